@@ -1,0 +1,214 @@
+//! The command line, built from the table of settings.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use clap_complete::Shell;
+use color_eyre::Result;
+
+use super::{Usage, output};
+use crate::settings::{self, Context, Flags, Settings, Takes, VIEWS, shell_line};
+
+/// Each command's name, context, purpose and examples.
+const COMMANDS: [(&str, Context, &str, &str); 7] = [
+    (
+        "fit",
+        Context::Fit,
+        "Fit a file, and say whether its error bars can be trusted",
+        "gpscope fit data.csv\n  gpscope fit data.xlsx --x date --y level --check\n  gpscope sample --smoothness 0.3 -n 400 | gpscope fit -",
+    ),
+    (
+        "predict",
+        Context::Predict,
+        "Write a fit's mean and band as CSV",
+        "gpscope predict data.csv --at 1.5 --at 2\n  gpscope predict data.csv --grid 500 --level 0.99 > band.csv",
+    ),
+    (
+        "sample",
+        Context::Sample,
+        "Write a path of known smoothness as CSV",
+        "gpscope sample --smoothness 1.3 -n 1000 --seed 7\n  gpscope sample --truth jump --design random --noise 0.1",
+    ),
+    (
+        "rates",
+        Context::Rates,
+        "Expected σ² and calibration against N on a known truth",
+        "gpscope rates --smoothness 1.3\n  gpscope rates --smoothness 0.2 --sizes 64,1024 --paths 200 --json",
+    ),
+    (
+        "map",
+        Context::Map,
+        "Calibration over smoothness and N",
+        "gpscope map --scale cv\n  gpscope map --kernel matern32 --svg map.svg",
+    ),
+    (
+        "profile",
+        Context::Profile,
+        "The objective and the condition number against λ",
+        "gpscope profile data.csv\n  gpscope profile data.csv --kernel gaussian --nugget 0 --lengthscales 1,1e4,1e8",
+    ),
+    (
+        "stability",
+        Context::Stability,
+        "How far λ and a prediction move when the last y moves",
+        "gpscope stability data.csv --at 1.6 --perturbations 0.1,0.001",
+    ),
+];
+
+const EXAMPLES: &str = "gpscope                  open the explorer; t starts a tour
+  gpscope data.csv         open it on your own file
+  gpscope fit data.csv     the verdict, without the explorer
+  gpscope --smoothness 1.3 -n 256 --scale cv --print";
+
+fn path(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath).help(help)
+}
+
+fn svg() -> Arg {
+    path("svg", "Write the figure there and its numbers beside it, never over a file")
+        .long("svg")
+        .help_heading("Output")
+}
+
+/// The flags of all these contexts. With one context, the help gives its defaults.
+fn with_settings(mut command: Command, contexts: &[Context]) -> Command {
+    for (heading, setting) in
+        settings::all().filter(|(_, setting)| setting.contexts.iter().any(|context| contexts.contains(context)))
+    {
+        if command.get_arguments().any(|known| known.get_id() == setting.name) {
+            continue;
+        }
+        let default = (setting.print)(&Settings::new(contexts[0]))
+            .pop()
+            .filter(|_| contexts.len() == 1 && setting.takes != Takes::Nothing);
+        let help = default.map_or(setting.help.into(), |default| format!("{} [default: {default}]", setting.help));
+        let flag = Arg::new(setting.name).help(help).help_heading(heading);
+        let flag = match setting.name {
+            "n" => flag.short('n').alias("n"),
+            "smoothness" => flag.long(setting.name).visible_alias("hurst"),
+            "colours" => flag.long(setting.name).alias("colors"),
+            name => flag.long(name),
+        };
+        command = command.arg(match setting.takes {
+            Takes::Nothing => flag.action(ArgAction::Set).num_args(0).default_missing_value("yes"),
+            Takes::One(value) => flag.value_name(value).allow_hyphen_values(true),
+            Takes::Many(value) => flag.value_name(value).allow_hyphen_values(true).action(ArgAction::Append),
+        });
+    }
+    command
+}
+
+fn command() -> Command {
+    let subcommand = |(name, context, about, examples): (&'static str, Context, &'static str, &str)| {
+        let file = path("file", "A table in CSV or like text, or xlsx; - is standard input").required(true);
+        let command = Command::new(name)
+            .about(about)
+            .after_help(format!("Examples:\n  {examples}"))
+            .args((!context.has_truth()).then_some(file));
+        with_settings(command, &[context]).arg(svg())
+    };
+    let shell = Arg::new("shell").required(true).value_parser(value_parser!(Shell));
+    let completions = Command::new("completions").about("Print a shell's completion script").arg(shell);
+    let switch =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let explorer = Command::new("gpscope")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Can I trust this Gaussian process's error bars? Without a command, opens the explorer.")
+        .after_help(format!("Examples:\n  {EXAMPLES}"))
+        .max_term_width(110)
+        .args_override_self(true)
+        .args_conflicts_with_subcommands(true)
+        .subcommands(COMMANDS.map(subcommand))
+        .subcommand(completions.after_help("Example:\n  source <(gpscope completions bash)"))
+        .arg(path("file", "A table to open in the data view; - is standard input"))
+        .arg(
+            Arg::new("view")
+                .long("view")
+                .value_name("VIEW")
+                .value_parser(VIEWS.map(|view| view.0))
+                .help("The first view; by default the first that takes all the flags given"),
+        )
+        .arg(switch("tour", "Start with the tour"))
+        .arg(switch("print", "Draw the view once to stdout").help_heading("Output"))
+        .arg(
+            path("screenshot", "Write the view as it looks in a terminal, as SVG")
+                .long("screenshot")
+                .help_heading("Output"),
+        )
+        .arg(
+            Arg::new("size")
+                .long("size")
+                .value_name("COLSxROWS")
+                .help("For --print and --screenshot [default: 120x36]")
+                .help_heading("Output"),
+        )
+        .arg(
+            Arg::new("link")
+                .long("link")
+                .value_name("KB_PER_S")
+                .help("Send at most this much, dropping frames; 0 is no limit [default: 30 over SSH]")
+                .help_heading("Display"),
+        )
+        .arg(svg());
+    with_settings(explorer, &VIEWS.map(|view| view.1))
+}
+
+/// `None` if help or the version was asked for, and has been printed.
+pub fn parse(arguments: &[OsString]) -> Result<Option<ArgMatches>> {
+    let error = match command().try_get_matches_from(arguments) {
+        Ok(matches) => return Ok(Some(matches)),
+        Err(error) => error,
+    };
+    if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+        return output::text(&error.to_string()).map(|()| None);
+    }
+    let rendered = error.to_string();
+    let complaint: Vec<&str> =
+        rendered.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+    let suggestion =
+        [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand].into_iter().find_map(|kind| error.get(kind));
+    let advice = suggestion.map_or("see --help".into(), |suggestion| format!("did you mean {suggestion}?"));
+    Err(Usage(format!("{}; {advice}", complaint.join(" "))).into())
+}
+
+pub fn context(name: &str) -> Option<Context> {
+    COMMANDS.iter().find(|command| command.0 == name).map(|command| command.1)
+}
+
+/// The settings given, as typed.
+pub fn flags(matches: &ArgMatches) -> Flags {
+    let mut flags = Flags::new();
+    for (_, setting) in settings::all() {
+        if let Ok(Some(values)) = matches.try_get_many::<String>(setting.name)
+            && flags.iter().all(|flag| flag.0 != setting.name)
+        {
+            flags.push((setting.name, values.cloned().collect()));
+        }
+    }
+    flags
+}
+
+/// The command without its `--svg`, for a shell.
+pub fn as_typed(arguments: &[OsString]) -> String {
+    let mut words: Vec<String> = arguments
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned())
+        .filter(|word| !word.starts_with("--svg="))
+        .collect();
+    while let Some(at) = words.iter().position(|word| word == "--svg") {
+        words.drain(at..words.len().min(at + 2));
+    }
+    shell_line(&words)
+}
+
+pub fn completions(matches: &ArgMatches) -> Result<()> {
+    let mut script = Vec::new();
+    matches
+        .get_one::<Shell>("shell")
+        .into_iter()
+        .for_each(|&shell| clap_complete::generate(shell, &mut command(), "gpscope", &mut script));
+    output::stream(|out| out.write_all(&script))
+}

@@ -1,0 +1,126 @@
+//! `gpscope fit`.
+
+use std::process::ExitCode;
+
+use color_eyre::Result;
+
+use super::{Run, in_file, output};
+use crate::gp::{Mean, Model, Scale};
+use crate::settings::Context;
+use crate::study::Study;
+use crate::study::diagnosis::{Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
+use crate::text::{self, maybe, number, significant, wrap};
+
+const WIDTH: usize = 80;
+const LABEL: usize = 13;
+
+fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static str, String)> {
+    let mut facts = vec![(
+        "data",
+        format!(
+            "{source}: {} against {}, {} rows",
+            diagnosis.output,
+            diagnosis.inputs.join(", "),
+            text::count(diagnosis.n)
+        ),
+    )];
+    let others: Vec<String> = diagnosis
+        .runners_up
+        .iter()
+        .take(3)
+        .map(|other| format!("{} by {}", other.kernel.title(), significant(other.behind, 2)))
+        .collect();
+    facts.push((
+        "kernel",
+        diagnosis.kernel.title()
+            + &if others.is_empty() { String::new() } else { format!("; beats {}", others.join(", ")) },
+    ));
+    let named = |one: &Lengthscale| {
+        if diagnosis.lengthscales.len() > 1 { format!("{} {}", one.input, one.describe()) } else { one.describe() }
+    };
+    let given = if model.lengthscales.is_some() { " (given)" } else { "" };
+    facts.extend(
+        (!diagnosis.lengthscales.is_empty())
+            .then(|| ("lengthscale", diagnosis.lengthscales.iter().map(named).collect::<Vec<_>>().join(", ") + given)),
+    );
+    facts.extend(diagnosis.mean.map(|mean| match model.mean {
+        Mean::Linear(level, slope) => ("mean", format!("{level} + {slope}x (given)")),
+        Mean::Given(level) => ("mean", format!("{} (given)", text::exact(level))),
+        _ => ("mean", significant(mean, 5)),
+    }));
+    let Some(basis) = diagnosis.band_set_by else { return facts };
+    let estimates =
+        [(Scale::Ml, diagnosis.scales.ml), (Scale::Cv, diagnosis.scales.cv), (Scale::Icv, diagnosis.scales.icv)];
+    let estimates: Vec<String> = estimates
+        .iter()
+        .filter_map(|(scale, value)| Some(format!("{} {}", scale.title(), text::wide((*value)?))))
+        .collect();
+    let used = match (model.scale, diagnosis.matched_smoothness) {
+        (_, Some(smoothness)) => format!("a matched band of smoothness {smoothness:.2}"),
+        (Scale::Given(value), _) => format!("the given {}", number(value)),
+        (scale, _) => scale.title(),
+    };
+    facts.push((
+        "scale σ²",
+        if estimates.is_empty() {
+            "grows without end along with λ".into()
+        } else {
+            format!("{}; using {used}", estimates.join(", "))
+        },
+    ));
+    facts.push((
+        "noise",
+        format!(
+            "sd {}, nugget {}",
+            maybe(diagnosis.noise_variance.map(f64::sqrt), number),
+            diagnosis.nugget.map_or("∞".into(), number)
+        ),
+    ));
+    facts.extend(diagnosis.log_likelihood.map(|value| ("likelihood", format!("log {}", significant(value, 5)))));
+    facts.push((
+        "condition",
+        diagnosis.log10_condition.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2)),
+    ));
+    facts.extend(diagnosis.smoothness.map(|smoothness| ("smoothness", smoothness.describe())));
+    facts.push(("band set by", basis.title().into()));
+    facts
+}
+
+/// A hanging paragraph.
+fn hanging(label: &str, indent: usize, text: &str) -> String {
+    let line = |(index, line): (usize, String)| format!("{:<indent$}{line}\n", if index == 0 { label } else { "" });
+    wrap(text, WIDTH - indent).into_iter().enumerate().map(line).collect()
+}
+
+fn report(diagnosis: &Diagnosis, model: &Model, source: &str) -> String {
+    // The finding behind the verdict is given in full at the top, and not again below.
+    let lead = diagnosis.findings.iter().position(|finding| finding.verdict == Some(diagnosis.verdict));
+    let reason = lead.map_or(&diagnosis.summary, |lead| &diagnosis.findings[lead].message);
+    let facts: String =
+        facts(diagnosis, model, source).iter().map(|(label, value)| hanging(label, LABEL, value)).collect();
+    let others = diagnosis.findings.iter().enumerate().filter(|(index, _)| Some(*index) != lead);
+    let findings: String = others
+        .map(|(_, finding)| hanging(if finding.verdict.is_some() { "!" } else { "-" }, 2, &finding.message))
+        .collect();
+    let verdict = hanging("", 0, &format!("{}. {reason}", diagnosis.verdict.title()));
+    format!("{verdict}\n{facts}{}{findings}", if findings.is_empty() { "" } else { "\n" })
+}
+
+pub fn run(run: &Run) -> Result<ExitCode> {
+    let (table, subject) = run.subject()?;
+    let (diagnosis, fitted) =
+        output::watching("fitting", |watch| Ok((Diagnose(subject.clone()).answer(watch)?, subject.fitted(watch)?)))
+            .map_err(in_file(&table))?;
+    repeats_note(&fitted.fit).iter().for_each(|text| output::note(text));
+    run.figure(|| Ok(run.view(Context::DataView, &table)))?;
+    if run.settings.options.json {
+        output::json(&diagnosis)
+    } else {
+        output::text(&report(&diagnosis, &run.settings.model, &table.source))
+    }?;
+    Ok(if run.settings.options.check && diagnosis.verdict != Verdict::Calibrated {
+        3.into()
+    } else {
+        ExitCode::SUCCESS
+    })
+}

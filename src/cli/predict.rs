@@ -1,0 +1,173 @@
+//! `gpscope predict`.
+
+use color_eyre::Result;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value;
+
+use super::{Run, Usage, in_file, output};
+use crate::figure::numbers::inert;
+use crate::gp::fit::Prediction;
+use crate::gp::{MOST_ROWS, Points};
+use crate::input::{Dataset, DateOrder, Format, Kind, Table, Variable, excerpt};
+use crate::numeric::spaced;
+use crate::settings::Context;
+use crate::study::diagnosis::{Diagnosis, Verdict, repeats_note};
+use crate::text;
+
+/// One `--at`.
+pub fn place(text: &str, inputs: &[Variable], order: Option<DateOrder>) -> Result<Vec<f64>, Usage> {
+    let parts: Vec<&str> = if inputs.len() == 1 { vec![text] } else { text.split(',').collect() };
+    let values: Option<Vec<f64>> = parts.iter().zip(inputs).map(|(part, input)| input.parse(part, order)).collect();
+    values.filter(|_| parts.len() == inputs.len()).ok_or_else(|| {
+        let wanted = |input: &Variable| {
+            format!(
+                "{} for {}",
+                if input.kind == Kind::Number { "a number" } else { "a date or time like 2024-03-01 or 14:30" },
+                input.name
+            )
+        };
+        Usage(format!(
+            "invalid value '{}' for --at: expected {}",
+            excerpt(text),
+            inputs.iter().map(wanted).collect::<Vec<_>>().join(", then ")
+        ))
+    })
+}
+
+/// Every combination of `side` even places along each input, the last input changing fastest.
+fn grid(dataset: &Dataset, side: Option<usize>) -> Result<Vec<Vec<f64>>, Usage> {
+    let inputs = dataset.inputs.len() as u32;
+    let side = side.unwrap_or((200f64.powf(1.0 / f64::from(inputs)).round() as usize).max(2));
+    let too_many = || {
+        Usage(format!(
+            "a grid of {side} along {inputs} inputs is past the limit of 10,000,000 places; use --at or --at-file"
+        ))
+    };
+    let count = side
+        .checked_pow(inputs)
+        .filter(|&count| count <= MOST_ROWS && count * inputs as usize <= 3 * MOST_ROWS)
+        .ok_or_else(too_many)?;
+    let column = |input: u32| {
+        let (low, high) = dataset.data.points().range(input as usize);
+        let (places, run) = (spaced(low, high, side), side.pow(inputs - 1 - input));
+        (0..count).map(|i| places[i / run % side]).collect()
+    };
+    Ok((0..inputs).map(column).collect())
+}
+
+/// Those of `--at`, then of `--at-file`, then of `--grid`.
+fn places(run: &Run, dataset: &Dataset) -> Result<Points> {
+    let (options, format) = (&run.settings.options, &run.settings.format);
+    let mut columns = vec![Vec::new(); dataset.inputs.len()];
+    for text in &options.at {
+        columns
+            .iter_mut()
+            .zip(place(text, &dataset.inputs, format.dates)?)
+            .for_each(|(column, value)| column.push(value));
+    }
+    if let Some(path) = &options.at_file {
+        let listed =
+            Table::open(path, &Format { delimiter: None, sheet: None, ..format.clone() })?.places(&dataset.inputs)?;
+        columns.iter_mut().enumerate().for_each(|(input, column)| column.extend(listed.input(input)));
+    }
+    if options.grid.is_some() || columns[0].is_empty() {
+        columns.iter_mut().zip(grid(dataset, options.grid)?).for_each(|(column, more)| column.extend(more));
+    }
+    Ok(Points::new(columns)?)
+}
+
+struct Rows<'a> {
+    inputs: &'a [Variable],
+    at: &'a Points,
+    predictions: &'a [Prediction],
+}
+
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    x: Value,
+    #[serde(flatten)]
+    prediction: &'a Prediction,
+}
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.predictions.iter().enumerate().map(|(i, prediction)| {
+            let mut x: Vec<Value> = self
+                .inputs
+                .iter()
+                .zip(self.at.point(i))
+                .map(|(input, x)| input.as_time(x).map_or(x.into(), Value::from))
+                .collect();
+            Row { x: if x.len() == 1 { x.remove(0) } else { x.into() }, prediction }
+        }))
+    }
+}
+
+struct Answer<'a>(Verdict, Rows<'a>);
+
+impl Serialize for Answer<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(2))?;
+        map.serialize_entry("verdict", &self.0)?;
+        map.serialize_entry("rows", &self.1)?;
+        map.end()
+    }
+}
+
+impl Rows<'_> {
+    fn write_csv(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        let mut header = csv::Writer::from_writer(Vec::new());
+        header.write_record(
+            self.inputs
+                .iter()
+                .map(|input| inert(&input.name))
+                .chain(["mean", "sd", "sd_y", "lower", "upper"].map(String::from)),
+        )?;
+        out.write_all(&header.into_inner().map_err(|error| error.into_error())?)?;
+        for (i, row) in self.predictions.iter().enumerate() {
+            let place = self
+                .inputs
+                .iter()
+                .zip(self.at.point(i))
+                .map(|(input, x)| input.as_time(x).unwrap_or_else(|| text::exact(x)));
+            let band = [Some(row.mean), row.sd, row.sd_y, row.lower, row.upper]
+                .map(|value| value.map(text::exact).unwrap_or_default());
+            writeln!(out, "{}", place.chain(band).collect::<Vec<_>>().join(","))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn run(run: &Run) -> Result<()> {
+    let (table, subject) = run.subject()?;
+    let dataset = subject.source.load()?;
+    let at = places(run, &dataset)?;
+    let work = |watch: &crate::numeric::watch::Watch| {
+        let fitted = subject.fitted(&watch.part(0.0, 0.8))?;
+        let predictions = fitted.fit.predict_watched(&at, &watch.part(0.8, 0.95))?;
+        let diagnosis = Diagnosis::named(&fitted.fit, &dataset.inputs, &dataset.output, false, &watch.part(0.95, 1.0))?;
+        Ok((predictions, diagnosis, repeats_note(&fitted.fit)))
+    };
+    let (predictions, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
+    repeats.iter().for_each(|text| output::note(text));
+    let names = format!("{} against {}", diagnosis.output, diagnosis.inputs.join(", "));
+    let reason =
+        if diagnosis.verdict == Verdict::Calibrated { String::new() } else { format!(" {}", diagnosis.summary) };
+    output::note(&format!("{names}, {}. {}.{reason}", diagnosis.kernel.title(), diagnosis.verdict.title()));
+    let missing = predictions.iter().filter(|prediction| prediction.sd.is_none()).count();
+    if missing > 0 && diagnosis.verdict != Verdict::IllPosed {
+        let why = if diagnosis.matched_smoothness.is_some() {
+            "the matched band exists only between the data"
+        } else {
+            "it is too small for the precision at hand"
+        };
+        output::note(&format!("the band is left empty at {} of the places: {why}", text::count(missing)));
+    }
+    run.figure(|| Ok(run.view(Context::DataView, &table)))?;
+    let rows = Rows { inputs: &dataset.inputs, at: &at, predictions: &predictions };
+    if run.settings.options.json {
+        output::json(&Answer(diagnosis.verdict, rows))
+    } else {
+        output::stream(|out| rows.write_csv(out))
+    }
+}

@@ -1,0 +1,240 @@
+//! Observations in one fixed order, so that no result depends on the order of a file's rows.
+
+use std::cmp::Ordering;
+
+use ndarray::Array2;
+
+use super::{Error, MOST_INPUTS};
+use crate::numeric::extent;
+
+/// Places in the input space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Points(
+    /// One row for each input, so that each input's values are contiguous.
+    Array2<f64>,
+);
+
+impl Points {
+    /// From one list of values for each input.
+    pub fn new(columns: Vec<Vec<f64>>) -> Result<Self, Error> {
+        let shape = (columns.len(), columns.first().ok_or(Error::Malformed)?.len());
+        if columns.iter().any(|column| column.len() != shape.1 || column.iter().any(|v| !v.is_finite())) {
+            return Err(Error::Malformed);
+        }
+        let values = columns.into_iter().reduce(|mut all, column| {
+            all.extend(column);
+            all
+        });
+        Array2::from_shape_vec(shape, values.unwrap_or_default()).map(Self).map_err(|_| Error::Malformed)
+    }
+
+    /// Places along a single input.
+    pub fn along(x: Vec<f64>) -> Result<Self, Error> {
+        Self::new(vec![x])
+    }
+
+    /// The number of places.
+    pub fn len(&self) -> usize {
+        self.0.ncols()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of inputs.
+    pub fn inputs(&self) -> usize {
+        self.0.nrows()
+    }
+
+    /// Every place's value of one input.
+    pub fn input(&self, input: usize) -> &[f64] {
+        self.0.row(input).to_slice().expect("each input is stored contiguously")
+    }
+
+    /// One place's value of every input.
+    pub fn point(&self, index: usize) -> Vec<f64> {
+        self.0.column(index).to_vec()
+    }
+
+    pub(crate) fn select(&self, indices: &[usize]) -> Self {
+        Self(Array2::from_shape_fn((self.inputs(), indices.len()), |(input, i)| self.0[[input, indices[i]]]))
+    }
+
+    pub(crate) fn range(&self, input: usize) -> (f64, f64) {
+        extent(self.input(input).iter().copied()).unwrap_or_default()
+    }
+
+    #[inline]
+    fn compare(&self, i: usize, j: usize) -> Ordering {
+        let order = |input| self.0[[input, i]].partial_cmp(&self.0[[input, j]]).filter(|order| order.is_ne());
+        (0..self.inputs()).find_map(order).unwrap_or(Ordering::Equal)
+    }
+}
+
+/// Observed values, and perhaps observed slopes, sorted by input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Data {
+    points: Points,
+    y: Vec<f64>,
+    /// Empty when every row is a value.
+    slopes: Vec<bool>,
+    /// Where each row came from; empty when that is its own position.
+    lines: Vec<usize>,
+}
+
+impl Data {
+    /// Values `y` at `points`, in any order.
+    pub fn new(points: Points, y: Vec<f64>) -> Result<Self, Error> {
+        Self::from_rows(points, y, Vec::new(), Vec::new())
+    }
+
+    /// `slopes` marks the rows that observe f′, and `lines` names rows in messages. Either may be empty.
+    pub(crate) fn from_rows(
+        points: Points,
+        y: Vec<f64>,
+        mut slopes: Vec<bool>,
+        lines: Vec<usize>,
+    ) -> Result<Self, Error> {
+        if points.len() != y.len() || y.iter().any(|v| !v.is_finite()) {
+            return Err(Error::Malformed);
+        }
+        if points.inputs() > MOST_INPUTS {
+            return Err(Error::TooManyInputs(points.inputs()));
+        }
+        if !slopes.contains(&true) {
+            slopes = Vec::new();
+        }
+        let data = Self { points, y, slopes, lines };
+        let order = |&i: &usize, &j: &usize| {
+            let rest = || data.is_slope(i).cmp(&data.is_slope(j)).then(data.y[i].total_cmp(&data.y[j]));
+            data.points.compare(i, j).then_with(rest)
+        };
+        if data.x().is_sorted_by(|a, b| a < b) {
+            return Ok(data);
+        }
+        let mut rows: Vec<usize> = (0..data.len()).collect();
+        rows.sort_by(order);
+        Ok(data.select(&rows))
+    }
+
+    /// The number of observations.
+    pub fn len(&self) -> usize {
+        self.y.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.y.is_empty()
+    }
+
+    /// Where the observations are.
+    pub fn points(&self) -> &Points {
+        &self.points
+    }
+
+    /// What was observed.
+    pub fn y(&self) -> &[f64] {
+        &self.y
+    }
+
+    pub(crate) fn inputs(&self) -> usize {
+        self.points.inputs()
+    }
+
+    /// The first input, which is in rising order.
+    pub(crate) fn x(&self) -> &[f64] {
+        self.points.input(0)
+    }
+
+    pub(crate) fn has_slopes(&self) -> bool {
+        !self.slopes.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn is_slope(&self, row: usize) -> bool {
+        self.slopes.get(row) == Some(&true)
+    }
+
+    /// Values along one input: what the O(N) solvers take.
+    pub(crate) fn is_series(&self) -> bool {
+        self.inputs() == 1 && !self.has_slopes()
+    }
+
+    pub(crate) fn line(&self, row: usize) -> usize {
+        self.lines.get(row).copied().unwrap_or(row + 1)
+    }
+
+    /// The last row that holds a value and not a slope.
+    pub(crate) fn last_value(&self) -> usize {
+        (0..self.len()).rfind(|&row| !self.is_slope(row)).unwrap_or(0)
+    }
+
+    /// Whether a row observes the same thing as the one before it.
+    #[inline]
+    pub(crate) fn repeats(&self, row: usize) -> bool {
+        row > 0 && self.points.compare(row - 1, row).is_eq() && self.is_slope(row - 1) == self.is_slope(row)
+    }
+
+    /// The rows that observe the same thing as the one before them.
+    pub(crate) fn repeated_rows(&self) -> Vec<usize> {
+        let x = self.x();
+        (1..self.len()).filter(|&row| x[row] == x[row - 1] && self.repeats(row)).collect()
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let slopes: Vec<bool> = rows.iter().map(|&row| self.is_slope(row)).collect();
+        Self {
+            points: self.points.select(rows),
+            y: rows.iter().map(|&row| self.y[row]).collect(),
+            slopes: if slopes.contains(&true) { slopes } else { Vec::new() },
+            lines: rows.iter().map(|&row| self.line(row)).collect(),
+        }
+    }
+
+    /// Every `stride`-th place from place `offset` on, with all its replicates.
+    pub(crate) fn thinned(&self, stride: usize, offset: usize) -> Self {
+        let mut place = 0;
+        let kept = |&row: &usize| {
+            place += usize::from(row > 0 && self.points.compare(row - 1, row).is_ne());
+            place % stride == offset
+        };
+        self.select(&(0..self.len()).filter(kept).collect::<Vec<_>>())
+    }
+
+    /// The path whose steps these values are.
+    pub(crate) fn accumulated(mut self) -> Result<Self, Error> {
+        (1..self.len()).for_each(|row| self.y[row] += self.y[row - 1]);
+        if self.y.iter().all(|value| value.is_finite()) { Ok(self) } else { Err(Error::Malformed) }
+    }
+
+    /// The same rows with one value replaced.
+    pub(crate) fn with_value(&self, row: usize, value: f64) -> Self {
+        let mut data = self.clone();
+        data.y[row] = value;
+        data
+    }
+
+    /// The range of one input and the gaps between its distinct values.
+    pub(crate) fn spacing(&self, input: usize) -> Spacing {
+        let mut values = self.points.input(input).to_vec();
+        if input > 0 {
+            values.sort_by(f64::total_cmp);
+        }
+        let span = values[values.len() - 1] - values[0];
+        let mut gaps: Vec<f64> = values.windows(2).map(|w| w[1] - w[0]).filter(|&gap| gap > 0.0).collect();
+        let Some((least, _)) = extent(gaps.iter().copied()) else {
+            return Spacing { least: 1.0, median: 1.0, span: 1.0 };
+        };
+        let middle = gaps.len() / 2;
+        Spacing { least, median: *gaps.select_nth_unstable_by(middle, f64::total_cmp).1, span }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spacing {
+    pub least: f64,
+    pub median: f64,
+    pub span: f64,
+}

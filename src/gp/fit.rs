@@ -1,0 +1,298 @@
+//! A model fitted to data.
+
+use std::sync::Arc;
+
+use super::error::within_reach;
+use super::matched::Matched;
+use super::objective::Objective;
+use super::posterior::Demand;
+use super::resolution::resolution;
+use super::search::{self, Estimate, Noise, Status};
+use super::solver::{Evidence, Residuals};
+use super::{Covariance, Criterion, Data, Error, Kernel, Model, Points, Posterior, Problem, Scale};
+use crate::numeric::stats::band_multiplier;
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+/// σ̂² by each estimator. ICV needs one input and points between the ends.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Scales {
+    pub ml: Option<Wide>,
+    pub cv: Option<Wide>,
+    pub icv: Option<Wide>,
+}
+
+impl Scales {
+    pub fn new(problem: &Problem, evidence: &Evidence, left_out: &Residuals, icv_ends: usize) -> Self {
+        let (rows, unit) = (problem.len(), problem.unit_squared());
+        let has_interior = problem.data.inputs() == 1 && rows > icv_ends.saturating_mul(2);
+        Self {
+            ml: Some(evidence.data_fit * unit / problem.degrees_of_freedom()),
+            cv: Some(left_out.sum_of_squares(0) * unit / rows as f64),
+            icv: has_interior.then(|| left_out.sum_of_squares(icv_ends) * unit / rows as f64),
+        }
+    }
+
+    /// The matched band has no σ².
+    pub fn of(&self, scale: Scale) -> Option<Wide> {
+        match scale {
+            Scale::Given(value) => Some(value.into()),
+            Scale::Ml => self.ml,
+            Scale::Cv => self.cv,
+            Scale::Icv => self.icv,
+            Scale::Matched => None,
+        }
+    }
+}
+
+/// The mean and the band at one place. The band is absent where it has collapsed or is out of reach.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Prediction {
+    /// The posterior mean.
+    pub mean: f64,
+    /// The standard deviation of f.
+    pub sd: Option<f64>,
+    /// The standard deviation of a new observation.
+    pub sd_y: Option<f64>,
+    /// The lower end of the band for a new observation.
+    pub lower: Option<f64>,
+    /// Its upper end.
+    pub upper: Option<f64>,
+}
+
+/// The numbers of a fit that has a band.
+#[derive(Clone, Debug)]
+pub(crate) struct Measures {
+    pub evidence: Evidence,
+    pub left_out: Residuals,
+    pub scales: Scales,
+    /// The σ² of the band. For the matched band, which has none, it is CV's.
+    pub scale: Wide,
+    /// Whether that σ² was raised so that the noise is no less than the data's rounding.
+    pub raised: bool,
+    /// Whether σ² grows without end along with λ, while the band stays.
+    pub scale_diverges: bool,
+    pub matched: Option<Matched>,
+}
+
+/// A model with everything estimated, ready to predict.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub(crate) problem: Problem,
+    pub(crate) model: Model,
+    pub(crate) estimate: Estimate,
+    /// The other kernels that were tried, best first.
+    pub(crate) runners_up: Vec<Estimate>,
+    /// `None` where the band collapses.
+    pub(crate) measures: Option<Measures>,
+    /// The lines of rows that only repeated an earlier one, and were counted once.
+    pub(crate) repeated_lines: Vec<usize>,
+    /// The step to which y is rounded, where the nugget is estimated; otherwise 0.
+    pub(crate) resolution: f64,
+}
+
+impl Fit {
+    /// Estimates whatever `model` leaves open.
+    pub fn new(data: Data, model: &Model) -> Result<Self, Error> {
+        Self::watched(Arc::new(data), model, &Watch::default())
+    }
+
+    pub(crate) fn watched(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        let searches = model.nugget.is_none() || model.lengthscales.is_none();
+        let split = if searches { 0.9 } else { 0.3 };
+        let mut fit = Self::estimated(data, model, &watch.part(0.0, split))?;
+        if fit.estimate.trend.is_none() {
+            fit.measures = fit.measure(&watch.part(split, 1.0))?;
+        }
+        Ok(fit)
+    }
+
+    /// The search alone, without the measures.
+    pub(crate) fn estimated(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        let model = model.settled();
+        let (problem, repeated_lines) = prepare(data, &model)?;
+        let values = (0..problem.len()).filter(|&row| !problem.data.is_slope(row)).map(|row| problem.data.y()[row]);
+        let resolution = if model.nugget.is_none() { resolution(&values.collect::<Vec<_>>()) } else { 0.0 };
+        let mut estimates = search::estimate(&problem, &model, rounding_variance(resolution / problem.unit), watch)?;
+        let estimate = estimates.remove(0);
+        Ok(Self { problem, model, estimate, runners_up: estimates, measures: None, repeated_lines, resolution })
+    }
+
+    /// The objective that the search minimised.
+    pub(crate) fn objective(&self, demand: Demand, watch: &Watch) -> Objective<'_> {
+        let mut objective = Objective::new(&self.problem, &self.model, demand, watch);
+        objective.noise_floor = rounding_variance(self.resolution / self.problem.unit);
+        objective
+    }
+
+    fn measure(&self, watch: &Watch) -> Result<Option<Measures>, Error> {
+        let covariance = &self.estimate.covariance;
+        let posterior = self.posterior(&watch.part(0.0, 0.5))?;
+        let (evidence, left_out) = (posterior.evidence(watch)?, posterior.leave_one_out(&watch.part(0.5, 1.0))?.value);
+        drop(posterior);
+        let scales = Scales::new(&self.problem, &evidence, &left_out, self.model.icv_ends);
+        let estimated = scales.of(self.model.scale).or(scales.cv).unwrap_or(Wide::ZERO);
+        let floored = self.resolution > 0.0 && self.model.scale.given().is_none();
+        let least = if floored { rounding_variance(self.resolution) / covariance.nugget } else { Wide::ZERO };
+        let matched = (self.model.scale == Scale::Matched).then(|| Matched::of(&self.problem)).transpose()?;
+        let (collapses, scale_diverges) = self.limit(&watch.silent())?;
+        let scale = estimated.max(least);
+        let measures =
+            Measures { evidence, left_out, scales, scale, raised: least > estimated, scale_diverges, matched };
+        let vanishes = scale.is_zero() || matched.is_some_and(|matched| matched.is_empty());
+        Ok((!collapses && !vanishes).then_some(measures))
+    }
+
+    /// As the unbounded lengthscales grow tenfold: whether the band shrinks, and whether σ² grows.
+    fn limit(&self, watch: &Watch) -> Result<(bool, bool), Error> {
+        let (far, statuses) = (&self.estimate.covariance, &self.estimate.statuses);
+        if !statuses.contains(&Status::Unbounded) {
+            return Ok((false, false));
+        }
+        let mut near = far.clone();
+        near.lengthscales
+            .iter_mut()
+            .zip(statuses)
+            .filter(|pair| *pair.1 == Status::Unbounded)
+            .for_each(|pair| *pair.0 /= 10.0);
+        if self.model.nugget.is_none() && statuses.iter().all(|&status| status == Status::Unbounded) {
+            near.nugget *= 100f64.powf(far.kernel.smoothness().min(1.0));
+        }
+        let points = self.problem.data.points();
+        let inside = |input| {
+            let (low, high) = points.range(input);
+            vec![low + (high - low) * 0.381_966_011]
+        };
+        let (probe, objective) =
+            (Points::new((0..points.inputs()).map(inside).collect())?, self.objective(Demand::FULL, watch));
+        let at = |covariance: &Covariance| {
+            let posterior = Posterior::new(&self.problem, covariance, Demand::FULL, watch)?;
+            let (scale, band) = (objective.score_of(covariance, &posterior)?.scale, posterior.predict(&probe, watch)?);
+            Ok((scale * band.unit * band.variances[0], scale))
+        };
+        let (Some(far_end), Some(near_end)) = (within_reach(at(far))?, within_reach(at(&near))?) else {
+            return Ok((false, false));
+        };
+        Ok((far.nugget == 0.0 && far_end.0 < near_end.0 * 0.8, far_end.1 > near_end.1 * 1.2))
+    }
+
+    pub(crate) fn posterior(&self, watch: &Watch) -> Result<Posterior<'_>, Error> {
+        Posterior::new(&self.problem, &self.estimate.covariance, Demand::FULL, watch)
+    }
+
+    /// The kernel, as given or chosen.
+    pub fn kernel(&self) -> Kernel {
+        self.estimate.covariance.kernel
+    }
+
+    /// Each lengthscale and how it came about. One that tends to 0 or ∞, or is out of reach, has no value.
+    pub fn lengthscales(&self) -> Vec<(Option<f64>, Status)> {
+        let entry = |(&value, &status): (&f64, &Status)| {
+            (matches!(status, Status::Fixed | Status::Found | Status::AtBound).then_some(value), status)
+        };
+        self.estimate.covariance.lengthscales.iter().zip(&self.estimate.statuses).map(entry).collect()
+    }
+
+    /// σ²η, the variance of the noise; `None` where the band collapses.
+    pub fn noise_variance(&self) -> Option<f64> {
+        (self.measures.as_ref()?.scale * self.estimate.covariance.nugget).representable()
+    }
+
+    /// The log likelihood at the given σ² or, where σ² is estimated, at the σ² that maximises it.
+    pub fn log_likelihood(&self) -> Option<f64> {
+        let model = Model { criterion: Criterion::Ml, prior: None, ..self.model.clone() };
+        let mut objective = self.objective(Demand::FULL, &Watch::default());
+        objective.model = &model;
+        let score = objective.likelihood_score(&self.estimate.covariance, &self.measures.as_ref()?.evidence);
+        Some(-(score.objective(&self.problem) + score.count * std::f64::consts::TAU.ln()) / 2.0)
+            .filter(|v| v.is_finite())
+    }
+
+    /// The mean and band at each place.
+    pub fn predict(&self, at: &Points) -> Result<Vec<Prediction>, Error> {
+        self.predict_watched(at, &Watch::default())
+    }
+
+    pub(crate) fn predict_watched(&self, at: &Points, watch: &Watch) -> Result<Vec<Prediction>, Error> {
+        self.check_places(at)?;
+        let (problem, x) = (&self.problem, at.input(0));
+        let bare = |value: f64, x: f64| Prediction {
+            mean: problem.restore(value, x),
+            sd: None,
+            sd_y: None,
+            lower: None,
+            upper: None,
+        };
+        if let Some(trend) = &self.estimate.trend {
+            return Ok((0..at.len()).map(|i| bare(trend.at(&at.point(i)), x[i])).collect());
+        }
+        let predictions = self.posterior(&watch.part(0.0, 0.5))?.predict(at, &watch.part(0.5, 1.0))?;
+        let multiplier = band_multiplier(self.model.level);
+        let predict = |i: usize| {
+            let bare = bare(predictions.means[i], x[i]);
+            let Some(measures) = &self.measures else { return bare };
+            let variance = match measures.matched {
+                Some(matched) => problem.unit_squared() * matched.variance_at(problem, x[i]),
+                None => measures.scale * predictions.unit * predictions.variances[i],
+            };
+            let noise = measures.scale * self.estimate.covariance.nugget;
+            let [sd, sd_y] = [variance, variance + noise].map(|variance| variance.sqrt().representable());
+            let end = |sign: f64| sd_y.map(|sd| bare.mean + sign * multiplier * sd);
+            Prediction { sd, sd_y, lower: end(-1.0), upper: end(1.0), ..bare }
+        };
+        Ok((0..at.len()).map(predict).collect())
+    }
+
+    /// Whether the kernel starts at x = 0 and says nothing before it.
+    pub(crate) fn has_origin(&self) -> bool {
+        !(self.kernel().is_stationary() || (self.kernel() == Kernel::Brownian && self.problem.is_restricted()))
+    }
+
+    fn check_places(&self, at: &Points) -> Result<(), Error> {
+        if at.inputs() != self.problem.data.inputs() {
+            return Err(Error::Unsupported("each place to predict at needs one value for each input, as in --at 1,2"));
+        }
+        match at.input(0).iter().find(|&&x| x < 0.0) {
+            Some(&x) if self.has_origin() => Err(Error::BeforeOrigin(self.kernel(), x)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn is_all_noise(&self) -> bool {
+        self.estimate.noise == Noise::Everything
+    }
+}
+
+/// Rounding to a step adds noise of variance step²/12.
+fn rounding_variance(step: f64) -> Wide {
+    Wide::from(step).squared() / 12.0
+}
+
+/// Checks the model against the data, and counts once the rows that only repeat another. Returns their lines.
+///
+/// Replicates that never differ carry nothing on the noise, and would make every point look well predicted.
+pub(crate) fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Problem, Vec<usize>), Error> {
+    let mut repeats = data.repeated_rows();
+    if data.len() - repeats.len() < 2 {
+        return Err(Error::TooFewRows(data.len() - repeats.len()));
+    }
+    let conflict = repeats.iter().find(|&&row| data.y()[row] != data.y()[row - 1]);
+    match (conflict, model.nugget) {
+        (Some(&row), Some(0.0)) => {
+            let (a, b) = (data.line(row - 1), data.line(row));
+            return Err(Error::Conflict(a.min(b), a.max(b)));
+        }
+        (None, Some(0.0) | None) => {}
+        _ => repeats.clear(),
+    }
+    let mut lines: Vec<usize> = repeats.iter().map(|&row| data.line(row)).collect();
+    lines.sort_unstable();
+    if !repeats.is_empty() {
+        data = Arc::new(data.select(&(0..data.len()).filter(|&row| !data.repeats(row)).collect::<Vec<_>>()));
+    }
+    model.check(&data)?;
+    if (0..data.inputs()).any(|input| !(data.points().range(input).1 - data.points().range(input).0 < 1e290)) {
+        return Err(Error::Unsupported("an input spans more than 1e290; rescale it"));
+    }
+    Ok((Problem::new(data, model.mean)?, lines))
+}

@@ -1,0 +1,251 @@
+//! The free parameters as logarithms, with ranges taken from the data.
+
+use super::{Estimate, Noise, Status};
+use crate::gp::data::Spacing;
+use crate::gp::objective::Objective;
+use crate::gp::posterior::Demand;
+use crate::gp::solver::{Gradient, is_markov};
+use crate::gp::{Covariance, Error, Geometry, Kernel, Problem};
+use crate::numeric::descent::Surface;
+use crate::numeric::scan::Height;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Parameter {
+    Lengthscale(usize),
+    Nugget,
+    Order,
+}
+
+#[derive(Clone)]
+pub struct Space<'a> {
+    pub objective: Objective<'a>,
+    /// Holds the parameters that are not free.
+    pub base: Covariance,
+    pub free: Vec<Parameter>,
+    /// For each lengthscale. With several inputs `median` is the side of a point's share of the box.
+    pub spacings: Vec<Spacing>,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(objective: Objective<'a>, base: Covariance, free: Vec<Parameter>) -> Self {
+        let data = &objective.problem.data;
+        let mut spacings: Vec<Spacing> = (0..data.inputs()).map(|input| data.spacing(input)).collect();
+        if data.inputs() > 1 {
+            if base.geometry == Geometry::Isotropic {
+                let join =
+                    |a: Spacing, b: Spacing| Spacing { least: a.least.min(b.least), span: a.span.max(b.span), ..a };
+                spacings = spacings.into_iter().reduce(join).into_iter().collect();
+            }
+            let share = (data.len() as f64).powf(-1.0 / data.inputs() as f64);
+            spacings.iter_mut().for_each(|spacing| spacing.median = spacing.span * share);
+        }
+        Self { objective, base, free, spacings }
+    }
+
+    pub fn with_demand(&self, demand: Demand) -> Self {
+        Self { objective: self.objective.with_demand(demand), ..self.clone() }
+    }
+
+    pub fn on<'b>(&self, problem: &'b Problem) -> Space<'b>
+    where
+        'a: 'b,
+    {
+        Space::new(self.objective.on(problem), self.base.clone(), self.free.clone())
+    }
+
+    pub fn rows(&self) -> usize {
+        self.objective.problem.len()
+    }
+
+    pub fn is_precise(&self) -> bool {
+        self.objective.demand.allows_precise(self.rows())
+    }
+
+    pub fn is_markov(&self) -> bool {
+        is_markov(self.objective.problem, self.base.kernel) && !self.free.contains(&Parameter::Order)
+    }
+
+    pub fn free_slots(&self) -> Vec<usize> {
+        self.free.iter().filter_map(|p| if let Parameter::Lengthscale(slot) = p { Some(*slot) } else { None }).collect()
+    }
+
+    pub fn covariance(&self, at: &[f64]) -> Covariance {
+        let mut covariance = self.base.clone();
+        for (parameter, value) in self.free.iter().zip(at.iter().map(|t| t.exp())) {
+            match *parameter {
+                Parameter::Lengthscale(slot) => covariance.lengthscales[slot] = value,
+                Parameter::Nugget => covariance.nugget = value,
+                Parameter::Order => covariance.kernel = Kernel::Matern(value),
+            }
+        }
+        covariance
+    }
+
+    pub fn coordinates(&self, covariance: &Covariance) -> Vec<f64> {
+        let value = |parameter: &Parameter| match *parameter {
+            Parameter::Lengthscale(slot) => covariance.lengthscales[slot],
+            Parameter::Nugget => covariance.nugget,
+            Parameter::Order => covariance.kernel.smoothness(),
+        };
+        self.free.iter().map(|parameter| value(parameter).ln()).collect()
+    }
+
+    /// An estimate in which whatever is free counts as found.
+    pub fn estimate(&self, covariance: Covariance, height: Height) -> Estimate {
+        let status =
+            |slot| if self.free.contains(&Parameter::Lengthscale(slot)) { Status::Found } else { Status::Fixed };
+        let statuses = (0..covariance.lengthscales.len()).map(status).collect();
+        let noise = if self.free.contains(&Parameter::Nugget) { Noise::Found } else { Noise::Given };
+        Estimate::at(covariance, statuses, noise, height)
+    }
+
+    /// The least nugget at which a dense `f64` solve is sure of three digits.
+    pub fn float_nugget(&self) -> f64 {
+        if self.is_markov() || self.is_precise() { 0.0 } else { 1e3 * f64::EPSILON * (self.rows() as f64).sqrt() }
+    }
+
+    /// The least nugget that the data's rounding allows when σ² is given.
+    pub fn rounding_nugget(&self) -> f64 {
+        self.objective.given_scale().map_or(0.0, |scale| (self.objective.noise_floor / scale).to_f64())
+    }
+
+    pub fn bounds(&self) -> Vec<(f64, f64)> {
+        let model = self.objective.model;
+        let bounds = |parameter: &Parameter| match *parameter {
+            Parameter::Lengthscale(slot) => {
+                let spacing = self.spacings[slot];
+                let reach = if self.is_precise() { 1e40 } else { 1e9 };
+                let centre = model.prior.map_or(spacing.span.ln(), |prior| prior.log_centre());
+                let high = model.max_lengthscale.map_or((spacing.span * reach).ln().max(centre + 9.0), f64::ln);
+                ((spacing.least * 1e-3).ln().min(centre - 9.0).min(high - 1.0), high)
+            }
+            Parameter::Nugget => {
+                let low = self.float_nugget().max(self.rounding_nugget()).max(1e-60).ln();
+                (low, low.max(0.0) + if model.scale.given().is_some() { 200.0 } else { 18.0 })
+            }
+            Parameter::Order => {
+                (if self.objective.problem.data.has_slopes() { 1.05f64 } else { 0.05 }.ln(), 20f64.ln())
+            }
+        };
+        self.free.iter().map(bounds).collect()
+    }
+
+    /// How much less than the objective's rounding is worth another step.
+    pub fn tolerance(&self) -> f64 {
+        if self.is_markov() || self.rows() <= 250 { 1e-8 * (self.rows() as f64).sqrt() } else { 2e-3 }
+    }
+
+    /// About 1 − k across the data. At long λ the noise stays the same along η ∝ this.
+    pub fn contrast(&self, covariance: &Covariance) -> f64 {
+        let power = 2.0 * covariance.kernel.smoothness().min(1.0);
+        let sum: f64 = self.spacings.iter().zip(&covariance.lengthscales).map(|(s, l)| (s.span / l).powf(power)).sum();
+        1.0 / (1.0 + 1.0 / sum)
+    }
+
+    /// `to`, with a free nugget moved from that of `from` so as to keep the noise.
+    pub fn keeping_noise(&self, from: &Covariance, to: Covariance) -> Covariance {
+        let follows = self.free.contains(&Parameter::Nugget) && self.objective.given_scale().is_none();
+        if follows { to.with_nugget(from.nugget * self.contrast(&to) / self.contrast(from)) } else { to }
+    }
+
+    /// Differences serve where there is no dense `f64` solve to take the gradient from.
+    fn differences(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
+        const STEP: f64 = 2e-4;
+        let moved = |i: usize, by: f64| {
+            let mut at = at.to_vec();
+            at[i] += by;
+            self.covariance(&at)
+        };
+        let around = (0..at.len()).flat_map(|i| [moved(i, STEP), moved(i, -STEP)]);
+        let all: Vec<Covariance> = [self.covariance(at)].into_iter().chain(around).collect();
+        let together = if self.objective.has_lanes(self.base.kernel) && self.is_markov() { all.len() } else { 1 };
+        let mut heights = self.objective.heights(&all[..together])?;
+        let Some(height) = heights[0] else { return Ok(None) };
+        if height.value > ceiling {
+            return Ok(Some((height, Vec::new())));
+        }
+        heights.extend(self.objective.heights(&all[together..])?);
+        let slope = |pair: &[Option<Height>]| Some((pair[0]?.value - pair[1]?.value) / (2.0 * STEP));
+        Ok(heights[1..].chunks(2).map(slope).collect::<Option<Vec<f64>>>().map(|slopes| (height, slopes)))
+    }
+}
+
+impl Surface for Space<'_> {
+    type Error = Error;
+
+    fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
+        if self.is_markov() || self.is_precise() || self.objective.problem.data.has_slopes() {
+            return self.differences(at, ceiling);
+        }
+        let along = |gradient: Gradient| {
+            let slope = |parameter: &Parameter| match *parameter {
+                Parameter::Lengthscale(slot) => gradient.lengthscales[slot],
+                Parameter::Nugget => gradient.nugget,
+                Parameter::Order => gradient.order,
+            };
+            self.free.iter().map(slope).collect()
+        };
+        let probed =
+            self.objective.with_gradient(&self.covariance(at), self.free.contains(&Parameter::Order), ceiling)?;
+        Ok(probed.map(|(height, gradient)| (height, gradient.map(along).unwrap_or_default())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::gp::{Criterion, Data, Mean, Model, Points, Prior, Scale};
+    use crate::numeric::watch::Watch;
+
+    #[test]
+    fn analytic_gradients_match_differences() {
+        let column = |rate: f64| (0..24).map(|i| (f64::from(i) * rate).fract()).collect::<Vec<_>>();
+        let y = column(0.618)
+            .iter()
+            .zip(column(0.414))
+            .map(|(u, v)| (4.0 * u).sin() + v * v + 0.1 * (90.0 * u).cos())
+            .collect();
+        let data = Arc::new(Data::new(Points::new(vec![column(0.618), column(0.414)]).unwrap(), y).unwrap());
+        let kernels = [
+            Kernel::Matern(0.5),
+            Kernel::Matern(1.5),
+            Kernel::Matern(2.5),
+            Kernel::Matern(1.1),
+            Kernel::Gaussian,
+            Kernel::InverseQuadratic,
+        ];
+        let geometries = [Geometry::Product, Geometry::Radial, Geometry::Isotropic];
+        for case in 0..108 {
+            let (kernel, geometry) = (kernels[case % 6], geometries[case / 6 % 3]);
+            let model = Model {
+                mean: [Mean::Given(0.2), Mean::Ml, Mean::Reml][case / 18 % 3],
+                criterion: [Criterion::Ml, Criterion::Cv][case / 54],
+                scale: if case % 5 == 0 { Scale::Given(0.7) } else { Scale::Cv },
+                prior: [
+                    None,
+                    Some(Prior::Gamma(2.0, 1.0)),
+                    Some(Prior::LogNormal(0.0, 1.0)),
+                    Some(Prior::InverseGamma(1.0, 1.0)),
+                ][case % 7 % 4],
+                geometry,
+                ..Model::default()
+            };
+            let problem = Problem::new(data.clone(), model.mean).unwrap();
+            let mut objective = Objective::new(&problem, &model, Demand::FLOAT, &Watch::default());
+            objective.noise_floor = if case % 11 < 4 { 0.05 } else { 0.0 }.into();
+            let lengthscales = [0.4, 0.9][..model.lengthscale_count(2)].to_vec();
+            let mut free: Vec<Parameter> =
+                (0..lengthscales.len()).map(Parameter::Lengthscale).chain([Parameter::Nugget]).collect();
+            free.extend((kernel == Kernel::Matern(1.1)).then_some(Parameter::Order));
+            let space = Space::new(objective, Covariance { kernel, geometry, lengthscales, nugget: 0.02 }, free);
+            let at = space.coordinates(&space.base);
+            let exact = space.probe(&at, f64::INFINITY).unwrap().unwrap().1;
+            let differenced = space.differences(&at, f64::INFINITY).unwrap().unwrap().1;
+            for (a, b) in exact.iter().zip(&differenced) {
+                assert!((a - b).abs() < 1e-5 * (1.0 + b.abs()), "case {case}: {exact:?} against {differenced:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Where descents start: the valleys of a coarse grid, and scattered points for several inputs.
+
+use super::space::{Parameter, Space};
+use crate::gp::{Covariance, Error, Kernel};
+use crate::numeric::spaced;
+
+/// The kernel at one place `along` the way from a gap (0) to the span (1) in every input.
+fn stretched(space: &Space, kernel: Kernel, along: impl Fn(usize) -> f64) -> Covariance {
+    let mut covariance = Covariance { kernel, ..space.base.clone() };
+    for slot in space.free_slots() {
+        let spacing = space.spacings[slot];
+        let lengthscale = spacing.median * (spacing.span / spacing.median).max(4.0).powf(along(slot));
+        covariance.lengthscales[slot] = lengthscale.min(space.objective.model.max_lengthscale.unwrap_or(f64::INFINITY));
+    }
+    covariance
+}
+
+/// Nuggets from well below the kernel's variance across a gap to above its variance across the data.
+fn with_nuggets(space: &Space, covariance: Covariance) -> Vec<Covariance> {
+    if !space.free.contains(&Parameter::Nugget) {
+        return vec![covariance];
+    }
+    let power = 2.0 * covariance.kernel.smoothness().min(3.0);
+    let local = (space.spacings[0].median / covariance.lengthscales[0]).min(1.0).powf(power);
+    let low = (local * 1e-3).max(10.0 * space.float_nugget()).max(space.rounding_nugget()).ln();
+    let high = (3.0 * space.contrast(&covariance)).ln().max(low);
+    let count = (((high - low) / 3.5) as usize + 2).min(if space.is_markov() { 8 } else { 5 });
+    spaced(low, high, count).into_iter().map(|t| covariance.with_nugget(t.exp())).collect()
+}
+
+/// Starting points, the most promising first.
+pub fn starts(space: &Space) -> Result<Vec<Covariance>, Error> {
+    let slots = space.free_slots();
+    let spacing = space.spacings[slots.first().copied().unwrap_or(0)];
+    let breadth = (spacing.span / spacing.median).max(4.0).ln();
+    let (shortest, longest) = (if slots.len() > 1 { -1.5 } else { -0.5 } / breadth, 1.0 + 2.0 / breadth);
+    let count = if slots.is_empty() { 1 } else { ((longest - shortest) * breadth / 1.1) as usize + 1 };
+    let rough = space.free.contains(&Parameter::Order) && !space.objective.problem.data.has_slopes();
+    let mut valleys: Vec<(f64, Covariance)> = Vec::new();
+    for kernel in [space.base.kernel].into_iter().chain(rough.then_some(Kernel::Matern(0.5))) {
+        let rung = |&along: &f64| with_nuggets(space, stretched(space, kernel, |_| along));
+        let ladder: Vec<Vec<Covariance>> = spaced(shortest, longest, count).iter().map(rung).collect();
+        let mut heights = space.objective.heights(&ladder.concat())?.into_iter();
+        let best_of = |rung: Vec<Covariance>| {
+            let scored = rung.into_iter().map(|c| (heights.next().flatten().map_or(f64::INFINITY, |h| h.value), c));
+            scored.min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let best: Vec<(f64, Covariance)> = ladder.into_iter().filter_map(best_of).collect();
+        let is_valley =
+            |&i: &usize| best[i.saturating_sub(1)..best.len().min(i + 2)].iter().all(|near| best[i].0 <= near.0);
+        // On few rows a valley can hide between rungs, and more starts cost little.
+        let lowest = best.iter().map(|rung| rung.0).fold(f64::INFINITY, f64::min);
+        let worth_trying = |i: &usize| best[*i].0.is_finite() && (is_valley(i) || best[*i].0 < lowest + 6.0);
+        valleys.extend((0..best.len()).filter(worth_trying).map(|i| best[i].clone()));
+    }
+    valleys.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let most = if space.is_precise() {
+        1
+    } else if space.is_markov() {
+        4
+    } else {
+        2
+    };
+    let mut starts: Vec<Covariance> = valleys.into_iter().take(most).map(|valley| valley.1).collect();
+    if let Some(best) = starts.first().filter(|_| slots.len() > 1 && !space.is_precise()).cloned() {
+        // A Weyl sequence: the same well-spread starts each time.
+        let scatter =
+            |k: usize, slot: usize| 1.5 * (k as f64 * (2.5 + slot as f64).sqrt() + 0.618 * slot as f64).fract() - 0.2;
+        starts.extend((1..=3).map(|k| stretched(space, best.kernel, |slot| scatter(k, slot)).with_nugget(best.nugget)));
+    }
+    Ok(starts)
+}

@@ -1,0 +1,137 @@
+//! Ways to factor C, behind one contract. Each says how far rounding may have moved its answers.
+//!
+//! Solvers work at σ² = 1 and in the [`Problem`]'s unit.
+
+pub mod brownian;
+pub mod dense;
+pub mod filter;
+mod gradient;
+
+use nalgebra::DMatrix;
+
+use super::covariance::{Generic, Gram};
+use super::{Covariance, Kernel, Points, Problem};
+use crate::numeric::big::Big;
+use crate::numeric::cholesky::{Blocked, Precise};
+use crate::numeric::watch::{Cancelled, Watch};
+use crate::numeric::wide::Wide;
+use dense::Dense;
+pub use gradient::Gradient;
+
+/// An answer with an estimate of its relative error. A NaN error means no digits.
+#[derive(Clone, Debug)]
+pub struct Checked<T> {
+    pub value: T,
+    pub error: f64,
+}
+
+pub type Answer<T> = Result<Checked<T>, Cancelled>;
+
+/// With this error an answer is still worth giving where nothing better can be had.
+pub const ROUGH: f64 = 3e-3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    /// rᵀC⁻¹r.
+    pub data_fit: Wide,
+    /// log det C, plus log 1ᵀC⁻¹1 under `reml`.
+    pub log_det: f64,
+    /// The constant part of the mean, given or estimated.
+    pub level: f64,
+    /// The relative error of `data_fit` and the absolute error of `log_det`.
+    pub errors: (f64, f64),
+}
+
+impl Evidence {
+    pub fn checked(self) -> Checked<Self> {
+        let (fit, size) = self.errors;
+        Checked { value: self, error: if (fit + size).is_nan() { f64::NAN } else { fit.max(size) } }
+    }
+}
+
+/// How each observation was missed when it was predicted from others.
+#[derive(Clone, Debug, Default)]
+pub struct Residuals {
+    /// Observation less prediction.
+    pub misses: Vec<f64>,
+    /// Each miss over its predicted sd, in units of √`unit`.
+    pub z: Vec<f64>,
+    pub unit: Wide,
+    /// Σ log of the predicted variances.
+    pub log_variances: f64,
+}
+
+impl Residuals {
+    /// Σ z² without `ends` points at each end.
+    pub fn sum_of_squares(&self, ends: usize) -> Wide {
+        let kept = self.z.get(ends..self.z.len().saturating_sub(ends)).unwrap_or_default();
+        self.unit * crate::numeric::dot(kept, kept)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Predictions {
+    pub means: Vec<f64>,
+    /// k_N in multiples of `unit`; NaN where rounding has swallowed it.
+    pub variances: Vec<f64>,
+    pub unit: Wide,
+}
+
+pub trait Solver {
+    fn evidence(&self) -> Checked<Evidence>;
+    /// Each point predicted from those before it.
+    fn one_step_ahead(&self) -> Checked<Residuals>;
+    /// Each point predicted from all the others.
+    fn leave_one_out(&self, watch: &Watch) -> Answer<Residuals>;
+    fn predict(&self, at: &Points, watch: &Watch) -> Answer<Predictions>;
+    /// log₁₀ of C's largest over its smallest eigenvalue.
+    fn log10_condition(&self, watch: &Watch) -> Answer<f64>;
+
+    /// The posterior correlation of f between places. Only the dense solvers have it.
+    fn correlation(&self, _at: &Points, _watch: &Watch) -> Answer<DMatrix<f64>> {
+        Ok(Checked { value: DMatrix::zeros(0, 0), error: f64::NAN })
+    }
+}
+
+/// `None` where the factorisation breaks down.
+pub type Built<'a> = Result<Option<Box<dyn Solver + 'a>>, Cancelled>;
+
+fn boxed<'a>(solver: Option<impl Solver + 'a>) -> Option<Box<dyn Solver + 'a>> {
+    solver.map(|solver| Box::new(solver) as Box<dyn Solver>)
+}
+
+/// Whether the O(N) solvers apply.
+pub fn is_markov(problem: &Problem, kernel: Kernel) -> bool {
+    problem.data.is_series() && kernel.state_size().is_some()
+}
+
+/// The quickest solver for a model, in `f64`.
+pub fn fastest<'a>(problem: &'a Problem, covariance: &Covariance, watch: &Watch) -> Built<'a> {
+    if !is_markov(problem, covariance.kernel) {
+        float_dense(problem, covariance, watch)
+    } else if covariance.kernel == Kernel::Brownian && covariance.nugget == 0.0 && !problem.estimates_mean() {
+        Ok(Some(Box::new(brownian::Interpolant::new(problem))))
+    } else {
+        Ok(Some(filter::solver(problem, covariance)))
+    }
+}
+
+/// A plain `f64` Cholesky factorisation.
+pub fn float_dense<'a>(problem: &'a Problem, covariance: &Covariance, watch: &Watch) -> Built<'a> {
+    Ok(if covariance.kernel.is_stationary() && !problem.data.has_slopes() {
+        boxed(Dense::<Blocked, _>::new(
+            problem,
+            covariance,
+            Gram::new(problem.data.points(), covariance, false),
+            watch,
+        )?)
+    } else {
+        boxed(Dense::<Blocked, _>::new(problem, covariance, Generic::new(&problem.data, covariance, 1.0), watch)?)
+    })
+}
+
+/// A Cholesky factorisation with `bits` of precision.
+pub fn precise<'a>(problem: &'a Problem, covariance: &Covariance, bits: usize, watch: &Watch) -> Built<'a> {
+    let entries = Generic::new(&problem.data, covariance, Big::new(1.0, bits));
+    Ok(boxed(Dense::<Precise, _>::new(problem, covariance, entries, watch)?))
+}

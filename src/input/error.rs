@@ -1,0 +1,79 @@
+//! Why a file cannot be used.
+
+use super::MOST_COLUMNS;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{source_name}: {problem}")]
+pub struct Error {
+    pub source_name: String,
+    pub problem: Problem,
+}
+
+/// A cell, for a message.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("line {line}, column {position} ({name}): \"{text}\"")]
+pub struct Place {
+    pub line: usize,
+    pub position: usize,
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Problem {
+    #[error("cannot be read: {0}")]
+    Unreadable(String),
+    #[error("is past the limit of 1 GiB; keep only the columns and rows that you need")]
+    TooLarge,
+    #[error("line {0} is past the limit of 1 MiB; put each observation on a line of its own")]
+    LongLine(usize),
+    #[error("has more rows than the limit of 10,000,000; thin or split it")]
+    TooManyRows,
+    #[error("has more columns than the limit of {MOST_COLUMNS}; put each observation on a line of its own")]
+    TooManyColumns,
+    #[error("is not text in UTF-8, or in UTF-16 with a byte order mark, nor an xlsx workbook; save it as CSV UTF-8")]
+    NotText,
+    #[error("cannot be read as an xlsx workbook: {0}")]
+    Workbook(String),
+    #[error("has no sheet \"{0}\"; its sheets are {1}")]
+    NoSuchSheet(String, String),
+    #[error("line {0} opens a quotation mark that is never closed")]
+    OpenQuote(usize),
+    #[error("has no rows of numbers")]
+    NoRows,
+    #[error(
+        "line {line} has {found} cells where the other rows have {expected}; check it for a stray delimiter or decimal comma"
+    )]
+    ExtraCells { line: usize, found: usize, expected: usize },
+    #[error(
+        "line {0} has one name above two columns of whole numbers; use --decimal comma for one column with decimal \
+         commas, or --delimiter comma for two"
+    )]
+    OneNameTwoColumns(usize),
+    #[error("{0} is not {1}; correct the cell or leave it empty")]
+    BadCell(Place, &'static str),
+    #[error("{0} is not {1}")]
+    BadPlace(Place, &'static str),
+    #[error("{0} may have a decimal mark or a thousands separator; say which with --decimal point or --decimal comma")]
+    AmbiguousNumber(Place),
+    #[error("{0} may have the day or the month first; say which with --dates dmy or --dates mdy")]
+    AmbiguousDate(Place),
+    #[error("has no column \"{0}\"; its columns are {1}")]
+    NoSuchColumn(String, String),
+    #[error("has two columns named \"{0}\"; choose one by its position")]
+    SharedName(String),
+    #[error("column \"{0}\" is chosen twice; --x, --y and --slope take different columns")]
+    ChosenTwice(String),
+    #[error("has no column of numbers to use as y; choose one with --y")]
+    NoOutput,
+    #[error("column \"{0}\" holds dates, which can be an input but not y")]
+    DateOutput(String),
+    #[error("has no input that varies, so there is nothing to fit along")]
+    NoInput,
+    #[error("a fit needs at least 2 complete rows, and it has {0}")]
+    TooFewRows(usize),
+    #[error("--increments needs one input and a step on every row, each at its own x; see line {0}")]
+    BrokenSteps(usize),
+    #[error(transparent)]
+    Data(#[from] crate::gp::Error),
+}

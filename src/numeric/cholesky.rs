@@ -1,0 +1,299 @@
+//! Dense Cholesky factors, in `f64` by blocks and in arbitrary precision entry by entry.
+
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+
+use super::big::Big;
+use super::real::Real;
+use super::watch::{Cancelled, Watch};
+use super::{dot, vectorised};
+
+/// C = LLᵀ.
+pub trait Cholesky: Sized {
+    type Number: Real;
+
+    /// Factors the matrix whose row i, from the diagonal on, is `row(i)`.
+    /// Gives `None` if a pivot is not positive; nothing is added to help it.
+    fn new(n: usize, row: impl Fn(usize) -> Vec<Self::Number>, watch: &Watch) -> Result<Option<Self>, Cancelled>;
+    fn diagonal(&self, i: usize) -> &Self::Number;
+    /// v ← L⁻¹v.
+    fn whiten(&self, v: &mut [Self::Number]);
+    /// v ← L⁻ᵀv.
+    fn back_substitute(&self, v: &mut [Self::Number]);
+    /// The diagonal of C⁻¹.
+    fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<Self::Number>, Cancelled>;
+    /// L in doubles, for products that need few digits: entry (i, j) with j ≤ i.
+    fn entry(&self, i: usize, j: usize) -> f64;
+
+    fn whiten_all(&self, vectors: &mut [Vec<Self::Number>]) {
+        vectors.iter_mut().for_each(|v| self.whiten(v));
+    }
+}
+
+/// U = Lᵀ in the upper triangle, so that the inner loops run along rows.
+pub struct Blocked(Array2<f64>);
+
+/// Blocks up to this size are solved directly; the rest is matrix multiplication.
+const LEAF: usize = 16;
+const PANEL: usize = 128;
+
+vectorised! {
+    fn solve_leaf(u: ArrayView2<f64>, mut b: ArrayViewMut2<f64>) {
+        let mut rows: Vec<&mut [f64]> = b.outer_iter_mut().filter_map(|row| row.into_slice()).collect();
+        for i in 0..rows.len() {
+            let (done, rest) = rows.split_at_mut(i);
+            for (k, earlier) in done.iter().enumerate() {
+                let factor = u[[k, i]];
+                for (value, known) in rest[0].iter_mut().zip(earlier.iter()) {
+                    *value -= factor * known;
+                }
+            }
+            let reciprocal = 1.0 / u[[i, i]];
+            for value in rest[0].iter_mut() {
+                *value *= reciprocal;
+            }
+        }
+    }
+}
+
+/// B ← U⁻ᵀB, for B with contiguous rows.
+fn solve(u: ArrayView2<f64>, b: ArrayViewMut2<f64>) {
+    if u.nrows() <= LEAF {
+        return solve_leaf(u, b);
+    }
+    let half = (u.nrows() / 2).next_multiple_of(8);
+    let (mut top, mut bottom) = b.split_at(Axis(0), half);
+    solve(u.slice(s![..half, ..half]), top.view_mut());
+    general_mat_mul(-1.0, &u.slice(s![..half, half..]).t(), &top, 1.0, &mut bottom);
+    solve(u.slice(s![half.., half..]), bottom);
+}
+
+/// Factors `a` in place, `block` rows at a time: each block takes the update from all above it.
+fn factor(mut a: ArrayViewMut2<f64>, block: usize, watch: &Watch) -> Result<bool, Cancelled> {
+    let n = a.nrows();
+    for start in (0..n).step_by(block) {
+        let size = block.min(n - start);
+        let (above, rest) = a.slice_mut(s![..start + size, start..]).split_at(Axis(0), start);
+        let mut rows = rest;
+        general_mat_mul(-1.0, &above.slice(s![.., ..size]).t(), &above, 1.0, &mut rows);
+        let (mut corner, right) = rows.split_at(Axis(1), size);
+        let positive =
+            if size > LEAF { factor(corner.view_mut(), LEAF, &watch.silent())? } else { factor_leaf(&mut corner) };
+        if !positive {
+            return Ok(false);
+        }
+        solve(corner.view(), right);
+        let share = (start + size) as f64 / n as f64;
+        watch.progress(share * share * (3.0 - 2.0 * share))?;
+    }
+    Ok(true)
+}
+
+fn factor_leaf(a: &mut ArrayViewMut2<f64>) -> bool {
+    for i in 0..a.nrows() {
+        for j in i..a.nrows() {
+            let rest = a[[i, j]] - (0..i).map(|k| a[[k, i]] * a[[k, j]]).sum::<f64>();
+            if i == j && !(rest > 0.0 && rest.is_finite()) {
+                return false;
+            }
+            a[[i, j]] = if i == j { rest.sqrt() } else { rest / a[[i, i]] };
+        }
+    }
+    true
+}
+
+vectorised! {
+    fn forward(u: &Blocked, v: &mut [f64]) {
+        for i in 0..v.len() {
+            let row = u.row(i);
+            v[i] /= row[0];
+            let known = v[i];
+            for (value, entry) in v[i + 1..].iter_mut().zip(&row[1..]) {
+                *value -= known * entry;
+            }
+        }
+    }
+}
+
+impl Blocked {
+    /// Row i of U from the diagonal on.
+    #[inline(always)]
+    fn row(&self, i: usize) -> &[f64] {
+        &self.0.row(i).to_slice().expect("rows are contiguous")[i..]
+    }
+
+    /// Writes the columns of L⁻¹ from `start` on, below the zeros, into the zeroed `panel`.
+    fn inverse_panel(&self, start: usize, mut panel: ArrayViewMut2<f64>) {
+        panel.diag_mut().fill(1.0);
+        solve(self.0.slice(s![start.., start..]), panel);
+    }
+
+    /// C⁻¹ = L⁻ᵀL⁻¹. Only the lower triangle is filled.
+    pub fn inverse(&self, watch: &Watch) -> Result<Array2<f64>, Cancelled> {
+        let n = self.0.nrows();
+        let panels = || (0..n).step_by(PANEL).map(|start| (start, (start + PANEL).min(n)));
+        let mut inverse = Array2::zeros((n, n));
+        for (start, end) in panels() {
+            watch.check()?;
+            self.inverse_panel(start, inverse.slice_mut(s![start.., start..end]));
+        }
+        for (start, end) in panels() {
+            watch.check()?;
+            let rows = inverse.slice(s![start.., start..end]).t().dot(&inverse.slice(s![start.., ..end]));
+            inverse.slice_mut(s![start..end, ..end]).assign(&rows);
+        }
+        Ok(inverse)
+    }
+}
+
+impl Cholesky for Blocked {
+    type Number = f64;
+
+    fn new(n: usize, row: impl Fn(usize) -> Vec<f64>, watch: &Watch) -> Result<Option<Self>, Cancelled> {
+        let mut entries = vec![0.0; n * n];
+        for i in 0..n {
+            watch.check()?;
+            entries[i * n + i..(i + 1) * n].copy_from_slice(&row(i));
+        }
+        let mut matrix = Array2::from_shape_vec((n, n), entries).expect("n × n entries");
+        Ok(factor(matrix.view_mut(), PANEL, watch)?.then_some(Self(matrix)))
+    }
+
+    fn diagonal(&self, i: usize) -> &f64 {
+        &self.0[[i, i]]
+    }
+
+    fn whiten(&self, v: &mut [f64]) {
+        forward(self, v);
+    }
+
+    fn back_substitute(&self, v: &mut [f64]) {
+        for i in (0..v.len()).rev() {
+            let row = self.row(i);
+            v[i] = (v[i] - dot(&row[1..], &v[i + 1..])) / row[0];
+        }
+    }
+
+    fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
+        let n = self.0.nrows();
+        let mut diagonal = Vec::with_capacity(n);
+        for start in (0..n).step_by(PANEL) {
+            watch.progress(1.0 - ((n - start) as f64 / n as f64).powi(3))?;
+            let mut panel = Array2::zeros((n - start, PANEL.min(n - start)));
+            self.inverse_panel(start, panel.view_mut());
+            diagonal.extend(panel.mapv_into(|v| v * v).sum_axis(Axis(0)));
+        }
+        Ok(diagonal)
+    }
+
+    fn entry(&self, i: usize, j: usize) -> f64 {
+        self.0[[j, i]]
+    }
+
+    fn whiten_all(&self, vectors: &mut [Vec<f64>]) {
+        let mut block = Array2::from_shape_fn((self.0.nrows(), vectors.len()), |(i, j)| vectors[j][i]);
+        solve(self.0.view(), block.view_mut());
+        for (vector, column) in vectors.iter_mut().zip(block.columns()) {
+            *vector = column.to_vec();
+        }
+    }
+}
+
+/// The rows of L, each up to its diagonal.
+pub struct Precise(Vec<Vec<Big>>);
+
+impl Precise {
+    /// Solves the trailing system that starts at row `start`.
+    fn whiten_from(&self, start: usize, v: &mut [Big]) {
+        for (i, row) in self.0[start..].iter().enumerate() {
+            v[i] = (v[i].clone() - &v[i].dot(&row[start..start + i], v)) / &row[start + i];
+        }
+    }
+}
+
+impl Cholesky for Precise {
+    type Number = Big;
+
+    fn new(n: usize, row: impl Fn(usize) -> Vec<Big>, watch: &Watch) -> Result<Option<Self>, Cancelled> {
+        let mut rows: Vec<Vec<Big>> = vec![Vec::new(); n];
+        for j in 0..n {
+            watch.check()?;
+            let column = row(j);
+            let pivot = column[0].clone() - &column[0].dot(&rows[j], &rows[j]);
+            if pivot.wide().partial_cmp(&0.0.into()) != Some(std::cmp::Ordering::Greater) {
+                return Ok(None);
+            }
+            let root = pivot.sqrt();
+            let reciprocal = root.like(1.0) / &root;
+            for (i, entry) in (j..).zip(column).skip(1) {
+                let below = (entry - &root.dot(&rows[i], &rows[j])) * &reciprocal;
+                rows[i].push(below);
+            }
+            rows[j].push(root);
+        }
+        Ok(Some(Self(rows)))
+    }
+
+    fn diagonal(&self, i: usize) -> &Big {
+        &self.0[i][i]
+    }
+
+    fn whiten(&self, v: &mut [Big]) {
+        self.whiten_from(0, v);
+    }
+
+    fn back_substitute(&self, v: &mut [Big]) {
+        for (i, row) in self.0.iter().enumerate().rev() {
+            v[i] = v[i].clone() / &row[i];
+            for j in 0..i {
+                v[j] = v[j].clone() - &(v[i].clone() * &row[j]);
+            }
+        }
+    }
+
+    fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<Big>, Cancelled> {
+        let (n, number) = (self.0.len(), self.diagonal(0));
+        let squared_column = |j: usize| {
+            watch.check()?;
+            let mut column: Vec<Big> = (j..n).map(|i| number.like(f64::from(i == j))).collect();
+            self.whiten_from(j, &mut column);
+            Ok(number.dot(&column, &column))
+        };
+        (0..n).map(squared_column).collect()
+    }
+
+    fn entry(&self, i: usize, j: usize) -> f64 {
+        self.0[i][j].float()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use nalgebra::DMatrix;
+
+    #[test]
+    fn the_blocked_factor_agrees_with_a_plain_inverse() {
+        for n in [1, 17, 150, 300] {
+            let entry =
+                |i: usize, j: usize| (-(i.abs_diff(j) as f64) / 9.0).exp() + f64::from(i == j) * (1 + i % 3) as f64;
+            let watch = Watch::default();
+            let factor = Blocked::new(n, |i| (i..n).map(|j| entry(i, j)).collect(), &watch).unwrap().unwrap();
+            let plain = DMatrix::from_fn(n, n, entry).try_inverse().unwrap();
+            let (inverse, diagonal) = (factor.inverse(&watch).unwrap(), factor.inverse_diagonal(&watch).unwrap());
+            let mut first: Vec<f64> = (0..n).map(|i| f64::from(i == 0)).collect();
+            factor.whiten(&mut first);
+            factor.back_substitute(&mut first);
+            for i in 0..n {
+                assert!((diagonal[i] - plain[(i, i)]).abs() < 1e-13);
+                assert!((first[i] - plain[(i, 0)]).abs() < 1e-13);
+                assert!((0..=i).all(|j| (inverse[[i, j]] - plain[(i, j)]).abs() < 1e-13));
+            }
+        }
+    }
+
+    #[test]
+    fn a_singular_matrix_is_refused() {
+        assert!(Blocked::new(3, |i| vec![1.0; 3 - i], &Watch::default()).unwrap().is_none());
+    }
+}

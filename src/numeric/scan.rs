@@ -1,0 +1,214 @@
+//! The global minimum of a function of one logarithmic parameter, with no fixed ends.
+
+use std::f64::consts::LN_10;
+
+use super::spaced;
+
+/// A value and how far rounding may have moved it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Height {
+    pub value: f64,
+    pub error: f64,
+}
+
+impl Height {
+    /// Differences smaller than this say nothing.
+    pub fn noise(self) -> f64 {
+        if self.value.is_finite() { self.error + 1e-13 * (1.0 + self.value.abs()) } else { 0.0 }
+    }
+
+    /// Not clearly above `other`.
+    pub fn matches_or_beats(self, other: Self) -> bool {
+        self.value <= other.value + self.noise() + other.noise()
+    }
+}
+
+/// Where the minimum lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Inside,
+    /// Approached as the parameter falls without end.
+    Low,
+    /// Approached as the parameter grows without end.
+    High,
+    /// At the caller's upper bound.
+    Bound,
+    /// Still falling where the function can no longer be computed.
+    Wall,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Minimum {
+    pub at: f64,
+    pub height: Height,
+    pub place: Place,
+    /// How well `at` is known.
+    pub resolution: f64,
+}
+
+pub struct Scan {
+    /// Scanned at four points a decade. Outside it the function has at most one minimum a side.
+    pub range: (f64, f64),
+    /// The scan goes on outwards while the function falls, but not past these.
+    pub limits: (f64, f64),
+    pub bound: Option<f64>,
+    /// How many points cost about as much as one.
+    pub batch: usize,
+}
+
+type Sample = (f64, Option<Height>);
+
+const STEP: f64 = LN_10 / 4.0;
+
+fn value(sample: &Sample) -> f64 {
+    sample.1.map_or(f64::INFINITY, |height| height.value)
+}
+
+impl Scan {
+    /// `f` gives `None` where it is out of reach; so does the result if that is everywhere.
+    pub fn minimise<E>(&self, f: impl Fn(&[f64]) -> Result<Vec<Option<Height>>, E>) -> Result<Option<Minimum>, E> {
+        let sample = |at: &[f64]| Ok(at.iter().copied().zip(f(at)?).collect::<Vec<Sample>>());
+        let high = self.bound.map_or(self.range.1, |bound| bound.min(self.range.1));
+        let low = self.range.0.min(high - 4.0 * STEP);
+        let mut grid: Vec<Sample> = Vec::new();
+        for points in spaced(low, high, ((high - low) / STEP).round() as usize + 1).chunks(self.batch) {
+            grid.extend(sample(points)?);
+            // Precision only runs out further as the parameter grows.
+            if grid.iter().any(|s| s.1.is_some()) && grid.iter().rev().take(2).all(|s| s.1.is_none()) {
+                break;
+            }
+        }
+        grid.reverse();
+        extend(&mut grid, self.limits.0.min(low), &sample)?;
+        grid.reverse();
+        extend(&mut grid, self.bound.unwrap_or(self.limits.1.max(high)), &sample)?;
+        let mut ends = Vec::new();
+        let last = grid.len() - 1;
+        if let (Some(bound), Some(height)) = (self.bound.filter(|&bound| bound == grid[last].0), grid[last].1) {
+            // A minimum just inside the bound shows as a dip before the last point.
+            ends.push(Minimum { at: bound, height, place: Place::Bound, resolution: 0.0 });
+            grid.insert(last, sample(&[bound - 1e-4])?[0]);
+        } else {
+            ends.extend(grid[last].1.map(|height| Minimum {
+                at: grid[last].0,
+                height,
+                place: Place::High,
+                resolution: 0.0,
+            }));
+        }
+        ends.extend(grid[0].1.map(|height| Minimum { at: grid[0].0, height, place: Place::Low, resolution: 0.0 }));
+        let inside = best_dip(&grid, &sample)?;
+        // An end wins a tie: a dip no deeper than rounding is no estimate. The low end is listed last
+        // and wins a tie with the high one, since then the parameter does nothing.
+        let tie_break = |best: Option<Minimum>, end: Minimum| match best {
+            Some(best) if !end.height.matches_or_beats(best.height) => Some(best),
+            _ => Some(end),
+        };
+        Ok(ends.into_iter().fold(inside, tie_break))
+    }
+}
+
+/// Continues `grid` past its last point in growing steps, until it rises or levels off.
+fn extend<E>(grid: &mut Vec<Sample>, limit: f64, sample: &impl Fn(&[f64]) -> Result<Vec<Sample>, E>) -> Result<(), E> {
+    let mut step = 2.0 * STEP;
+    while let [.., (_, Some(before)), (at, Some(last))] = grid[..] {
+        let overflowed = last.value == f64::INFINITY && grid.iter().all(|s| value(s) == f64::INFINITY);
+        if at == limit || (before.matches_or_beats(last) && !overflowed) {
+            break;
+        }
+        let next = if (limit - at).abs() <= step { limit } else { at + step.copysign(limit - at) };
+        grid.extend(sample(&[next])?);
+        step *= 1.5;
+    }
+    Ok(())
+}
+
+/// Refines the deepest few dips of the grid and returns the lowest.
+fn best_dip<E>(grid: &[Sample], sample: &impl Fn(&[f64]) -> Result<Vec<Sample>, E>) -> Result<Option<Minimum>, E> {
+    let is_dip = |w: &&[Sample]| value(&w[1]) < value(&w[0]) && value(&w[1]) <= value(&w[2]);
+    let mut dips: Vec<&[Sample]> = grid.windows(3).filter(is_dip).collect();
+    dips.sort_by(|a, b| value(&a[1]).total_cmp(&value(&b[1])));
+    let mut best: Option<Minimum> = None;
+    for dip in dips.into_iter().take(3) {
+        // A convex dip cannot fall much further than its sides rise.
+        let depth = value(&dip[0]).max(value(&dip[2])) - value(&dip[1]);
+        if best.is_none_or(|best| value(&dip[1]) - 2.0 * depth < best.height.value) {
+            let found = refine([dip[0], dip[1], dip[2]], sample)?;
+            best = Some(best.filter(|best| best.height.value <= found.height.value).unwrap_or(found));
+        }
+    }
+    Ok(best)
+}
+
+/// Brent's method: parabolas through the best three points, or golden sections when they stall.
+fn refine<E>(
+    [mut left, mut best, mut right]: [Sample; 3],
+    sample: &impl Fn(&[f64]) -> Result<Vec<Sample>, E>,
+) -> Result<Minimum, E> {
+    const GOLDEN: f64 = 0.381_966_011_250_105;
+    let height = |sample: Sample| sample.1.expect("a dip is a point within reach");
+    let (mut second, mut third) = (left, right);
+    let (mut last_move, mut move_before) = (right.0 - left.0, right.0 - left.0);
+    let mut resolution;
+    loop {
+        let rise = |side: Sample| (value(&side) - value(&best)) / (side.0 - best.0).abs();
+        let curvature = (rise(left) + rise(right)) / (right.0 - left.0);
+        // Closer than this, rounding hides which point is lower.
+        resolution = (height(best).noise() / curvature).sqrt().max(1e-7);
+        if left.1.is_none() || right.1.is_none() {
+            resolution = 0.02;
+        }
+        if (best.0 - left.0).max(right.0 - best.0) <= 2.5 * resolution {
+            break;
+        }
+        let (a, b) = (second.0 - best.0, third.0 - best.0);
+        let (p, q) = ((value(&second) - value(&best)) / a, (value(&third) - value(&best)) / b);
+        let vertex = (p * b - q * a) / (2.0 * (p - q));
+        let wider = if right.0 - best.0 > best.0 - left.0 { right.0 - best.0 } else { left.0 - best.0 };
+        let trusted = vertex.abs() < move_before / 2.0 && (left.0..right.0).contains(&(best.0 + vertex));
+        let mut step = if trusted { vertex } else { GOLDEN * wider };
+        if step.abs() < resolution {
+            step = resolution.copysign(wider);
+        }
+        (move_before, last_move) = (if trusted { last_move } else { wider.abs() }, step.abs());
+        let new = sample(&[best.0 + step])?[0];
+        if value(&new) < value(&best) {
+            *(if step > 0.0 { &mut left } else { &mut right }) = best;
+            (third, second, best) = (second, best, new);
+        } else {
+            *(if step > 0.0 { &mut right } else { &mut left }) = new;
+            (third, second) = if value(&new) <= value(&second) { (second, new) } else { (new, second) };
+        }
+    }
+    let place = if left.1.is_none() || right.1.is_none() { Place::Wall } else { Place::Inside };
+    Ok(Minimum { at: best.0, height: height(best), place, resolution })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn minimum(bound: Option<f64>, f: impl Fn(f64) -> Option<f64>) -> Minimum {
+        let scan = Scan { range: (-3.0, 3.0), limits: (-200.0, 200.0), bound, batch: 1 };
+        let heights =
+            |at: &[f64]| Ok::<_, ()>(at.iter().map(|&t| f(t).map(|value| Height { value, error: 0.0 })).collect());
+        scan.minimise(heights).unwrap().unwrap()
+    }
+
+    #[test]
+    fn the_deeper_of_two_dips_is_found_even_far_outside_the_range() {
+        let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 1000.0 - 1.0)));
+        assert_eq!(found.place, Place::Inside);
+        assert!((found.at - 90.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn ends_bounds_and_walls_are_told_apart() {
+        assert_eq!(minimum(None, |t| Some(-t)).place, Place::High);
+        assert_eq!(minimum(None, |t| Some((-t).exp())).place, Place::High);
+        assert_eq!(minimum(None, |t| Some(t.exp())).place, Place::Low);
+        assert_eq!(minimum(Some(7.0), |t| Some(-t)).place, Place::Bound);
+        assert_eq!(minimum(Some(2.0), |t| Some((t - 1.95).powi(2))).place, Place::Inside);
+        assert_eq!(minimum(None, |t| (t < 9.0).then_some(-t)).place, Place::Wall);
+    }
+}

@@ -1,0 +1,78 @@
+//! Tail probabilities and small summaries.
+
+use std::f64::consts::SQRT_2;
+
+/// P(Z > z) for a standard normal Z.
+pub fn normal_tail(z: f64) -> f64 {
+    libm::erfc(z / SQRT_2) / 2.0
+}
+
+/// The α for which mean ± α·sd holds the share `level` of a normal distribution.
+pub fn band_multiplier(level: f64) -> f64 {
+    let excess = |z: f64| if level < 0.5 { libm::erf(z / SQRT_2) - level } else { 1.0 - level - 2.0 * normal_tail(z) };
+    bisect(0.0, 40.0, 120, excess)
+}
+
+/// Where an increasing function crosses zero; the nearer end if it does not.
+pub fn bisect(mut low: f64, mut high: f64, steps: usize, f: impl Fn(f64) -> f64) -> f64 {
+    for _ in 0..steps {
+        let middle = (low + high) / 2.0;
+        if f(middle) > 0.0 { high = middle } else { low = middle }
+    }
+    (low + high) / 2.0
+}
+
+/// P(χ²ₖ > x) by the cube-root approximation of Wilson and Hilferty.
+pub fn chi_squared_tail(x: f64, degrees: f64) -> f64 {
+    let variance = 2.0 / (9.0 * degrees);
+    normal_tail(((x / degrees).cbrt() - 1.0 + variance) / variance.sqrt())
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+pub fn mean_square(values: &[f64]) -> f64 {
+    super::dot(values, values) / values.len() as f64
+}
+
+/// The standard error of the mean; unknown for a single value.
+pub fn standard_error(values: &[f64]) -> Option<f64> {
+    let (centre, n) = (mean(values), values.len() as f64);
+    (n > 1.0).then(|| (values.iter().map(|v| (v - centre).powi(2)).sum::<f64>() / (n * (n - 1.0))).sqrt())
+}
+
+/// The least-squares slope of y on x; unknown for fewer than two distinct x.
+pub fn slope(points: &[(f64, f64)]) -> Option<f64> {
+    let centre = points.iter().map(|p| p.0).sum::<f64>() / points.len() as f64;
+    let spread: f64 = points.iter().map(|p| (p.0 - centre).powi(2)).sum();
+    (spread > 0.0).then(|| points.iter().map(|p| (p.0 - centre) * p.1).sum::<f64>() / spread)
+}
+
+/// The Hellinger distance of two normals, each given as (mean, sd). Small distances keep their digits.
+pub fn hellinger((a, s): (f64, f64), (b, t): (f64, f64)) -> f64 {
+    let size = s.hypot(t);
+    let log_overlap = 0.5 * (-((s - t) / size).powi(2)).ln_1p() - ((a - b) / size).powi(2) / 4.0;
+    (-log_overlap.exp_m1()).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn band_multipliers_match_the_normal_table() {
+        for (level, multiplier) in
+            [(0.95, 1.959_963_984_540_054), (0.5, 0.674_489_750_196_081_7), (0.2, 0.253_347_103_135_799_7)]
+        {
+            assert!((band_multiplier(level) - multiplier).abs() < 1e-14);
+        }
+    }
+
+    #[test]
+    fn the_hellinger_distance_keeps_its_digits_near_zero() {
+        // Equal sd: d² = 1 − exp(−δ²/8).
+        assert!((hellinger((0.0, 1.0), (1e-12, 1.0)) * 8f64.sqrt() / 1e-12 - 1.0).abs() < 1e-9);
+        assert!((hellinger((0.0, 1.0), (0.0, 2.0)) - (1.0 - 0.8f64.sqrt()).sqrt()).abs() < 1e-15);
+    }
+}

@@ -1,0 +1,116 @@
+//! Settings that only the commands take.
+
+use std::path::PathBuf;
+
+use super::Context::*;
+use super::value::*;
+use super::{Setting, Takes};
+
+/// A file with one of these names needs a path in front of it.
+pub const NAMES: [&str; 9] =
+    ["sample", "rates", "map", "profile", "stability", "fit", "predict", "completions", "help"];
+
+const MOST_PLACES: usize = crate::gp::MOST_ROWS;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub json: bool,
+    pub check: bool,
+    pub no_condition: bool,
+    pub sizes: Option<Vec<usize>>,
+    pub paths: Option<usize>,
+    pub smoothnesses: Option<Vec<f64>>,
+    pub lengthscales: Option<Vec<f64>>,
+    pub perturbations: Option<Vec<f64>>,
+    /// As typed: they may be dates.
+    pub at: Vec<String>,
+    pub at_file: Option<PathBuf>,
+    pub grid: Option<usize>,
+}
+
+/// These never appear in the explorer's command line, so they have nothing to print.
+const fn option(
+    name: &'static str,
+    takes: Takes,
+    contexts: &'static [super::Context],
+    help: &'static str,
+    parse: fn(&mut super::Settings, &str) -> Parsed<()>,
+) -> Setting {
+    Setting { name, takes, help, contexts, live: false, parse, print: |_| Vec::new() }
+}
+
+pub const SETTINGS: &[Setting] = &[
+    option(
+        "sizes",
+        Takes::One("N,…"),
+        &[Rates, Map],
+        "The numbers of points; by default a range of doublings",
+        |s, text| set(&mut s.options.sizes, list(text, |text| whole(text, 2, 1 << 40)).map(Some)),
+    ),
+    option("paths", Takes::One("P"), &[Rates, Map], "Simulate this many paths at each size", |s, text| {
+        set(&mut s.options.paths, whole(text, 0, 1_000_000).map(Some))
+    }),
+    option(
+        "smoothness",
+        Takes::One("S,…"),
+        &[Map],
+        "The smoothnesses; by default 0.05, 0.15, …, 1.95",
+        |s, text| set(&mut s.options.smoothnesses, list(text, super::synthetic::smoothness).map(Some)),
+    ),
+    option(
+        "lengthscales",
+        Takes::One("L,…"),
+        &[Profile],
+        "The values of λ; by default two a decade across the data's range",
+        |s, text| set(&mut s.options.lengthscales, list(text, positive).map(Some)),
+    ),
+    option(
+        "no-condition",
+        Takes::Nothing,
+        &[Profile],
+        "Skip the condition number, which is the costlier part",
+        |s, text| set(&mut s.options.no_condition, switch(text)),
+    ),
+    option(
+        "perturbations",
+        Takes::One("E,…"),
+        &[Stability],
+        "What is added to the last y; by default 0.1 to 1e-8 of its size",
+        |s, text| {
+            set(
+                &mut s.options.perturbations,
+                list(text, |text| number_that(text, |e| e != 0.0, "a number other than 0")).map(Some),
+            )
+        },
+    ),
+    option(
+        "at",
+        Takes::Many("X"),
+        &[Stability, Predict],
+        "A place to predict at: a number or date, or 1,2 for several inputs",
+        |s, text| {
+            s.options.at.push(text.into());
+            Ok(())
+        },
+    ),
+    option("at-file", Takes::One("FILE"), &[Predict], "A table of places to predict at", |s, text| {
+        set(&mut s.options.at_file, Ok(Some(text.into())))
+    }),
+    option(
+        "grid",
+        Takes::One("N"),
+        &[Predict],
+        "N even places along each input; the default is about 200 in all",
+        |s, text| set(&mut s.options.grid, whole(text, 2, MOST_PLACES).map(Some)),
+    ),
+    option("check", Takes::Nothing, &[Fit], "Exit with 3 unless the verdict is calibrated", |s, text| {
+        set(&mut s.options.check, switch(text))
+    }),
+    option(
+        "json",
+        Takes::Nothing,
+        &[Sample, Rates, Map, Profile, Stability, Fit, Predict],
+        "Print one JSON object",
+        |s, text| set(&mut s.options.json, switch(text)),
+    ),
+];

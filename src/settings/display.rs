@@ -1,0 +1,80 @@
+//! Settings of what the explorer shows, and how it draws.
+
+use super::Context::*;
+use super::value::*;
+use super::{Context, Setting, Takes};
+use crate::figure::{Colours, Glyphs, Theme};
+
+const ALL_VIEWS: &[Context] = &[ScaleView, LengthscaleView, MapView, DataView];
+
+const GLYPHS: [(&str, Option<Glyphs>); 4] = [
+    ("auto", None),
+    ("braille", Some(Glyphs::Braille)),
+    ("blocks", Some(Glyphs::Blocks)),
+    ("ascii", Some(Glyphs::Ascii)),
+];
+const COLOURS: [(&str, Option<Colours>); 4] =
+    [("auto", None), ("256", Some(Colours::Many)), ("16", Some(Colours::Sixteen)), ("none", Some(Colours::None))];
+const THEMES: [(&str, Option<Theme>); 3] = [("auto", None), ("dark", Some(Theme::Dark)), ("light", Some(Theme::Light))];
+
+fn window(text: &str) -> Parsed<(f64, f64)> {
+    let is_inside = |&(low, high): &(f64, f64)| low >= 0.0 && high <= 1.0 && high - low >= 1e-7;
+    pair(text).ok().filter(is_inside).ok_or_else(|| "expected FROM,TO between 0 and 1, at least 1e-7 apart".into())
+}
+
+pub const SETTINGS: &[Setting] = &[
+    Setting {
+        name: "page",
+        takes: Takes::One("P"),
+        help: "The page of the view",
+        contexts: &[ScaleView, LengthscaleView],
+        live: true,
+        parse: |s, text| set(&mut s.page, whole(text, 1, s.context.pages()).map(|page| page - 1)),
+        print: |s| show(s.page + 1),
+    },
+    Setting {
+        name: "panel",
+        takes: Takes::One("P"),
+        help: "One panel at full size, counted from 1; or all",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.panel, unless("all", text, |text| Ok(whole(text, 1, 6)? - 1))),
+        print: |s| show_or("all", s.panel, |panel| (panel + 1).to_string()),
+    },
+    Setting {
+        name: "window",
+        takes: Takes::One("FROM,TO"),
+        help: "The part of the x axis in view, as shares of the whole",
+        contexts: &[ScaleView, LengthscaleView, DataView],
+        live: true,
+        parse: |s, text| set(&mut s.window, window(text)),
+        print: |s| show(numbers(&[s.window.0, s.window.1])),
+    },
+    Setting {
+        name: "glyphs",
+        takes: Takes::One("KIND"),
+        help: "Draw with braille, blocks or ascii; auto takes ascii unless the locale is UTF-8",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.look.glyphs, named(&GLYPHS, text)),
+        print: |s| show(name_of(&GLYPHS, &s.look.glyphs)),
+    },
+    Setting {
+        name: "colours",
+        takes: Takes::One("COUNT"),
+        help: "256, 16 or none; auto follows TERM and NO_COLOR",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.look.colours, named(&COLOURS, text)),
+        print: |s| show(name_of(&COLOURS, &s.look.colours)),
+    },
+    Setting {
+        name: "theme",
+        takes: Takes::One("NAME"),
+        help: "The terminal's background: dark or light; auto asks the terminal",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.look.theme, named(&THEMES, text)),
+        print: |s| show(name_of(&THEMES, &s.look.theme)),
+    },
+];

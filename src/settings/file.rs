@@ -1,0 +1,165 @@
+//! Settings that say how to read a file and which of its columns to use.
+
+use super::Context::*;
+use super::value::*;
+use super::{Context, Setting, Takes};
+use crate::input::{DateOrder, Decimal, Error, Format, Table};
+
+const READING: &[Context] = &[DataView, Profile, Stability, Fit, Predict];
+
+/// The real data that are built in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Series {
+    Nile,
+    Co2,
+}
+
+impl Series {
+    pub fn table(self) -> Result<Table, Error> {
+        let (name, bytes): (_, &[u8]) = match self {
+            Self::Nile => ("Nile flow", include_bytes!("../../assets/nile.csv")),
+            Self::Co2 => ("Mauna Loa CO₂", include_bytes!("../../assets/co2.csv")),
+        };
+        Table::from_bytes(name, bytes, &Format::default())
+    }
+
+    pub fn credit(self) -> &'static str {
+        match self {
+            Self::Nile => "Cobb (1978)",
+            Self::Co2 => "Keeling and Whorf (2004)",
+        }
+    }
+}
+
+const SERIES: [(&str, Option<Series>); 3] = [("nile", Some(Series::Nile)), ("co2", Some(Series::Co2)), ("file", None)];
+const DELIMITERS: [(&str, Option<u8>); 6] = [
+    ("auto", None),
+    ("comma", Some(b',')),
+    ("semicolon", Some(b';')),
+    ("tab", Some(b'\t')),
+    ("space", Some(b' ')),
+    ("pipe", Some(b'|')),
+];
+const DECIMALS: [(&str, Option<Decimal>); 3] =
+    [("auto", None), ("point", Some(Decimal::Point)), ("comma", Some(Decimal::Comma))];
+const DATES: [(&str, Option<DateOrder>); 4] = [
+    ("auto", None),
+    ("dmy", Some(DateOrder::DayFirst)),
+    ("mdy", Some(DateOrder::MonthFirst)),
+    ("none", Some(DateOrder::None)),
+];
+
+/// An empty name leaves the choice to the reader.
+fn column(text: &str) -> Option<String> {
+    Some(text.to_string()).filter(|name| !name.is_empty())
+}
+
+pub const SETTINGS: &[Setting] = &[
+    Setting {
+        name: "data",
+        takes: Takes::One("NAME"),
+        help: "The built-in nile or co2, or file",
+        contexts: &[DataView],
+        live: true,
+        parse: |s, text| set(&mut s.series, named(&SERIES, text)),
+        print: |s| show(name_of(&SERIES, &s.series)),
+    },
+    Setting {
+        name: "x",
+        takes: Takes::Many("COLUMN"),
+        help: "An input, by name or position from 1; by default every column of numbers or dates but y",
+        contexts: READING,
+        live: true,
+        parse: |s, text| {
+            s.selection.x.extend(column(text));
+            Ok(())
+        },
+        print: |s| s.selection.x.clone(),
+    },
+    Setting {
+        name: "y",
+        takes: Takes::One("COLUMN"),
+        help: "The output; by default the last column of numbers",
+        contexts: READING,
+        live: true,
+        parse: |s, text| set(&mut s.selection.y, Ok(column(text))),
+        print: |s| s.selection.y.iter().cloned().collect(),
+    },
+    Setting {
+        name: "slope",
+        takes: Takes::One("COLUMN"),
+        help: "A column of observed derivatives of y",
+        contexts: READING,
+        live: true,
+        parse: |s, text| set(&mut s.selection.slope, Ok(column(text))),
+        print: |s| s.selection.slope.iter().cloned().collect(),
+    },
+    Setting {
+        name: "increments",
+        takes: Takes::Nothing,
+        help: "y holds the steps of the path, and their running sum is fitted",
+        contexts: READING,
+        live: true,
+        parse: |s, text| set(&mut s.selection.increments, switch(text)),
+        print: |s| show_switch(s.selection.increments),
+    },
+    Setting {
+        name: "every",
+        takes: Takes::One("K"),
+        help: "Use one row in K, in order of x",
+        contexts: READING,
+        live: true,
+        parse: |s, text| set(&mut s.selection.every, whole(text, 1, crate::gp::MOST_ROWS)),
+        print: |s| show(s.selection.every),
+    },
+    Setting {
+        name: "along",
+        takes: Takes::One("I"),
+        help: "With several inputs, the one that varies, counted from 1; or auto",
+        contexts: &[LengthscaleView, DataView, Profile, Stability],
+        live: true,
+        parse: |s, text| {
+            set(&mut s.along, unless("auto", text, |text| Ok(whole(text, 1, crate::gp::MOST_INPUTS)? - 1)))
+        },
+        print: |s| show_or("auto", s.along, |input| (input + 1).to_string()),
+    },
+    Setting {
+        name: "delimiter",
+        takes: Takes::One("NAME"),
+        help: "auto, comma, semicolon, tab, space or pipe",
+        contexts: READING,
+        live: false,
+        parse: |s, text| {
+            let itself = DELIMITERS.iter().find(|entry| entry.1.is_some_and(|byte| text.as_bytes() == [byte]));
+            set(&mut s.format.delimiter, named(&DELIMITERS, itself.map_or(text, |entry| entry.0)))
+        },
+        print: |s| show(name_of(&DELIMITERS, &s.format.delimiter)),
+    },
+    Setting {
+        name: "decimal",
+        takes: Takes::One("MARK"),
+        help: "The decimal mark: auto, point or comma",
+        contexts: READING,
+        live: false,
+        parse: |s, text| set(&mut s.format.decimal, named(&DECIMALS, text)),
+        print: |s| show(name_of(&DECIMALS, &s.format.decimal)),
+    },
+    Setting {
+        name: "dates",
+        takes: Takes::One("ORDER"),
+        help: "auto; dmy or mdy for 01/02/2024; none to read 20240102 as a number",
+        contexts: READING,
+        live: false,
+        parse: |s, text| set(&mut s.format.dates, named(&DATES, text)),
+        print: |s| show(name_of(&DATES, &s.format.dates)),
+    },
+    Setting {
+        name: "sheet",
+        takes: Takes::One("SHEET"),
+        help: "A workbook's sheet, by name or position from 1",
+        contexts: READING,
+        live: false,
+        parse: |s, text| set(&mut s.format.sheet, Ok(column(text))),
+        print: |s| s.format.sheet.iter().cloned().collect(),
+    },
+];

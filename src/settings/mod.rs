@@ -1,0 +1,271 @@
+//! Every setting's name, default, parser and printer, once, for the flags and for the explorer's list.
+
+mod command;
+mod display;
+mod file;
+mod model;
+mod synthetic;
+mod value;
+
+use std::path::PathBuf;
+
+use crate::figure::Look;
+use crate::gp::{Kernel, Model, Scale};
+use crate::input::{Format, Selection, printable};
+use crate::study::lengthscale::{Example, Shape};
+use crate::study::scale::{MOST_POINTS, MOST_SAMPLED, Scenario};
+use crate::truth::{Design, Family, Truth};
+pub use command::Options;
+pub use file::Series;
+pub use synthetic::{DESIGNS, FAMILIES, SHAPES};
+pub use value::name_of;
+
+/// A view of the explorer, or a command.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Context {
+    ScaleView,
+    LengthscaleView,
+    MapView,
+    DataView,
+    Sample,
+    Rates,
+    Map,
+    Profile,
+    Stability,
+    Fit,
+    Predict,
+}
+
+use Context::*;
+
+pub const VIEWS: [(&str, Context); 4] =
+    [("scale", ScaleView), ("lengthscale", LengthscaleView), ("map", MapView), ("data", DataView)];
+
+impl Context {
+    /// Whether it studies a known truth, not data.
+    pub fn has_truth(self) -> bool {
+        matches!(self, ScaleView | MapView | Sample | Rates | Map)
+    }
+
+    pub fn is_view(self) -> bool {
+        VIEWS.iter().any(|view| view.1 == self)
+    }
+
+    pub fn most_points(self) -> usize {
+        match self {
+            LengthscaleView => crate::gp::MOST_PRECISE_ROWS,
+            Sample => MOST_SAMPLED,
+            _ => MOST_POINTS,
+        }
+    }
+
+    pub fn pages(self) -> usize {
+        if matches!(self, ScaleView | LengthscaleView) { 2 } else { 1 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub context: Context,
+    pub model: Model,
+    pub truth: Truth,
+    pub design: Design,
+    pub noise: f64,
+    pub n: usize,
+    pub seed: u64,
+    pub shape: Shape,
+    pub epsilon: f64,
+    pub moves: Vec<(usize, f64)>,
+    /// The selected point of view 2, from 1.
+    pub point: Option<usize>,
+    pub file: Option<PathBuf>,
+    /// A built-in series, shown instead of the file or for want of one.
+    pub series: Option<Series>,
+    pub format: Format,
+    pub selection: Selection,
+    /// The input that charts run along, from 0.
+    pub along: Option<usize>,
+    /// From 0, like `panel`.
+    pub page: usize,
+    pub panel: Option<usize>,
+    /// The part of the x axis in view, as shares of the whole.
+    pub window: (f64, f64),
+    pub look: Look,
+    pub options: Options,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Nothing,
+    One(&'static str),
+    /// The flag may be repeated. Its parser gets the values one by one.
+    Many(&'static str),
+}
+
+pub struct Setting {
+    pub name: &'static str,
+    pub takes: Takes,
+    pub help: &'static str,
+    pub contexts: &'static [Context],
+    /// Whether the explorer can change it once it runs.
+    pub live: bool,
+    pub parse: fn(&mut Settings, &str) -> Result<(), String>,
+    pub print: fn(&Settings) -> Vec<String>,
+}
+
+/// In the order in which flags are applied: a choice of data comes before the settings that it resets.
+pub fn all() -> impl Iterator<Item = (&'static str, &'static Setting)> {
+    let groups: [(&str, &[Setting]); 5] = [
+        ("Truth and built-in data", synthetic::SETTINGS),
+        ("File", file::SETTINGS),
+        ("Model", model::SETTINGS),
+        ("Output", command::SETTINGS),
+        ("Display", display::SETTINGS),
+    ];
+    groups.into_iter().flat_map(|(heading, settings)| settings.iter().map(move |setting| (heading, setting)))
+}
+
+pub fn of(context: Context) -> impl Iterator<Item = &'static Setting> {
+    all().map(|entry| entry.1).filter(move |setting| setting.contexts.contains(&context))
+}
+
+/// `gpscope` and these arguments, quoted for a POSIX shell.
+pub fn shell_line(words: &[String]) -> String {
+    let quoted = |word: &String| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+".contains(c))
+        && !word.is_empty()
+    {
+        true => word.clone(),
+        false => format!("'{}'", printable(word).replace('\'', r"'\''")),
+    };
+    ["gpscope".into()].into_iter().chain(words.iter().map(quoted)).collect::<Vec<_>>().join(" ")
+}
+
+/// Flags by name, each with its values.
+pub type Flags = Vec<(&'static str, Vec<String>)>;
+
+impl Settings {
+    pub fn new(context: Context) -> Self {
+        let papers = |kernel, scale| Model { lengthscales: Some(vec![1.0]), ..Model::interpolating(kernel, scale) };
+        Self {
+            context,
+            model: match context {
+                LengthscaleView => papers(Kernel::Matern(2.5), Scale::Given(1.0)),
+                _ if context.has_truth() => papers(Kernel::Brownian, Scale::Ml),
+                _ => Model::default(),
+            },
+            truth: Truth { family: Family::Fractional, smoothness: 0.5 },
+            design: Design::Even,
+            noise: 0.0,
+            n: match context {
+                LengthscaleView => 3,
+                Sample => 256,
+                _ => 8,
+            },
+            seed: 1,
+            shape: Shape::Constant,
+            epsilon: 0.0,
+            moves: Vec::new(),
+            point: None,
+            file: None,
+            series: None,
+            format: Format::default(),
+            selection: Selection::default(),
+            along: None,
+            page: 0,
+            panel: None,
+            window: (0.0, 1.0),
+            look: Look::default(),
+            options: Options::default(),
+        }
+    }
+
+    /// Applies the flags that belong to this context, and passes over the others.
+    pub fn with_flags(mut self, flags: &[(&str, Vec<String>)]) -> Result<Self, String> {
+        for setting in of(self.context) {
+            for value in flags.iter().filter(|flag| flag.0 == setting.name).flat_map(|flag| &flag.1) {
+                let invalid =
+                    |why| format!("invalid value '{}' for --{}: {why}", crate::input::excerpt(value), setting.name);
+                (setting.parse)(&mut self, value).map_err(invalid)?;
+            }
+        }
+        self.check().map(|()| self)
+    }
+
+    /// Refuses settings that do not go together.
+    pub fn check(&self) -> Result<(), String> {
+        self.model.check_alone().map_err(|error| error.to_string())?;
+        if self.context.has_truth() {
+            self.scenario().kernel().map_err(|error| error.to_string())?;
+        }
+        if self.context == LengthscaleView && self.model.given_kernel().is_some_and(|kernel| !kernel.is_stationary()) {
+            return Err("the lengthscale view needs a kernel that has a lengthscale".into());
+        }
+        Ok(())
+    }
+
+    /// The fewest flags that give these settings.
+    pub fn flags(&self) -> Flags {
+        let mut reached = Self::new(self.context);
+        let differs = |setting: &'static Setting| {
+            let values = (setting.print)(self);
+            (values != (setting.print)(&reached)).then(|| {
+                // Printed values always parse; the round trip is tested.
+                values.iter().for_each(|value| (setting.parse)(&mut reached, value).unwrap_or_default());
+                (setting.name, values)
+            })
+        };
+        of(self.context).filter_map(differs).collect()
+    }
+
+    /// The arguments that open the explorer on this screen.
+    pub fn arguments(&self) -> Vec<String> {
+        let file = self.file.iter().filter(|_| self.context == DataView).map(|path| match path.to_string_lossy() {
+            name if name.starts_with('-') && name != "-" => format!("./{name}"),
+            name if command::NAMES.contains(&&*name) => format!("./{name}"),
+            name => name.into_owned(),
+        });
+        let mut words: Vec<String> = file.chain(["--view".into(), name_of(&VIEWS, &self.context).into()]).collect();
+        for (name, values) in self.flags() {
+            let takes_value = of(self.context).any(|setting| setting.name == name && setting.takes != Takes::Nothing);
+            let flag = if name == "n" { "-n".into() } else { format!("--{name}") };
+            words.extend(
+                values.into_iter().flat_map(|value| [flag.clone()].into_iter().chain(takes_value.then_some(value))),
+            );
+        }
+        words
+    }
+
+    /// The same as a line for a POSIX shell.
+    pub fn command_line(&self) -> String {
+        shell_line(&self.arguments())
+    }
+
+    pub fn scenario(&self) -> Scenario {
+        let model = Model {
+            lengthscales: self
+                .model
+                .lengthscales
+                .clone()
+                .filter(|_| self.model.given_kernel() != Some(Kernel::Brownian)),
+            ..self.model.clone()
+        };
+        Scenario::new(self.truth, self.design, self.noise, self.seed, &model)
+    }
+
+    pub fn example(&self) -> Example {
+        let seed = if self.shape == Shape::Random { self.seed } else { 0 };
+        Example { shape: self.shape, n: self.n, epsilon: self.epsilon, moves: self.moves.clone(), seed }
+    }
+
+    /// Changes the built-in data, with the mean, ε and number of lengthscales that go with them.
+    pub fn choose_shape(&mut self, shape: Shape) {
+        if self.model.mean == self.shape.mean() {
+            self.model.mean = shape.mean();
+        }
+        let inputs = if shape == Shape::Grid { 2 } else { 1 };
+        let count = self.model.lengthscale_count(inputs);
+        self.model.lengthscales = self.model.lengthscales.take().and_then(|given| Some(vec![*given.last()?; count]));
+        (self.shape, self.epsilon, self.moves, self.point, self.along) =
+            (shape, shape.epsilon(), Vec::new(), None, None);
+    }
+}

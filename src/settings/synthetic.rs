@@ -1,0 +1,148 @@
+//! Settings of the known truths and of the built-in data.
+
+use super::Context::*;
+use super::value::*;
+use super::{Setting, Takes};
+use crate::study::lengthscale::Shape;
+use crate::text::exact;
+use crate::truth::{Design, Family, is_drawable};
+
+pub const FAMILIES: [(&str, Family); 5] = [
+    ("fbm", Family::Fractional),
+    ("ou", Family::OrnsteinUhlenbeck),
+    ("jump", Family::Jump),
+    ("smooth", Family::Smooth),
+    ("weierstrass", Family::Weierstrass),
+];
+pub const DESIGNS: [(&str, Design); 4] = [
+    ("even", Design::Even),
+    ("jittered", Design::Jittered),
+    ("random", Design::Random),
+    ("clustered", Design::Clustered),
+];
+pub const SHAPES: [(&str, Shape); 9] = [
+    ("paper", Shape::Paper),
+    ("constant", Shape::Constant),
+    ("nearly-constant", Shape::NearlyConstant),
+    ("sloping", Shape::Sloping),
+    ("line", Shape::Line),
+    ("wave", Shape::Wave),
+    ("random", Shape::Random),
+    ("zero-slope", Shape::ZeroSlope),
+    ("grid", Shape::Grid),
+];
+
+pub fn smoothness(text: &str) -> Parsed<f64> {
+    number_that(text, is_drawable, "0.01 to 0.99, 1.01 to 1.99 or 2.01 to 2.99")
+}
+
+fn shift(text: &str) -> Parsed<f64> {
+    number_that(text, |value| value.abs() <= 1e6, "a number of size at most 1e6")
+}
+
+fn moved_point(text: &str) -> Parsed<(usize, f64)> {
+    let (point, by) = text.split_once(':').ok_or("expected POINT:CHANGE, as in 2:0.1")?;
+    Ok((whole(point, 1, crate::gp::MOST_PRECISE_ROWS)?, shift(by)?))
+}
+
+pub const SETTINGS: &[Setting] = &[
+    Setting {
+        name: "smoothness",
+        takes: Takes::One("S"),
+        help: "The truth's smoothness: H, 1 + H or 2 + H for a Hurst exponent H from 0.01 to 0.99",
+        contexts: &[ScaleView, MapView, Sample, Rates],
+        live: true,
+        parse: |s, text| set(&mut s.truth.smoothness, smoothness(text)),
+        print: |s| show(s.truth.smoothness),
+    },
+    Setting {
+        name: "data",
+        takes: Takes::One("NAME"),
+        help: "Built-in data: paper, constant, nearly-constant, sloping, line, wave, random, zero-slope or grid in view 2; nile or co2 in view 4",
+        contexts: &[LengthscaleView],
+        live: true,
+        parse: |s, text| named(&SHAPES, text).map(|shape| s.choose_shape(shape)),
+        print: |s| show(name_of(&SHAPES, &s.shape)),
+    },
+    Setting {
+        name: "n",
+        takes: Takes::One("N"),
+        help: "The number of points",
+        contexts: &[ScaleView, LengthscaleView, MapView, Sample],
+        live: true,
+        parse: |s, text| set(&mut s.n, whole(text, if s.context == Sample { 1 } else { 2 }, s.context.most_points())),
+        print: |s| show(s.n),
+    },
+    Setting {
+        name: "seed",
+        takes: Takes::One("K"),
+        help: "Picks the path, the design and the noise",
+        contexts: &[ScaleView, LengthscaleView, MapView, Sample, Rates, Map],
+        live: true,
+        parse: |s, text| set(&mut s.seed, text.parse().map_err(|_| "expected a whole number, 0 or more".into())),
+        print: |s| show(s.seed),
+    },
+    Setting {
+        name: "truth",
+        takes: Takes::One("NAME"),
+        help: "fbm (and its integrals), ou, jump, smooth or weierstrass",
+        contexts: &[ScaleView, MapView, Sample, Rates, Map],
+        live: true,
+        parse: |s, text| set(&mut s.truth.family, named(&FAMILIES, text)),
+        print: |s| show(name_of(&FAMILIES, &s.truth.family)),
+    },
+    Setting {
+        name: "design",
+        takes: Takes::One("NAME"),
+        help: "Where the truth is observed: even, jittered, random or clustered",
+        contexts: &[ScaleView, MapView, Sample, Rates, Map],
+        live: true,
+        parse: |s, text| set(&mut s.design, named(&DESIGNS, text)),
+        print: |s| show(name_of(&DESIGNS, &s.design)),
+    },
+    Setting {
+        name: "noise",
+        takes: Takes::One("SD"),
+        help: "The sd of noise on each observation; --nugget lets the model allow for it",
+        contexts: &[ScaleView, MapView, Sample, Rates, Map],
+        live: true,
+        parse: |s, text| set(&mut s.noise, number_that(text, |sd| (0.0..=1e6).contains(&sd), "a number from 0 to 1e6")),
+        print: |s| show(exact(s.noise)),
+    },
+    Setting {
+        name: "epsilon",
+        takes: Takes::One("E"),
+        help: "Added to the last y of the built-in data",
+        contexts: &[LengthscaleView],
+        live: true,
+        parse: |s, text| set(&mut s.epsilon, shift(text)),
+        print: |s| show(exact(s.epsilon)),
+    },
+    Setting {
+        name: "moves",
+        takes: Takes::One("POINT:CHANGE,…"),
+        help: "Changes to single points of the built-in data, or none",
+        contexts: &[LengthscaleView],
+        live: true,
+        parse: |s, text| {
+            set(&mut s.moves, unless("none", text, |text| list(text, moved_point)).map(Option::unwrap_or_default))
+        },
+        print: |s| {
+            let all = s
+                .moves
+                .iter()
+                .map(|&(point, by)| format!("{point}:{}", exact(by)))
+                .reduce(|all, next| all + "," + &next);
+            show_or("none", all, |all| all)
+        },
+    },
+    Setting {
+        name: "point",
+        takes: Takes::One("I"),
+        help: "The selected point of the built-in data, or none",
+        contexts: &[LengthscaleView],
+        live: true,
+        parse: |s, text| set(&mut s.point, unless("none", text, |text| whole(text, 1, crate::gp::MOST_PRECISE_ROWS))),
+        print: |s| show_or("none", s.point, |point| point.to_string()),
+    },
+];

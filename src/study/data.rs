@@ -1,0 +1,112 @@
+//! Data with a model, and the fit that the studies of them share.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Error;
+use super::lengthscale::Example;
+use crate::gp::{self, Covariance, Fit, KernelChoice, Model, Problem};
+use crate::input::{Dataset, Selection, Table};
+use crate::numeric::watch::Watch;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Example(Example),
+    File(Arc<Table>, Selection),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subject {
+    pub source: Source,
+    pub model: Model,
+}
+
+pub struct Fitted {
+    pub dataset: Dataset,
+    pub fit: Fit,
+}
+
+/// The latest few results of a costly function. Nothing is locked while one is computed.
+struct Recent<K, V>(Mutex<Vec<(K, V)>>);
+
+impl<K: PartialEq + Clone, V: Clone> Recent<K, V> {
+    fn get(&self, key: &K, keep: usize, compute: impl FnOnce() -> Result<V, Error>) -> Result<V, Error> {
+        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, value)) = entries().iter().find(|entry| entry.0 == *key) {
+            return Ok(value.clone());
+        }
+        entries().truncate(keep - 1);
+        let value = compute()?;
+        entries().insert(0, (key.clone(), value.clone()));
+        Ok(value)
+    }
+}
+
+impl Source {
+    pub fn load(&self) -> Result<Dataset, Error> {
+        static RECENT: Recent<Source, Dataset> = Recent(Mutex::new(Vec::new()));
+        match self {
+            Self::Example(example) => Ok(example.dataset()?),
+            Self::File(table, selection) => RECENT.get(self, 1, || Ok(table.select(selection)?)),
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Example(example) => example.rows(),
+            Self::File(table, selection) => table.row_count() / selection.every,
+        }
+    }
+}
+
+/// Data with the kernel and the nugget settled, for studies that vary something else.
+pub struct Settled {
+    pub dataset: Dataset,
+    pub model: Model,
+    pub problem: Problem,
+    /// Its lengthscales are the estimates if there was a fit.
+    pub covariance: Covariance,
+}
+
+impl Subject {
+    pub fn with_model(&self, model: Model) -> Self {
+        Self { source: self.source.clone(), model }
+    }
+
+    pub fn fitted(&self, watch: &Watch) -> Result<Arc<Fitted>, Error> {
+        static RECENT: Recent<Subject, Arc<Fitted>> = Recent(Mutex::new(Vec::new()));
+        RECENT.get(self, if self.source.rows() > 100_000 { 1 } else { 8 }, || {
+            let dataset = self.source.load()?;
+            Ok(Arc::new(Fitted { fit: Fit::watched(dataset.data.clone(), &self.model, watch)?, dataset }))
+        })
+    }
+
+    /// Fits only if the kernel or the nugget is open, or if `with_lengthscales` asks for those too.
+    pub fn settled(&self, with_lengthscales: bool, watch: &Watch) -> Result<Settled, Error> {
+        let (dataset, mut model) = (self.source.load()?, self.model.settled());
+        let count = model.lengthscale_count(dataset.data.inputs());
+        let covariance = match (model.given_kernel(), model.nugget) {
+            (Some(kernel), Some(nugget)) if !with_lengthscales => {
+                Covariance { kernel, geometry: model.geometry, lengthscales: vec![1.0; count], nugget }
+            }
+            _ => self.fitted(watch)?.fit.estimate.covariance.clone(),
+        };
+        if !covariance.kernel.is_stationary() {
+            return Err(
+                gp::Error::Unsupported("the Brownian kernels have no lengthscale; choose another --kernel").into()
+            );
+        }
+        (model.kernel, model.nugget) = (KernelChoice::Given(covariance.kernel), Some(covariance.nugget));
+        let (problem, _) =
+            gp::fit::prepare(dataset.data.clone(), &Model { lengthscales: Some(vec![1.0; count]), ..model.clone() })?;
+        Ok(Settled { dataset, model, problem, covariance })
+    }
+
+    /// Whether a fit is sure to take no more than a frame or two.
+    pub fn fits_quickly(&self) -> bool {
+        let (rows, model) = (self.source.rows(), &self.model);
+        let is_series = matches!(&self.source, Source::Example(example) if example.is_series());
+        let markov = is_series && model.given_kernel().is_some_and(|kernel| kernel.state_size().is_some());
+        let given = model.lengthscales.is_some() && model.nugget.is_some() && model.given_kernel().is_some();
+        matches!(self.source, Source::Example(_)) && ((markov && rows <= 16) || (given && (markov || rows <= 12)))
+    }
+}

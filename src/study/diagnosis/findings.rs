@@ -1,0 +1,292 @@
+//! What the checks and the search found, each as a symptom, its cause and what to try.
+
+use super::{Basis, Checks, FEWEST_ROWS, Region, Verdict, noise_share};
+use crate::gp::search::{Noise, Status};
+use crate::gp::structure::{Trend, near_constancy};
+use crate::gp::{Fit, Kernel, KernelChoice, Scale};
+use crate::input::Variable;
+use crate::text::{self, number, times};
+
+/// Something wrong with a fit, or worth knowing about it.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Finding {
+    /// A fixed name for programs.
+    pub code: &'static str,
+    /// The symptom, its cause and what to try.
+    pub message: String,
+    /// The verdict that this finding calls for, if it is a fault.
+    pub verdict: Option<Verdict>,
+    #[serde(skip)]
+    pub(crate) symptom: String,
+}
+
+fn finding(code: &'static str, verdict: Option<Verdict>, symptom: String, cause_and_remedy: &str) -> Finding {
+    Finding { code, message: format!("{symptom} {cause_and_remedy}"), verdict, symptom }
+}
+
+/// Structure in the data, and whether it has made the band collapse.
+fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
+    let (trend, collapsed) = (Trend::find(&fit.problem), fit.measures.is_none().then_some(Verdict::IllPosed));
+    let about = if matches!(fit.model.mean, crate::gp::Mean::Linear(..)) { " about the mean" } else { "" };
+    let shape = match (trend.as_ref().map(Trend::degree), fit.problem.data.inputs()) {
+        (Some(1), 1) => "a straight line".into(),
+        (Some(1), _) => "a plane".into(),
+        (degree, _) => format!("a polynomial of degree {}", degree.unwrap_or(0)),
+    };
+    Some(match (&trend, basis) {
+        (Some(trend), None) if trend.leaves_nothing(&fit.problem, &fit.model) => finding(
+            "constant",
+            collapsed,
+            format!("The data are constant{about}, so the estimated σ² is 0 and there is no band."),
+            "They say nothing of the size of errors. To state it yourself, give --scale and --nugget.",
+        ),
+        (Some(Trend::Constant(_)), None) => finding(
+            "constant",
+            collapsed,
+            format!(
+                "The data are constant{about}: the objective falls without end as λ grows, and the band shrinks to nothing."
+            ),
+            "Try --nugget 1e-4, --lengthscale-prior gamma:2,1 or --max-lengthscale; that choice then sets the band.",
+        ),
+        (Some(Trend::Constant(_)), Some(basis)) => finding(
+            "constant",
+            None,
+            format!("The data are constant{about}, so the band is set by {} and not by them.", basis.title()),
+            "Vary that choice to see how much it matters.",
+        ),
+        (Some(_), None) => finding(
+            "polynomial",
+            collapsed,
+            format!("The data lie exactly on {shape}: λ and σ² grow without end, and the band shrinks to nothing."),
+            "Nothing in them shows a size of error. To state one, give --scale and --nugget.",
+        ),
+        (None, None) => finding(
+            "diverges",
+            collapsed,
+            "The band shrinks to nothing as the objective falls.".into(),
+            "The kernel can follow these data exactly. Try a rougher --kernel, a --nugget or --max-lengthscale.",
+        ),
+        _ => finding(
+            "nearly-constant",
+            None,
+            format!(
+                "The data are nearly constant{about}: they vary by {} of their size.",
+                number(near_constancy(&fit.problem, &fit.model).filter(|_| is_sensitive(fit))?)
+            ),
+            "λ and the band then hang on that small difference. Try --nugget estimate with --mean reml and --scale cv.",
+        ),
+    })
+}
+
+/// Whether λ was searched for with a given mean or σ² that dwarfs what varies.
+fn is_sensitive(fit: &Fit) -> bool {
+    fit.estimate.statuses.iter().any(|&status| status != Status::Fixed)
+}
+
+fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
+    let statuses = &fit.estimate.statuses;
+    let of = |status: Status| {
+        let names: Vec<&str> =
+            statuses.iter().zip(variables).filter(|pair| *pair.0 == status).map(|pair| pair.1.name.as_str()).collect();
+        (!names.is_empty())
+            .then(|| if statuses.len() == 1 { "λ".into() } else { format!("λ for {}", names.join(", ")) })
+    };
+    let all_unbounded = statuses.iter().all(|&status| status == Status::Unbounded);
+    let unbounded = of(Status::Unbounded).map(|which| match all_unbounded {
+        true => finding("unbounded", None, format!("{which} is unbounded, which is harmless here: the band has a limit."), "The data show no return to a mean. For one input, --kernel brownian or a --mean with a trend says so outright."),
+        false => finding("irrelevant-input", None, format!("{which} is unbounded: y does not change along it."), "The other inputs keep their band. Leave it out with --x."),
+    });
+    let vanishing = of(Status::Vanishing).map(|which| {
+        let cause = "Neighbouring values are unrelated, so the fit is the mean with noise around it. Check --x and --y, or sample more densely.";
+        finding("vanishing", None, format!("{which} tends to 0."), cause)
+    });
+    let at_bound = of(Status::AtBound).map(|which| {
+        finding(
+            "at-bound",
+            None,
+            format!("{which} is at its bound, so the bound sets the band."),
+            "The data would go further. Raise --max-lengthscale to see how far.",
+        )
+    });
+    let beyond = of(Status::BeyondPrecision).map(|which| {
+        let cause = "The band shown is that of the last λ within reach. Try --nugget estimate or a rougher --kernel.";
+        finding(
+            "beyond-precision",
+            None,
+            format!("{which} is out of reach: the objective still falls where precision ends."),
+            cause,
+        )
+    });
+    [unbounded, vanishing, at_bound, beyond].into_iter().flatten().collect()
+}
+
+fn what_set_the_band(fit: &Fit, basis: Basis) -> Option<Finding> {
+    Some(match (basis, fit.estimate.noise) {
+        (_, Noise::Float) if noise_share(fit) > 0.01 => finding(
+            "float-floor",
+            None,
+            format!(
+                "The nugget stopped at {}, the least that float64 resolves here.",
+                number(fit.estimate.covariance.nugget)
+            ),
+            "The data may be more exact than the band allows for. A rougher --kernel, or --every, avoids the limit.",
+        ),
+        (Basis::Rounding, Noise::Rounding | Noise::Found) if fit.resolution > 0.0 => finding(
+            "rounding",
+            None,
+            format!("y is rounded to {}, and no noise shows beyond that.", number(fit.resolution)),
+            "So rounding sets the band. If the values are exact, use --nugget 0.",
+        ),
+        (Basis::Prior, _) => finding(
+            "prior",
+            None,
+            "The prior holds λ where the data alone would not.".into(),
+            "So the prior sets the band. Vary --lengthscale-prior to see how much.",
+        ),
+        (Basis::Nugget, _) => finding(
+            "nugget",
+            None,
+            "The given nugget makes up most of the band.".into(),
+            "Try --nugget estimate to let the data set it.",
+        ),
+        _ => return None,
+    })
+}
+
+/// What to try when the data are rougher, or smoother, than the kernel.
+fn kernel_advice(fit: &Fit, rougher: bool) -> String {
+    let flag = match (fit.model.kernel, fit.kernel()) {
+        (KernelChoice::Given(Kernel::Brownian), _) if fit.model.nugget == Some(0.0) => {
+            "--scale matched or --kernel auto"
+        }
+        (KernelChoice::Given(_), _) => "--kernel auto",
+        (_, Kernel::Matern(_)) if !fit.estimate.estimated_order && fit.runners_up.len() < 4 => {
+            "--kernel matern on up to 5,000 rows"
+        }
+        _ => "--criterion cv",
+    };
+    format!("The data are {} at short range than the kernel. Try {flag}.", if rougher { "rougher" } else { "smoother" })
+}
+
+fn failed_checks(fit: &Fit, variables: &[Variable], checks: &Checks) -> Vec<Finding> {
+    let place = |input: usize, value: f64| {
+        let (low, high) = fit.problem.data.points().range(input);
+        text::place(value, high - low, &variables[input])
+    };
+    let sided = |too_narrow: bool| Some(if too_narrow { Verdict::Overconfident } else { Verdict::Underconfident });
+    let regions = checks.regions.as_ref().filter(|regions| regions.fails).and_then(|regions| {
+        let by_size = |a: &&Region, b: &&Region| a.rms_z.total_cmp(&b.rms_z);
+        let (least, most) = (regions.parts.iter().min_by(by_size)?, regions.parts.iter().max_by(by_size)?);
+        let span = |region: &Region| format!("{} to {}", place(regions.input, region.from), place(regions.input, region.to));
+        let factor = if least.rms_z > 0.0 { times(most.rms_z / least.rms_z) } else { "far".into() };
+        let symptom = format!("Errors are {factor} larger for {} from {} than from {}.", variables[regions.input].name, span(most), span(least));
+        Some(finding("regions", Some(Verdict::Uneven), symptom, "One noise level and one λ do not suit the whole range. Fit the parts apart, or transform y and pick it with --y."))
+    });
+    let outliers = checks.outliers.as_ref().filter(|outliers| outliers.fails).map(|worst| {
+        let more = if worst.count > 1 { format!(", the worst of {} outliers", worst.count) } else { String::new() };
+        let symptom = format!(
+            "Line {} ({} = {}) is missed by {} sd{more}.",
+            worst.line,
+            variables[0].name,
+            place(0, worst.x),
+            text::significant(worst.z.abs(), 2)
+        );
+        finding(
+            "outliers",
+            Some(Verdict::Uneven),
+            symptom,
+            "That is a jump or a wrong value. Check it, fit each side apart, or try --kernel matern12.",
+        )
+    });
+    let size = checks.size.filter(|size| size.fails).map(|size| {
+        let advice = if fit.model.scale.given().is_some() {
+            "The given σ² does not suit the data. Try --scale cv."
+        } else {
+            "It allows for rounding that the data do not show. Try --nugget 0."
+        };
+        finding(
+            "size",
+            sided(size.value > 1.0),
+            format!("The band is {} for the points left out.", text::misfit(size.value)),
+            advice,
+        )
+    });
+    let disagreement = checks.cv_over_ml.filter(|ratio| ratio.fails).map(|ratio| {
+        let (factor, word) = if ratio.value > 1.0 { (ratio.value, "larger") } else { (1.0 / ratio.value, "smaller") };
+        let effect = if fit.model.scale == Scale::Ml {
+            format!(", so the ML band is {}", text::misfit(ratio.value))
+        } else {
+            String::new()
+        };
+        finding(
+            "ml-against-cv",
+            sided(ratio.value > 1.0),
+            format!("CV's σ² is {} {word} than ML's{effect}.", times(factor)),
+            &kernel_advice(fit, ratio.value > 1.0),
+        )
+    });
+    let drift = checks.thinning_slope.filter(|slope| slope.fails).map(|slope| {
+        let (trend, effect) = if slope.value > 0.0 { ("grows", "narrow") } else { ("falls", "wide") };
+        let symptom = format!(
+            "The estimate of σ² {trend} like N^{} as points are added, so between them the band is too {effect}.",
+            text::significant(slope.value, 2)
+        );
+        finding("thinning", sided(slope.value > 0.0), symptom, &kernel_advice(fit, slope.value > 0.0))
+    });
+    // With σ² given, its size is the direct evidence, and the other two only speak of the kernel.
+    let indirect = |found: Option<Finding>| {
+        found.map(|found| Finding { verdict: found.verdict.filter(|_| size.is_none()), ..found })
+    };
+    [regions, outliers, size.clone(), indirect(disagreement), indirect(drift)].into_iter().flatten().collect()
+}
+
+pub fn all(
+    fit: &Fit,
+    variables: &[Variable],
+    checks: Option<&Checks>,
+    basis: Option<Basis>,
+    log10_condition: Option<f64>,
+) -> Vec<Finding> {
+    let mut all: Vec<Finding> = structure(fit, basis).into_iter().collect();
+    let (Some(checks), Some(basis)) = (checks, basis) else { return all };
+    let is_constant = all.iter().any(|finding| finding.code == "constant");
+    if fit.problem.len() < FEWEST_ROWS {
+        let symptom = format!("{} rows are too few to check a band; that takes {FEWEST_ROWS}.", fit.problem.len());
+        all.push(finding(
+            "too-few-points",
+            Some(Verdict::TooFewPoints),
+            symptom,
+            "Add rows, or state what you know with --scale and --lengthscale-prior.",
+        ));
+    }
+    all.extend(failed_checks(fit, variables, checks));
+    all.extend(lengthscales(fit, variables).into_iter().filter(|finding| !is_constant || finding.code != "unbounded"));
+    all.extend(what_set_the_band(fit, basis).filter(|_| !is_constant));
+    all.extend(log10_condition.filter(|&log10| log10 > 16.0).map(|log10| {
+        let symptom =
+            format!("The condition number is {}, past what a float64 Cholesky can factor.", text::from_log10(log10, 2));
+        finding(
+            "ill-conditioned",
+            None,
+            symptom,
+            "These numbers hold, but other packages will add jitter or fail. A --nugget bounds it.",
+        )
+    }));
+    all.sort_by_key(|finding| finding.verdict.map_or(usize::MAX, |verdict| verdict as usize));
+    all
+}
+
+/// The symptom behind the verdict.
+pub fn summary(fit: &Fit, verdict: Verdict, findings: &[Finding], checks: Option<&Checks>) -> String {
+    findings
+        .iter()
+        .find(|finding| finding.verdict == Some(verdict))
+        .map(|finding| finding.symptom.clone())
+        .unwrap_or_else(|| {
+            let held = text::maybe(checks.map(|checks| checks.coverage), text::percent);
+            format!(
+                "The {} band holds {held} of the points left out, evenly along the data, and no check found a fault.",
+                text::level(fit.model.level)
+            )
+        })
+}

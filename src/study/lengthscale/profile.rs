@@ -1,0 +1,208 @@
+//! The objective and the condition number against λ: exact, and as a plain `f64` Cholesky gives them.
+
+use std::time::{Duration, Instant};
+
+use crate::gp::error::within_reach;
+use crate::gp::objective::{Objective, Score};
+use crate::gp::posterior::Demand;
+use crate::gp::solver::{self, Evidence};
+use crate::gp::structure::Trend;
+use crate::gp::{self, Covariance, Criterion, Kernel, Posterior};
+use crate::numeric::big::Big;
+use crate::numeric::cholesky::{Cholesky, Precise};
+use crate::numeric::real::Real;
+use crate::numeric::spaced;
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+use crate::study::data::{Settled, Subject};
+use crate::study::{Error, Partial, Study};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lengthscales {
+    These(Vec<f64>),
+    /// This many from the first power of ten to the second.
+    Decades(f64, f64, usize),
+    /// This many from below the median gap to well past the span.
+    FromData(usize),
+}
+
+/// How much is worked out at each λ.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Detail {
+    Objective,
+    Condition,
+    /// Also plain `f64`, and the condition number without the nugget.
+    Comparison,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profile {
+    pub subject: Subject,
+    pub lengthscales: Lengthscales,
+    /// The input whose λ varies while the others keep their estimates. Otherwise all inputs share each λ.
+    pub along: Option<usize>,
+    pub detail: Detail,
+    /// Whether four digits will do.
+    pub for_picture: bool,
+}
+
+/// Every number is absent where precision does not reach it.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Row {
+    pub lengthscale: f64,
+    pub data_fit: Option<Wide>,
+    pub log10_data_fit: Option<f64>,
+    pub log_det: Option<f64>,
+    pub objective: Option<f64>,
+    pub log10_condition: Option<f64>,
+    /// The criterion's two parts: that which depends on y, and that which does not.
+    #[serde(skip)]
+    pub parts: Option<(f64, f64)>,
+    #[serde(skip)]
+    pub log10_condition_without_nugget: Option<f64>,
+    /// The objective and log₁₀ of the condition number; the inner `None` is a failed factorisation.
+    #[serde(skip)]
+    pub float64: Option<Option<(f64, f64)>>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Curves {
+    pub kernel: Kernel,
+    pub nugget: f64,
+    /// What `data_fit` tends to, for constant data under an infinitely smooth kernel.
+    pub data_fit_limit: Option<f64>,
+    #[serde(skip)]
+    pub range: (f64, f64),
+    pub rows: Vec<Row>,
+}
+
+/// c²·(W⁻¹)₁₁, where W holds the kernel's mixed derivatives at 0. Odd orders do not touch the first entry,
+/// and the even ones are (2k − 1)!! for the Gaussian kernel and (2k)! for the inverse quadratic.
+fn data_fit_limit(settled: &Settled) -> Option<f64> {
+    let (problem, kernel) = (&settled.problem, settled.covariance.kernel);
+    let applies = kernel.smoothness().is_infinite() && settled.covariance.nugget == 0.0 && problem.data.is_series();
+    let Trend::Constant(value) = Trend::find(problem).filter(|_| applies && problem.len() <= gp::MOST_PRECISE_ROWS)?
+    else {
+        return None;
+    };
+    let size = problem.len().div_ceil(2);
+    let one = Big::new(1.0, 128 + 8 * size);
+    let factor = |k: usize| (2 * k - 1) as f64 * if kernel == Kernel::Gaussian { 1.0 } else { (2 * k) as f64 };
+    let moment = |order: usize| (1..=order).fold(one.clone(), |product, k| product.times(factor(k)));
+    let moments: Vec<Big> = (0..2 * size).map(moment).collect();
+    let matrix = Precise::new(size, |i| moments[2 * i..i + size].to_vec(), &Watch::default()).ok()??;
+    let mut first: Vec<Big> = (0..size).map(|i| one.like(f64::from(i == 0))).collect();
+    matrix.whiten(&mut first);
+    Some(one.dot(&first, &first).float() * ((value - problem.level) * problem.unit).powi(2))
+}
+
+impl Profile {
+    fn grid(&self, settled: &Settled) -> Vec<f64> {
+        let (low, high, count) = match self.lengthscales {
+            Lengthscales::These(ref given) => return given.clone(),
+            Lengthscales::Decades(low, high, count) => (low, high, count),
+            Lengthscales::FromData(count) => {
+                let spacing =
+                    settled.problem.data.spacing(self.along.unwrap_or(0).min(settled.problem.data.inputs() - 1));
+                let low = (spacing.median / 3.0).min(spacing.span / 30.0).log10().floor();
+                (low, (spacing.span * 30.0).log10().ceil(), count)
+            }
+        };
+        let count = if count == 0 { 2 * (high - low) as usize + 1 } else { count };
+        spaced(low, high, count).into_iter().map(|power| 10f64.powf(power)).collect()
+    }
+
+    fn covariance(&self, settled: &Settled, lengthscale: f64) -> Covariance {
+        let base = &settled.covariance;
+        match self.along {
+            Some(input) => base.with_lengthscale(base.slot(input).min(base.lengthscales.len() - 1), lengthscale),
+            None => Covariance { lengthscales: vec![lengthscale; base.lengthscales.len()], ..base.clone() },
+        }
+    }
+
+    fn row(objective: &Objective, evidence: Option<Evidence>, score: Option<Score>) -> Row {
+        let data_fit = evidence.map(|evidence| evidence.data_fit * objective.problem.unit_squared());
+        let parts = |score: Score| {
+            (score.misfit() + score.count * (score.scale * objective.problem.unit_squared()).ln(), score.size)
+        };
+        Row {
+            data_fit,
+            log10_data_fit: data_fit.map(Wide::log10),
+            log_det: evidence.map(|evidence| evidence.log_det),
+            objective: score.map(|score| score.objective(objective.problem)),
+            parts: score.map(parts),
+            ..Row::default()
+        }
+    }
+
+    fn detailed_row(&self, objective: &Objective, covariance: &Covariance) -> Result<Row, gp::Error> {
+        let (problem, watch) = (objective.problem, &objective.watch);
+        let posterior = Posterior::new(problem, covariance, objective.demand, watch)?;
+        let (evidence, score) =
+            (within_reach(posterior.evidence(watch))?, within_reach(objective.score_of(covariance, &posterior))?);
+        let mut row = Self::row(objective, evidence, score);
+        if self.detail >= Detail::Condition {
+            row.log10_condition = within_reach(posterior.log10_condition(watch))?;
+        }
+        if self.detail == Detail::Comparison {
+            if covariance.nugget > 0.0 {
+                let bare = Posterior::new(problem, &covariance.with_nugget(0.0), objective.demand, watch)?;
+                row.log10_condition_without_nugget = within_reach(bare.log10_condition(watch))?;
+            }
+            let plain = |solver: Box<dyn solver::Solver + '_>| {
+                Ok::<_, gp::Error>((
+                    objective.score_by(covariance, &*solver)?.objective(problem),
+                    solver.log10_condition(watch)?.value,
+                ))
+            };
+            row.float64 = Some(solver::float_dense(problem, covariance, watch)?.map(plain).transpose()?);
+        }
+        Ok(row)
+    }
+
+    fn rows(&self, objective: &Objective, covariances: &[Covariance]) -> Result<Vec<Row>, gp::Error> {
+        if self.detail > Detail::Objective || objective.model.criterion == Criterion::Cv {
+            return objective.each(covariances, |covariance| self.detailed_row(objective, covariance));
+        }
+        let row = |(evidence, covariance): (Option<Evidence>, _)| {
+            Self::row(objective, evidence, evidence.map(|evidence| objective.likelihood_score(covariance, &evidence)))
+        };
+        Ok(objective.evidences(covariances)?.into_iter().zip(covariances).map(row).collect())
+    }
+}
+
+impl Study for Profile {
+    type Output = Curves;
+
+    fn run(&self, watch: &Watch, partial: Partial<Curves>) -> Result<Curves, Error> {
+        let several = self.along.is_some() && self.subject.source.load()?.data.inputs() > 1;
+        let settled = self.subject.settled(several, &watch.part(0.0, 0.2))?;
+        let demand = if self.for_picture { Demand::VISIBLE } else { Demand::FULL };
+        let (objective, grid) = (Objective::new(&settled.problem, &settled.model, demand, watch), self.grid(&settled));
+        let Covariance { kernel, nugget, .. } = settled.covariance;
+        let range = crate::numeric::extent(grid.iter().copied()).unwrap_or((1.0, 1.0));
+        let mut curves = Curves { kernel, nugget, data_fit_limit: data_fit_limit(&settled), range, rows: Vec::new() };
+        let in_lanes = self.detail == Detail::Objective && objective.has_lanes(kernel);
+        let mut shown = Instant::now();
+        for chunk in grid.chunks(rayon::current_num_threads() * if in_lanes { 2 * solver::filter::LANES } else { 2 }) {
+            watch.progress(0.2 + 0.8 * curves.rows.len() as f64 / grid.len() as f64)?;
+            let covariances: Vec<Covariance> =
+                chunk.iter().map(|&lengthscale| self.covariance(&settled, lengthscale)).collect();
+            curves.rows.extend(
+                self.rows(&objective, &covariances)?
+                    .into_iter()
+                    .zip(chunk)
+                    .map(|(row, &lengthscale)| Row { lengthscale, ..row }),
+            );
+            if shown.elapsed() > Duration::from_millis(80) {
+                partial(curves.clone());
+                shown = Instant::now();
+            }
+        }
+        Ok(curves)
+    }
+
+    fn is_quick(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,84 @@
+//! Calibration over smoothness and N, and the measured slope against smoothness.
+
+use super::rates::{Rates, Table};
+use super::{Estimator, MOST_POINTS, Scenario, doublings, measured_slope};
+use crate::numeric::watch::Watch;
+use crate::study::{Error, Partial, Study};
+use crate::truth::{Family, Truth};
+
+/// The largest N that the map simulates.
+const SIMULATED_UP_TO: usize = 1024;
+pub const DEFAULT_PATHS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Map {
+    /// Its own smoothness plays no part.
+    pub scenario: Scenario,
+    pub smoothnesses: Vec<f64>,
+    pub sizes: Vec<usize>,
+    pub paths: usize,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Column {
+    pub smoothness: f64,
+    #[serde(flatten)]
+    pub table: Table,
+}
+
+impl Column {
+    /// The slope of the simulated mean of σ̂².
+    pub fn simulated_slope(&self, estimator: Estimator) -> Option<f64> {
+        measured_slope(self.table.rows.iter().map(|row| (row.n, row.simulated.and_then(|all| all[estimator].mean))), 4)
+    }
+}
+
+impl Map {
+    /// Smoothness 0.05, 0.15, …, 1.95 and N by doubling, unless given. Without a closed form N stops where simulation does.
+    pub fn new(
+        scenario: &Scenario,
+        smoothnesses: Option<Vec<f64>>,
+        sizes: Option<Vec<usize>>,
+        paths: Option<usize>,
+    ) -> Self {
+        let family = if scenario.truth.has_smoothness() { scenario.truth.family } else { Family::Fractional };
+        let scenario = Scenario { truth: Truth { family, smoothness: 0.5 }, ..scenario.clone() };
+        let most = if scenario.has_closed_form() { MOST_POINTS } else { SIMULATED_UP_TO };
+        Self {
+            smoothnesses: smoothnesses.unwrap_or_else(|| (0..20).map(|i| f64::from(5 + 10 * i) / 100.0).collect()),
+            sizes: sizes.unwrap_or_else(|| doublings(most).split_off(2)),
+            paths: paths.filter(|&paths| paths > 0).unwrap_or(DEFAULT_PATHS),
+            scenario,
+        }
+    }
+
+    fn rates(&self, smoothness: f64) -> Rates {
+        let scenario = Scenario { truth: Truth { smoothness, ..self.scenario.truth }, ..self.scenario.clone() };
+        let simulated_up_to = if scenario.has_closed_form() { SIMULATED_UP_TO } else { usize::MAX };
+        Rates { scenario, sizes: self.sizes.clone(), exact_up_to: 0, paths: self.paths, simulated_up_to }
+    }
+}
+
+impl Study for Map {
+    type Output = Vec<Column>;
+
+    fn run(&self, watch: &Watch, partial: Partial<Vec<Column>>) -> Result<Vec<Column>, Error> {
+        // Closed forms cost nothing, so they are all shown before any simulation starts.
+        let at_once = |&smoothness: &f64| {
+            Ok(Column {
+                smoothness,
+                table: Rates { simulated_up_to: 0, ..self.rates(smoothness) }.answer(&watch.silent())?,
+            })
+        };
+        let mut columns: Vec<Column> = self.smoothnesses.iter().map(at_once).collect::<Result<_, Error>>()?;
+        for index in 0..columns.len() {
+            partial(columns.clone());
+            columns[index].table = self.rates(columns[index].smoothness).answer(&watch.step(index, columns.len()))?;
+        }
+        Ok(columns)
+    }
+
+    fn is_quick(&self) -> bool {
+        false
+    }
+}

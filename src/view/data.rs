@@ -1,0 +1,210 @@
+//! View 4: a user's file, its fit, and why it gets its verdict.
+
+use std::sync::Arc;
+
+use super::lengthscale::curves;
+use super::{Board, Cursor, fitted, labelled, sentence};
+use crate::figure::{Axis, Body, Chart, Height::*, Layer, Mark, Panel, Point, Role, Screen, Spacing, Stroke, Text};
+use crate::gp::Model;
+use crate::input::Table;
+use crate::numeric::stats::band_multiplier;
+use crate::numeric::{extent, largest_magnitude};
+use crate::settings::{Series, Settings};
+use crate::study::band::{Band, Section, Slice};
+use crate::study::data::{Source, Subject};
+use crate::study::diagnosis::{Diagnose, Diagnosis, Verdict};
+use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
+use crate::text::{self, maybe, number};
+
+fn fit(section: &Section, level: f64) -> Panel {
+    // A band that widens far from the data must not flatten them.
+    let (low, high) =
+        extent(section.dots.iter().filter(|dot| !dot.is_slope).map(|dot| dot.y)).unwrap_or((f64::NAN, f64::NAN));
+    let reach = if high > low { 0.6 * (high - low) } else { f64::INFINITY };
+    let y = |(least, most): Point| Axis::around(&section.output, (least.max(low - reach), most.min(high + reach)));
+    let title = format!("{} against {}", section.output, section.input.name);
+    Panel::chart(title, fitted::chart(section, level, Vec::new(), y)).noting(fitted::held(section))
+}
+
+fn no_band(title: &str) -> Panel {
+    Panel::message(title, Role::Dim.span("There is no band to check."))
+}
+
+fn left_out(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Panel {
+    const TITLE: &str = "Miss ÷ sd, each point left out";
+    let z: Vec<f64> = section.dots.iter().map(|dot| dot.z).collect();
+    if !z.is_empty() && z.iter().all(|z| z.is_nan()) {
+        return no_band(TITLE);
+    }
+    let (multiplier, checks) = (band_multiplier(level), diagnosis.and_then(|diagnosis| diagnosis.checks.as_ref()));
+    let limit = checks.and_then(|checks| checks.outliers.as_ref()).map_or(f64::INFINITY, |outliers| outliers.limit);
+    let (far, near) = section.dots.iter().map(|dot| (dot.x, dot.z)).partition(|point| point.1.abs() > limit);
+    let regions = checks.and_then(|checks| checks.regions.as_ref());
+    let parts = regions.and_then(|regions| regions.by_input.get(section.along)).into_iter().flatten();
+    let outline = parts
+        .flat_map(|part| {
+            [1.0, -1.0].map(|sign| [part.from, part.to, f64::NAN].map(|x| (x, sign * multiplier * part.rms_z)))
+        })
+        .flatten();
+    let fails = regions.is_some_and(|regions| regions.fails && regions.input == section.along);
+    let layers = vec![
+        Layer::band("claimed", false, [section.range.0, section.range.1].map(|x| [x, -multiplier, multiplier])),
+        Layer::curve("needed", if fails { Role::Float } else { Role::Exact }, Stroke::Solid, outline),
+        fitted::dots("z", Role::Plain, near).unlisted(),
+        Layer::marks("outlier", Role::Fault, Mark::Cross, far),
+    ];
+    let y = Axis::symmetric("z", largest_magnitude(&z).max(1.5 * multiplier) * 1.02);
+    let note = checks.map(|checks| format!("{} inside", text::percent(checks.coverage))).unwrap_or_default();
+    Panel::chart(TITLE, Chart::new(Axis::along(&section.input, section.range), y, layers)).noting(note)
+}
+
+fn against_observed(section: &Section) -> Panel {
+    const TITLE: &str = "Left-out prediction against observed";
+    let points: Vec<Point> =
+        section.dots.iter().map(|dot| (dot.y, dot.y - dot.miss)).filter(|point| point.1.is_finite()).collect();
+    let Some(range) = extent(points.iter().flat_map(|point| [point.0, point.1])) else { return no_band(TITLE) };
+    let (x, y) = (Axis::around("observed", range), Axis::around("predicted", range));
+    let diagonal =
+        Layer::curve("equal", Role::Dim, Stroke::Dotted, [x.range.0, x.range.1].map(|end| (end, end))).unlisted();
+    Panel::chart(TITLE, Chart::new(x, y, vec![diagonal, fitted::dots("data", Role::Exact, points).unlisted()]))
+}
+
+fn thinning(diagnosis: &Diagnosis) -> Panel {
+    const TITLE: &str = "σ² against rows used";
+    let Some(checks) = &diagnosis.checks else { return no_band(TITLE) };
+    if checks.thinning.len() < 2 {
+        return Panel::message(TITLE, Role::Dim.span("This needs 20 rows, a σ² and no observed slopes."));
+    }
+    let curve = |name, role, pick: fn(&crate::study::diagnosis::Level) -> f64| {
+        Layer::curve(
+            name,
+            role,
+            Stroke::Solid,
+            checks.thinning.iter().rev().map(|level| ((level.n as f64).log10(), pick(level).log10())),
+        )
+    };
+    let layers = vec![
+        Layer::horizontal(Role::Dim, 0.0, ""),
+        curve("ML", Role::Ml, |level| level.ml),
+        curve("CV", Role::Cv, |level| level.cv),
+    ];
+    let x = Axis::exactly(
+        "rows",
+        Spacing::Log,
+        extent(checks.thinning.iter().map(|level| (level.n as f64).log10())).unwrap_or_default(),
+    );
+    let y = |(low, high): Point| {
+        Axis::exactly("σ² ÷ the band's", Spacing::Log, ((low - 0.1).min(-0.35), (high + 0.1).max(0.35)))
+    };
+    let note = format!("1 is the band's; slope {}", maybe(checks.thinning_slope.map(|slope| slope.value), text::slope));
+    Panel::chart(TITLE, Chart::fitted(x, y, layers)).noting(note)
+}
+
+fn findings(diagnosis: &Diagnosis) -> Panel {
+    let fact = |label: &str, value: String| [Role::Dim.span(format!("{label} ")), value.into(), "  ".into()];
+    let mut facts: Text = [fact("noise sd", maybe(diagnosis.noise_variance.map(f64::sqrt), number))].concat();
+    facts.extend(diagnosis.band_set_by.into_iter().flat_map(|basis| fact("band set by", basis.title().into())));
+    facts.extend(diagnosis.smoothness.into_iter().flat_map(|s| fact("smoothness", s.describe())));
+    facts.extend(diagnosis.log10_condition.into_iter().flat_map(|log10| fact("condition", text::from_log10(log10, 2))));
+    let mut paragraphs: Vec<Text> = Vec::new();
+    for finding in &diagnosis.findings {
+        paragraphs.push(vec![
+            if finding.verdict.is_some() { Role::Fault } else { Role::Dim }.span("● "),
+            finding.message.as_str().into(),
+        ]);
+    }
+    paragraphs.extend(diagnosis.findings.is_empty().then(|| {
+        vec![
+            Role::Sound.span("● "),
+            "The errors are even along the data, with no outliers. ML and CV agree, and thinning does not move σ²."
+                .into(),
+        ]
+    }));
+    paragraphs.push(facts);
+    paragraphs.extend(diagnosis.notes.iter().map(|note| vec![Role::Dim.span(format!("Note: {note}."))]));
+    Panel::new("Findings", Body::Paragraphs(paragraphs))
+}
+
+pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<Cursor>) {
+    let (model, level) = (&settings.model, settings.model.level);
+    let subject = Subject { source: Source::File(table.clone(), settings.selection.clone()), model: model.clone() };
+    let latest = board.ask(Diagnose(subject.clone()));
+    // The other studies start from this one's fit, so they wait for it.
+    let (diagnosis, is_fitted) = (latest.output(), latest.updating.is_none());
+    let inputs = diagnosis.map_or(1, |diagnosis| diagnosis.variables.len());
+    let worst =
+        diagnosis.and_then(|diagnosis| diagnosis.checks.as_ref()?.regions.as_ref()).filter(|regions| regions.fails);
+    let along = settings.along.or(worst.map(|regions| regions.input)).unwrap_or(0).min(inputs - 1);
+    let slot = along.min(model.lengthscale_count(inputs) - 1);
+    let band = board.ask_as(0, Band(Slice { subject: subject.clone(), along, window: settings.window }), is_fitted);
+    let open = subject.with_model(Model { lengthscales: None, ..model.clone() });
+    let profile = Profile {
+        subject: open,
+        lengthscales: Lengthscales::FromData(48),
+        along: Some(along),
+        detail: Detail::Objective,
+        for_picture: true,
+    };
+    let profile = board.ask_as(0, profile, is_fitted);
+    let estimate = latest.current().and_then(|diagnosis| diagnosis.lengthscales.get(slot));
+    let given = model.lengthscales.as_ref().and_then(|given| given.get(slot)).copied();
+    let name = if estimate.is_some_and(|estimate| estimate.unit.is_some()) { "λ in days" } else { "λ" };
+    let marks =
+        curves::Marks { given, estimate: estimate.filter(|_| given.is_none()), bound: model.max_lengthscale, name };
+    let objective = |study: &Profile, all: &_| Panel {
+        title: format!("Objective against {name}"),
+        ..curves::objective(all, &study.subject.model, &marks, false)
+    };
+    let mut panels = vec![
+        latest.marking(band.panel("Fit", |_, section| fit(section, level))),
+        latest.marking(band.panel("Each point left out", |_, section| left_out(section, latest.current(), level))),
+        latest.panel("σ² against rows used", |_, diagnosis| thinning(diagnosis)),
+        profile.panel("Objective against λ", objective),
+        latest.panel("Findings", |_, diagnosis| findings(diagnosis)),
+    ];
+    panels[0].updating = latest.updating.or(band.updating);
+    panels
+        .extend((inputs > 1).then(|| band.panel("Predicted against observed", |_, section| against_observed(section))));
+    let series = settings.series.or(settings.file.is_none().then_some(Series::Nile));
+    let mut header = vec![labelled(
+        "data",
+        series.map_or(crate::input::excerpt(&table.source), |series| format!("{}, {}", table.source, series.credit())),
+    )];
+    let shown = latest.current();
+    let every =
+        if settings.selection.every > 1 { format!(" (1 in {})", settings.selection.every) } else { String::new() };
+    header.push(labelled("N", shown.map_or("…".into(), |diagnosis| text::count(diagnosis.n)) + &every));
+    let chosen = shown
+        .filter(|_| model.given_kernel().is_none())
+        .map(|diagnosis| format!("{} (chosen)", diagnosis.kernel.title()));
+    header.push(labelled("kernel", chosen.unwrap_or(fitted::kernel(model.kernel))));
+    header.extend(
+        estimate.map(|estimate| labelled("λ", estimate.describe() + if given.is_some() { " (given)" } else { "" })),
+    );
+    header.extend(fitted::describe(model, inputs));
+    let range = profile.output().map(|curves| (curves.range.0.log10(), curves.range.1.log10()));
+    let cursor = shown.zip(range).filter(|pair| pair.0.kernel.is_stationary());
+    let screen = Screen {
+        header,
+        panels,
+        wide: vec![
+            (7, vec![(0, Share(3)), (1, Share(2))]),
+            (5, vec![(if inputs > 1 { 5 } else { 2 }, Share(9)), (3, Share(9)), (4, Share(12))]),
+        ],
+        compact: vec![(1, vec![(0, Share(5)), (1, Share(4))])],
+        sentence: latest.sentence(|_, diagnosis| {
+            sentence(diagnosis.verdict == Verdict::Calibrated, diagnosis.verdict.title(), &diagnosis.summary)
+        }),
+        ..Screen::default()
+    };
+    (
+        screen,
+        cursor.map(|(found, range)| Cursor {
+            kernel: found.kernel,
+            lengthscales: found.covariance.lengthscales.clone(),
+            slot,
+            range,
+            inputs,
+        }),
+    )
+}

@@ -1,0 +1,55 @@
+//! The table of remedies.
+
+use crate::figure::{Body, Panel, Role, Span, Table};
+use crate::gp::Model;
+use crate::gp::search::Status;
+use crate::input::Variable;
+use crate::study::diagnosis::{Basis, describe_lengthscale};
+use crate::study::lengthscale::remedies::{Effect, Effects, Remedies, Remedy};
+use crate::text::{UNKNOWN, maybe, number, significant};
+
+pub fn name(remedy: Remedy, model: &Model) -> String {
+    match remedy {
+        Remedy::None => "none (ML)".into(),
+        Remedy::CrossValidation => "cross-validation".into(),
+        Remedy::EstimatedMean => "estimated mean".into(),
+        Remedy::EstimatedScale => "estimated scale".into(),
+        Remedy::Bound => format!("upper bound {}", maybe(model.max_lengthscale, number)),
+        Remedy::Nugget => format!("nugget {}", model.nugget.map_or("estimated".into(), number)),
+        Remedy::Prior => "prior on λ (MAP)".into(),
+    }
+}
+
+fn outcome(effect: &Effect) -> Span {
+    match effect.basis {
+        None => Role::Fault.span("collapses"),
+        Some(_) if effect.status == Status::BeyondPrecision => Role::Dim.span("unknown"),
+        Some(Basis::Bound) => Role::Icv.span("by bound"),
+        Some(Basis::Prior) => Role::Icv.span("by prior"),
+        Some(Basis::Nugget) => Role::Icv.span("by nugget"),
+        Some(Basis::Rounding) => Role::Icv.span("by rounding"),
+        Some(Basis::Data | Basis::Given) => Role::Exact.span("by data"),
+    }
+}
+
+pub fn table(study: &Remedies, effects: &Effects, applied: Option<Remedy>) -> Panel {
+    let row = |(index, remedy): (usize, Remedy)| {
+        let cells = match effects.rows.get(index) {
+            Some(Some(effect)) => {
+                let lengthscale = describe_lengthscale(effect.lengthscale, effect.status, &Variable::number(""));
+                [lengthscale.into(), effect.sd.map_or("→ 0".into(), |sd| significant(sd, 2)).into(), outcome(effect)]
+            }
+            Some(None) => ["out of reach".into(), UNKNOWN.into(), UNKNOWN.into()],
+            None => ["…".into(), "".into(), "".into()],
+        };
+        [name(remedy, &study.subjects[index].model).into()].into_iter().chain(cells).collect()
+    };
+    let place = effects.probe.iter().map(|&x| number(x)).collect::<Vec<_>>().join(", ");
+    let headings = vec!["remedy".into(), "λ found".into(), format!("sd at {place}"), "band".into()];
+    let table = Table {
+        headings,
+        rows: Remedy::ALL.into_iter().enumerate().map(row).collect(),
+        selected: applied.map(|remedy| remedy as usize),
+    };
+    Panel::new("What helps", Body::Table(table))
+}

@@ -1,0 +1,71 @@
+//! Whether the estimate of λ is well posed, and what sets the band.
+
+use crate::figure::Text;
+use crate::gp::search::Status;
+use crate::study::diagnosis::{Basis, Diagnosis, Verdict};
+use crate::study::lengthscale::profile::Curves;
+use crate::text;
+use crate::view::sentence;
+
+/// Where plain `f64` first fails or is off by more than 1 in the objective.
+fn float_remark(curves: &Curves) -> Option<String> {
+    let is_wrong = |float: Option<(f64, f64)>, exact: f64| {
+        float.is_none_or(|float| (float.0 - exact).abs() > 1.0 + 0.01 * exact.abs())
+    };
+    let first = curves
+        .rows
+        .iter()
+        .find(|row| row.float64.zip(row.objective).is_some_and(|(float, exact)| is_wrong(float, exact)))?;
+    Some(format!(" Float64 goes wrong from λ ≈ {}.", text::significant(first.lengthscale, 1)))
+}
+
+pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
+    let found = |code: &str| diagnosis.findings.iter().find(|finding| finding.code == code);
+    let has = |status| diagnosis.lengthscales.iter().any(|lengthscale| lengthscale.status == status);
+    let estimate =
+        diagnosis.lengthscales.iter().map(|lengthscale| lengthscale.describe()).collect::<Vec<_>>().join(" and ");
+    let subject = if found("constant").is_some() {
+        "Constant data would send λ to infinity"
+    } else {
+        "The data would take λ elsewhere"
+    };
+    let (is_sound, lead, rest) = match diagnosis.band_set_by {
+        _ if diagnosis.verdict == Verdict::IllPosed => (false, "Ill-posed", diagnosis.summary.clone()),
+        _ if has(Status::BeyondPrecision) => {
+            (false, "Out of reach", "The objective is still falling where precision ends.".into())
+        }
+        Some(Basis::Bound) => (
+            false,
+            "Set by the bound",
+            format!("{subject}, so the estimate is the bound, {estimate}, and another bound gives another band."),
+        ),
+        Some(Basis::Prior) => {
+            (true, "Set by the prior", format!("{subject}; the prior holds it at {estimate}, and so sets the band."))
+        }
+        Some(Basis::Nugget) if has(Status::Unbounded) => (
+            true,
+            "Set by the nugget",
+            "λ is still infinite, but the band no longer collapses. Its width is the nugget's, not the data's.".into(),
+        ),
+        _ if found("irrelevant-input").is_some() => (
+            true,
+            "One input is irrelevant",
+            format!("The estimates are {estimate}: y does not change along one input, and the other keeps its band."),
+        ),
+        _ if has(Status::Unbounded) => {
+            (true, "Unbounded, but harmless", "λ tends to infinity, yet the band has a limit and stays.".into())
+        }
+        _ if has(Status::Vanishing) => (
+            true,
+            "No correlation",
+            "The objective is lowest as λ tends to 0: these values say nothing of their neighbours.".into(),
+        ),
+        _ if found("nearly-constant").is_some() && diagnosis.nugget == Some(0.0) => (
+            false,
+            "Nearly ill-posed",
+            format!("The data are nearly constant: λ is {estimate}, and it and the band hang on their last digits."),
+        ),
+        _ => (true, "Well posed", format!("The objective has its minimum at λ = {estimate}.")),
+    };
+    sentence(is_sound, lead, rest + &curves.and_then(float_remark).unwrap_or_default())
+}

@@ -1,0 +1,127 @@
+//! The second page: how the estimate and the prediction answer a small change in the data.
+
+use crate::figure::{Axis, Chart, Layer, Mark, Panel, Point, Role, Screen, Spacing, Stroke, Text};
+use crate::gp::Model;
+use crate::gp::search::Status;
+use crate::numeric::extent;
+use crate::settings::Settings;
+use crate::study::data::{Source, Subject};
+use crate::study::lengthscale::Example;
+use crate::study::lengthscale::remedies::Remedy;
+use crate::study::lengthscale::stability::{Row, Stability, Sweep};
+use crate::text::{self, maybe, number};
+use crate::view::{Board, sentence};
+
+const PERTURBATIONS: [f64; 9] = [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
+
+/// A sweep with its name and colour.
+pub type Named<'a> = (String, Role, &'a Sweep);
+
+fn points(sweep: &Sweep, pick: impl Fn(&Row) -> Option<f64>) -> Vec<Point> {
+    let mut points: Vec<Point> =
+        sweep.rows.iter().map(|row| (row.perturbation.abs().log10(), pick(row).map_or(f64::NAN, f64::log10))).collect();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    points
+}
+
+fn chart(label: &str, sweeps: &[Named], pick: fn(&Row) -> Option<f64>, slope: fn(&Sweep) -> Option<f64>) -> Chart {
+    let sizes = sweeps.iter().flat_map(|named| &named.2.rows).map(|row| row.perturbation.abs().log10());
+    let (low, high) = extent(sizes).unwrap_or((-9.0, -1.0));
+    let layers = sweeps.iter().flat_map(|(name, role, sweep)| {
+        let curve = Layer::curve(
+            format!("{name}, slope {}", maybe(slope(sweep), text::slope)),
+            *role,
+            Stroke::Solid,
+            points(sweep, pick),
+        );
+        [curve, Layer::marks(name, *role, Mark::Point, points(sweep, pick)).unlisted()]
+    });
+    Chart::fitted(
+        Axis::exactly("ε", Spacing::Log, (low - 0.3, high + 0.3)),
+        |range| Axis::decades(label, range),
+        layers.collect(),
+    )
+}
+
+pub fn panels(sweeps: &[Named]) -> Vec<Panel> {
+    let mut estimates = chart("estimate of λ", sweeps, |row| row.lengthscale, |sweep| sweep.lengthscale_slope);
+    for (name, role, sweep) in sweeps {
+        let infinite = sweep
+            .rows
+            .iter()
+            .filter(|row| row.status == Status::Unbounded)
+            .map(|row| (row.perturbation.abs().log10(), estimates.y.range.1));
+        estimates.layers.push(Layer::marks(format!("{name}: ∞"), *role, Mark::Cross, infinite.collect::<Vec<_>>()));
+    }
+    let distances = chart("Hellinger distance", sweeps, |row| row.hellinger, |sweep| sweep.hellinger_slope);
+    vec![Panel::chart("λ against ε", estimates), Panel::chart("Hellinger distance against ε", distances)]
+}
+
+fn describe(sweep: &Sweep) -> (bool, String) {
+    let last = sweep
+        .rows
+        .iter()
+        .filter(|row| row.hellinger.is_some())
+        .min_by(|a, b| a.perturbation.abs().total_cmp(&b.perturbation.abs()));
+    match (sweep.hellinger_slope, last.and_then(|row| row.hellinger)) {
+        (Some(slope), _) if slope > 0.75 => {
+            (true, format!("halving ε moves the prediction less and less (slope {})", text::slope(slope)))
+        }
+        (Some(_), Some(distance)) if sweep.rows.iter().all(|row| row.hellinger.is_some()) || distance > 0.01 => (
+            false,
+            format!(
+                "halving even the smallest ε moves the prediction by a distance of {}",
+                text::significant(distance, 2)
+            ),
+        ),
+        (_, Some(distance)) => (true, format!("the prediction moves by {} or less", number(distance))),
+        _ => (false, "no distance can be measured".into()),
+    }
+}
+
+/// The first sweep is the plain one, and any second has the remedy.
+pub fn summary(sweeps: &[Named]) -> Text {
+    let (is_stable, plain) = describe(sweeps[0].2);
+    let growth = sweeps[0]
+        .2
+        .lengthscale_slope
+        .filter(|slope| *slope < -0.05)
+        .map(|slope| format!("λ grows like ε^{} and ", text::significant(slope, 2)));
+    let remedy = sweeps.get(1).map(|(name, _, sweep)| (name, describe(sweep)));
+    let rest = remedy.as_ref().map(|(name, (_, effect))| format!(" With {name}, {effect}.")).unwrap_or_default();
+    let lead = match (is_stable, remedy.map(|remedy| remedy.1.0)) {
+        (true, _) => "Well posed",
+        (false, Some(true)) => "Remedied",
+        _ => "Ill-posed",
+    };
+    sentence(lead != "Ill-posed", lead, format!("As ε falls, {}{plain}.{rest}", growth.unwrap_or_default()))
+}
+
+pub fn page(settings: &Settings, open: &Subject, along: usize, board: &Board) -> Screen {
+    let source = Source::Example(Example { epsilon: 0.0, ..settings.example() });
+    let study = |model: Model| Stability {
+        subject: Subject { source: source.clone(), model },
+        at: None,
+        perturbations: Some(PERTURBATIONS.to_vec()),
+        along,
+    };
+    let (mean, bare) = (settings.shape.mean(), Remedy::None.applied(&open.model, settings.shape.mean()));
+    let plain = board.ask(study(bare.clone()));
+    let remedied = (bare != open.model).then(|| board.ask_as(1, study(open.model.clone()), true));
+    let name = |model: &Model| {
+        Remedy::of(model, mean).map_or("these settings".into(), |remedy| super::remedies::name(remedy, model))
+    };
+    let second = remedied
+        .as_ref()
+        .and_then(|latest| latest.shown())
+        .map(|(study, sweep)| (name(&study.subject.model), Role::Exact, sweep));
+    let sweeps: Vec<Named> =
+        plain.output().map(|sweep| ("no remedy".into(), Role::Float, sweep)).into_iter().chain(second).collect();
+    let panel = |index: usize| {
+        let panel = plain
+            .panel(["λ against ε", "Hellinger distance against ε"][index], |_, _| panels(&sweeps).remove(index));
+        remedied.iter().fold(panel, |panel, latest| latest.marking(panel))
+    };
+    let sentence = remedied.iter().fold(plain.sentence(|_, _| summary(&sweeps)), |text, latest| latest.dimming(text));
+    Screen::side_by_side(Vec::new(), vec![panel(0), panel(1)], sentence)
+}

@@ -1,0 +1,184 @@
+//! View 3: calibration over smoothness and N, and each estimator's slope against smoothness.
+
+use ndarray::Array2;
+
+use super::scale::{describe, role};
+use super::{Board, labelled, sentence};
+use crate::figure::{
+    Axis, Chart, Heat, Height::*, Layer, Mark, Panel, Ramp, Role, Screen, Shape, Spacing, Stroke, Text,
+};
+use crate::numeric::extent;
+use crate::settings::Settings;
+use crate::study::scale::Estimator;
+use crate::study::scale::map::{Column, Map};
+use crate::text;
+use crate::truth::Family;
+use crate::truth::expected::scale_slope;
+
+/// The factors by which a band is too wide or too narrow that part the classes.
+const FACTORS: [f64; 4] = [1.25, 4.0, 16.0, 128.0];
+
+pub fn study(settings: &Settings) -> Map {
+    let options = &settings.options;
+    Map::new(&settings.scenario(), options.smoothnesses.clone(), options.sizes.clone(), options.paths)
+}
+
+/// The column and row nearest to the settings.
+pub fn cell(map: &Map, settings: &Settings) -> (usize, usize) {
+    let nearest =
+        |distances: Vec<f64>| (0..distances.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(0);
+    let column = nearest(map.smoothnesses.iter().map(|s| (s - settings.truth.smoothness - 1e-9).abs()).collect());
+    (column, nearest(map.sizes.iter().map(|&n| (n as f64 / settings.n as f64).ln().abs()).collect()))
+}
+
+fn key() -> Text {
+    let swatch = |class: usize| Role::Heat(Ramp::Diverging, class).span("   ");
+    let mut key = vec![Role::Dim.span("too wide ")];
+    for (class, factor) in FACTORS.iter().rev().chain(&FACTORS).enumerate() {
+        key.extend([swatch(class), Role::Dim.span(format!("{factor}×"))]);
+    }
+    key.into_iter().chain([swatch(8), Role::Dim.span(" too narrow")]).collect()
+}
+
+/// From the first value to the last, and half a step beyond each.
+fn cells_axis(label: &str, spacing: Spacing, values: &[f64]) -> Axis {
+    let (low, high) = extent(values.iter().copied()).unwrap_or((0.0, 1.0));
+    let half = (high - low) / (2 * values.len().saturating_sub(1).max(1)) as f64;
+    Axis::exactly(label, spacing, (((low - half) * 1e9).round() / 1e9, high + half))
+}
+
+fn heat(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usize, usize)>) -> Panel {
+    let log_sizes: Vec<f64> = map.sizes.iter().map(|&n| (n as f64).log10()).collect();
+    let (x, y) =
+        (cells_axis("smoothness", Spacing::Linear, &map.smoothnesses), cells_axis("N", Spacing::Log, &log_sizes));
+    // Smoothnesses and sizes need not be evenly spaced, so each cell of an even grid takes the nearest.
+    let nearest = |axis: &Axis, values: &[f64], cell: usize| {
+        let centre = axis.at((cell as f64 + 0.5) / values.len() as f64);
+        (0..values.len())
+            .min_by(|&a, &b| (values[a] - centre).abs().total_cmp(&(values[b] - centre).abs()))
+            .unwrap_or(0)
+    };
+    let ratio = |(row, column)| {
+        columns[nearest(&x, &map.smoothnesses, column)].table.rows[nearest(&y, &log_sizes, row)].calibration(estimator)
+    };
+    let values = Array2::from_shape_fn((log_sizes.len(), columns.len()), |cell| ratio(cell).unwrap_or(f64::NAN));
+    let limits =
+        FACTORS.iter().rev().map(|factor| factor.powi(-2)).chain(FACTORS.map(|factor| factor * factor)).collect();
+    let mut layers =
+        vec![Layer::new("calibration ratio", Role::Plain, Shape::Heat(Heat { values, limits, ramp: Ramp::Diverging }))];
+    let reach = map.scenario.reach(estimator).filter(|_| map.scenario.theory()[estimator].ratio_slope.is_some());
+    layers.extend(reach.map(|reach| Layer::vertical(Role::Plain, reach, "")));
+    let place = |(column, row): (usize, usize)| Some((*map.smoothnesses.get(column)?, *log_sizes.get(row)?));
+    layers.push(Layer::marks("cursor", Role::Strong, Mark::Diamond, cursor.and_then(place)).unlisted());
+    let title = match (estimator, reach) {
+        (Estimator::None, _) => "Unscaled".into(),
+        (Estimator::Matched, _) => "Matched".into(),
+        (_, Some(reach)) => format!("{} keeps up to {reach}", estimator.title()),
+        (_, None) => estimator.title().into(),
+    };
+    Panel::chart(title, Chart::new(x, y, layers))
+}
+
+fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
+    let x = cells_axis("smoothness", Spacing::Linear, &map.smoothnesses);
+    let mut layers: Vec<Layer> = cursor.map(|at| Layer::vertical(Role::Dim, at, "")).into_iter().collect();
+    let is_proved =
+        map.scenario.truth.family == Family::Fractional && map.scenario.theory()[Estimator::Ml].ratio_slope.is_some();
+    for (order, estimator) in Estimator::SCALES.into_iter().enumerate() {
+        let (name, role) = (estimator.title(), role(estimator));
+        let measured: Vec<_> = columns
+            .iter()
+            .map(|column| (column.smoothness, column.simulated_slope(estimator).unwrap_or(f64::NAN)))
+            .collect();
+        let Some(reach) = map.scenario.reach(estimator).filter(|_| is_proved) else {
+            layers.push(Layer::curve(name, role, Stroke::Solid, measured));
+            continue;
+        };
+        let corners = [x.range.0, reach.clamp(x.range.0, x.range.1), x.range.1];
+        layers.push(
+            Layer::curve(format!("{name} theory"), role, Stroke::Thin, corners.map(|s| (s, scale_slope(s, reach))))
+                .unlisted(),
+        );
+        // Where the three coincide their marks would hide each other, so they take turns.
+        let shows = |&(index, point): &(usize, (f64, f64))| {
+            point.0 > if order == 0 { 1.0 } else { 1.5 }
+                || index % if point.0 > 1.0 { 2 } else { 3 } == order % if point.0 > 1.0 { 2 } else { 3 }
+        };
+        layers.push(Layer::marks(
+            name,
+            role,
+            Mark::Ring,
+            measured.into_iter().enumerate().filter(shows).map(|entry| entry.1),
+        ));
+    }
+    let y = |(low, high): (f64, f64)| {
+        Axis::exactly("power of N in σ²", Spacing::Linear, (low.min(-3.0).floor(), high.max(1.0).ceil()))
+    };
+    let note = if is_proved { "marks: measured; lines: theory" } else { "measured; no theorem applies" };
+    Panel::chart("Slope of σ² in N", Chart::fitted(x, y, layers)).noting(note)
+}
+
+/// The smoothness up to which the measured calibration stays flat in N, or falls no faster than at the start.
+fn measured_reach(columns: &[Column], estimator: Estimator) -> Option<f64> {
+    let keeps_up = |column: &&Column| column.table.measured[estimator].ratio_slope.is_some_and(|slope| slope > -0.15);
+    columns.iter().take_while(keeps_up).last().map(|column| column.smoothness)
+}
+
+fn summary(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (usize, usize)) -> Text {
+    let reach = |estimator: Estimator| {
+        let proved = map.scenario.reach(estimator).filter(|_| map.scenario.theory()[estimator].ratio_slope.is_some());
+        proved.or_else(|| measured_reach(columns, estimator)).map_or("none".into(), |reach| reach.to_string())
+    };
+    let basis = if map.scenario.theory()[Estimator::Ml].ratio_slope.is_some() { "The" } else { "As measured, the" };
+    let [ml, cv, icv] = Estimator::SCALES.map(reach);
+    let rates =
+        format!("{basis} band keeps the right rate up to smoothness {ml} for ML, {cv} for CV and {icv} for ICV.");
+    let here = columns.get(column).and_then(|column| Some((column.smoothness, column.table.rows.get(row)?)));
+    let Some((smoothness, n, ratio)) =
+        here.and_then(|(smoothness, row)| Some((smoothness, row.n, row.calibration(estimator)?)))
+    else {
+        return vec![rates.into()];
+    };
+    let is_right = ratio.ln().abs() < 2.0 * FACTORS[0].ln();
+    let size = if is_right { "about the right size".into() } else { text::misfit(ratio) };
+    let name = if estimator == Estimator::None { "unscaled" } else { estimator.title() };
+    sentence(is_right, &format!("At ◆ ({smoothness}, N = {}) the {name} band is {size}", text::count(n)), rates)
+}
+
+pub fn view(settings: &Settings, board: &Board) -> Screen {
+    let (map, estimator) = (study(settings), Estimator::of(settings.model.scale));
+    let (cursor, latest) = (cell(&map, settings), board.ask(map.clone()));
+    let marked = Some(cursor).filter(|_| settings.context.is_view());
+    let fourth = if estimator == Estimator::Matched { estimator } else { Estimator::None };
+    let map_of = |shown: Estimator| {
+        latest.panel(shown.title(), |map, columns| heat(map, columns, shown, marked.filter(|_| shown == estimator)))
+    };
+    let mut panels = [Estimator::Ml, Estimator::Cv, Estimator::Icv, fourth].map(map_of).to_vec();
+    panels.push(latest.panel("Slope of σ² in N", |map, columns| {
+        slopes(map, columns, marked.map(|cell| map.smoothnesses[cell.0.min(columns.len() - 1)]))
+    }));
+    let truth = if map.scenario.truth.family == Family::Fractional { "fBM and its integral" } else { "Weierstrass" };
+    let method = if map.scenario.has_closed_form() && estimator != Estimator::Matched {
+        "exact".into()
+    } else {
+        format!("{} paths", map.paths)
+    };
+    let first = if Estimator::SCALES.contains(&estimator) { 0 } else { 3 };
+    Screen {
+        header: [
+            vec![
+                labelled("truth", truth),
+                labelled("estimator", settings.model.scale.title()),
+                labelled("map", method),
+            ],
+            describe(&map.scenario),
+        ]
+        .concat(),
+        key: key(),
+        panels,
+        wide: vec![(6, vec![(0, Share(1)), (1, Share(1)), (2, Share(1))]), (5, vec![(3, Share(1)), (4, Share(2))])],
+        compact: [first, 1, 2].map(|panel| (1, vec![(panel, Share(1))])).to_vec(),
+        zoomed: None,
+        sentence: latest.sentence(|map, columns| summary(map, columns, estimator, cursor)),
+    }
+}

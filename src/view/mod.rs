@@ -1,0 +1,71 @@
+//! From settings and results to a screen, with the sentence that says what it means.
+
+mod board;
+pub mod data;
+mod fitted;
+pub mod lengthscale;
+pub mod map;
+pub mod scale;
+pub mod tour;
+
+use std::sync::Arc;
+
+use crate::figure::{Role, Screen, Text};
+use crate::gp::Kernel;
+use crate::input::Table;
+use crate::numeric::watch::Watch;
+use crate::settings::{Context, Settings};
+pub use board::{Board, Job, Latest, Report};
+
+/// Where λ stands on a screen, for the keys that move it from there.
+#[derive(Clone, Debug)]
+pub struct Cursor {
+    pub kernel: Kernel,
+    /// As given or estimated; a limit has a stand-in.
+    pub lengthscales: Vec<f64>,
+    /// The one that moves, and the powers of ten between which it may.
+    pub slot: usize,
+    pub range: (f64, f64),
+    pub inputs: usize,
+}
+
+pub struct View {
+    pub screen: Screen,
+    pub cursor: Option<Cursor>,
+}
+
+/// The view that the settings ask for, from what the board has. What it lacks becomes the board's wanted jobs.
+/// `table` is the data view's.
+pub fn compose(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
+    let (screen, cursor) = match settings.context {
+        Context::LengthscaleView => lengthscale::view(settings, board),
+        Context::MapView | Context::Map => (map::view(settings, board), None),
+        context if context.has_truth() => (scale::view(settings, board), None),
+        _ => data::view(settings, table, board),
+    };
+    View { screen: Screen { zoomed: settings.panel.filter(|&panel| panel < screen.panels.len()), ..screen }, cursor }
+}
+
+/// The same, with all its jobs run to the end.
+pub fn complete(settings: &Settings, table: &Arc<Table>, watch: &Watch) -> Screen {
+    let mut board = Board::default();
+    loop {
+        let screen = compose(settings, table, &board).screen;
+        let wanted = board.take_wanted();
+        if wanted.is_empty() {
+            return screen;
+        }
+        for (index, job) in wanted.iter().enumerate() {
+            board.receive(job.clone(), job.run(&watch.step(index, wanted.len()), &drop));
+        }
+    }
+}
+
+/// A verdict in a word or two, and what follows it.
+fn sentence(is_sound: bool, lead: &str, rest: impl AsRef<str>) -> Text {
+    vec![if is_sound { Role::Sound } else { Role::Fault }.span(format!("{lead}. ")), rest.as_ref().into()]
+}
+
+fn labelled(label: &str, value: impl ToString) -> (String, String) {
+    (label.into(), value.to_string())
+}
