@@ -14,6 +14,9 @@ use crate::numeric::stats::band_multiplier;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
+/// Noise that is under this share of a point's predictive variance does not set the band.
+pub const MATERIAL: f64 = 0.2;
+
 /// σ̂² by each estimator. ICV needs one input and points between the ends.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Scales {
@@ -70,6 +73,8 @@ pub(crate) struct Measures {
     pub scale: Wide,
     /// Whether that σ² was raised so that the noise is no less than the data's rounding.
     pub raised: bool,
+    /// The nugget's share of the variance of a typical point left out.
+    pub noise_share: f64,
     /// Whether σ² grows without end along with λ, while the band stays.
     pub scale_diverges: bool,
     pub matched: Option<Matched>,
@@ -132,13 +137,14 @@ impl Fit {
         drop(posterior);
         let scales = Scales::new(&self.problem, &evidence, &left_out, self.model.icv_ends);
         let estimated = scales.of(self.model.scale).or(scales.cv).unwrap_or(Wide::ZERO);
-        let floored = self.resolution > 0.0 && self.model.scale.given().is_none();
+        let noise_share = (covariance.nugget.ln() - left_out.log_variances / self.problem.len() as f64).exp();
+        let floored = self.resolution > 0.0 && self.model.scale.given().is_none() && noise_share > MATERIAL;
         let least = if floored { rounding_variance(self.resolution) / covariance.nugget } else { Wide::ZERO };
         let matched = (self.model.scale == Scale::Matched).then(|| Matched::of(&self.problem)).transpose()?;
         let (collapses, scale_diverges) = self.limit(&watch.silent())?;
         let scale = estimated.max(least);
         let measures =
-            Measures { evidence, left_out, scales, scale, raised: least > estimated, scale_diverges, matched };
+            Measures { evidence, left_out, scales, scale, raised: least > estimated, noise_share, scale_diverges, matched };
         let vanishes = scale.is_zero() || matched.is_some_and(|matched| matched.is_empty());
         Ok((!collapses && !vanishes).then_some(measures))
     }

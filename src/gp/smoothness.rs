@@ -21,16 +21,19 @@ pub struct Smoothness {
     pub method: &'static str,
     /// The range that the method covers. An estimate at an end of it is only a bound.
     pub range: (f64, f64),
+    /// Whether the fit found noise, which makes y look rougher than the function under it.
+    pub is_noisy: bool,
 }
 
 impl Smoothness {
     /// The estimate and its interval, or the bound that it has reached.
     pub fn describe(&self) -> String {
-        match self.estimate {
-            estimate if estimate <= self.range.0 + 0.002 => format!("under {:.2}, like noise", self.high.max(0.02)),
+        let range = match self.estimate {
+            estimate if estimate <= self.range.0 + 0.002 => format!("under {:.2}", self.high.max(0.02)),
             estimate if estimate >= self.range.1 - 0.002 => format!("above {:.2}", self.low.min(self.range.1 - 0.01)),
             estimate => format!("{estimate:.2} ({:.2} to {:.2})", self.low, self.high),
-        }
+        };
+        if self.is_noisy { range + ", noise included" } else { range }
     }
 
     pub fn of(problem: &Problem) -> Option<Self> {
@@ -54,7 +57,7 @@ fn two_lag(x: &[f64], y: &[f64]) -> Option<Smoothness> {
     // The standard error measured on fractional paths at random points is at most 1.5/√N.
     let margin = 1.96 * 1.5 / (x.len() as f64).sqrt();
     let (low, high) = ((estimate - margin).max(SMOOTHNESS.0), (estimate + margin).min(SMOOTHNESS.1));
-    Some(Smoothness { estimate, low, high, method: "two-lag", range: SMOOTHNESS })
+    Some(Smoothness { estimate, low, high, method: "two-lag", range: SMOOTHNESS, is_noisy: false })
 }
 
 /// Differences the series until it is rough enough for their spectrum to exist. Leaving out
@@ -82,7 +85,7 @@ fn whittle(mut series: Vec<f64>) -> Option<Smoothness> {
             low: round(low),
             high: round(high),
             method: "whittle",
-            range: (LOWEST, 2.99),
+            range: (LOWEST, 2.99), is_noisy: false,
         });
         if high < highest - 0.005 {
             break;

@@ -165,18 +165,17 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
     panels[0].updating = latest.updating.or(band.updating);
     panels
         .extend((inputs > 1).then(|| band.panel("Predicted against observed", |_, section| against_observed(section))));
-    let series = settings.series.or(settings.file.is_none().then_some(Series::Nile));
-    let mut header = vec![labelled(
-        "data",
-        series.map_or(crate::input::excerpt(&table.source), |series| format!("{}, {}", table.source, series.credit())),
-    )];
+    if let Some(series) = settings.series.or(settings.file.is_none().then_some(Series::Nile)) {
+        panels[0].note = format!("data: {}", series.credit());
+    }
+    let mut header = vec![labelled("data", crate::input::excerpt(&table.source))];
     let shown = latest.current();
     let every =
         if settings.selection.every > 1 { format!(" (1 in {})", settings.selection.every) } else { String::new() };
     header.push(labelled("N", shown.map_or("…".into(), |diagnosis| text::count(diagnosis.n)) + &every));
     let chosen = shown
         .filter(|_| model.given_kernel().is_none())
-        .map(|diagnosis| format!("{} (chosen)", diagnosis.kernel.title()));
+        .map(|diagnosis| format!("{} (best)", diagnosis.kernel.title()));
     header.push(labelled("kernel", chosen.unwrap_or(fitted::kernel(model.kernel))));
     header.extend(
         estimate.map(|estimate| labelled("λ", estimate.describe() + if given.is_some() { " (given)" } else { "" })),

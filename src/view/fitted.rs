@@ -40,7 +40,7 @@ pub fn describe(model: &Model, inputs: usize) -> Vec<(String, String)> {
         labelled("λ by", if model.prior.is_some() { format!("MAP ({criterion})") } else { criterion.into() }),
         labelled("σ²", model.scale.given().map_or(model.scale.title(), number)),
         labelled("mean", mean(model.mean)),
-        labelled("nugget", model.nugget.map_or("estimated".into(), number)),
+        labelled("nugget", model.nugget.map_or("fitted".into(), number)),
     ];
     header.extend(model.prior.map(|given| labelled("prior", prior(given))));
     header.extend(model.max_lengthscale.map(|bound| labelled("bound", number(bound))));

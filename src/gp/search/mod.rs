@@ -72,9 +72,15 @@ impl Estimate {
         Self { covariance, statuses, noise, height, resolution: 0.0, estimated_order: false, trend: None }
     }
 
-    /// The objective, with Akaike's 2 for an estimated ν.
-    pub fn merit(&self) -> f64 {
-        self.height.value + if self.estimated_order { 2.0 } else { 0.0 }
+    /// The objective, with Schwarz's log N for an estimated ν. A small ν and a nugget can stand in for each
+    /// other, and on a near tie the nugget is the safer reading.
+    pub fn merit(&self, rows: usize) -> f64 {
+        self.height.value + if self.estimated_order { (rows as f64).ln().max(2.0) } else { 0.0 }
+    }
+
+    /// How far this is behind another in log likelihood. Differences within the searches' tolerance are 0.
+    pub fn behind(&self, leader: &Self, rows: usize) -> f64 {
+        ((self.merit(rows) - leader.merit(rows)) / 2.0 * 1e4).round().max(0.0) / 1e4
     }
 
     /// Whether more precision could move the estimate.
@@ -98,7 +104,13 @@ pub fn estimate(problem: &Problem, model: &Model, noise_floor: Wide, watch: &Wat
         candidates.par_iter().map(search).collect()
     };
     let mut found: Vec<Estimate> = found?.into_iter().flatten().collect();
-    let rank = |found: &mut Vec<Estimate>| found.sort_by(|a, b| a.merit().total_cmp(&b.merit()));
+    // On a tie the earlier candidate leads, so that rounding never picks the kernel.
+    let rank = |found: &mut Vec<Estimate>| {
+        let rows = problem.len();
+        if let Some(best) = found.iter().min_by(|a, b| a.merit(rows).total_cmp(&b.merit(rows))).cloned() {
+            found.sort_by(|a, b| a.behind(&best, rows).total_cmp(&b.behind(&best, rows)));
+        }
+    };
     // Arbitrary precision is slow, so it is spent on the leader, and first on the Gaussian kernel,
     // which gains most from it. Choosing among kernels for several inputs stays in `f64`.
     if problem.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || problem.data.inputs() == 1) {

@@ -93,7 +93,7 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
     };
     let all_unbounded = statuses.iter().all(|&status| status == Status::Unbounded);
     let unbounded = of(Status::Unbounded).map(|which| match all_unbounded {
-        true => finding("unbounded", None, format!("{which} is unbounded, which is harmless here: the band has a limit."), "The data show no return to a mean. For one input, --kernel brownian or a --mean with a trend says so outright."),
+        true => finding("unbounded", None, format!("{which} is unbounded, which is harmless here: the band has a limit."), "The data show no return to a mean. To avoid the limit, give --max-lengthscale."),
         false => finding("irrelevant-input", None, format!("{which} is unbounded: y does not change along it."), "The other inputs keep their band. Leave it out with --x."),
     });
     let vanishing = of(Status::Vanishing).map(|which| {
@@ -178,7 +178,7 @@ fn failed_checks(fit: &Fit, variables: &[Variable], checks: &Checks) -> Vec<Find
         let by_size = |a: &&Region, b: &&Region| a.rms_z.total_cmp(&b.rms_z);
         let (least, most) = (regions.parts.iter().min_by(by_size)?, regions.parts.iter().max_by(by_size)?);
         let span = |region: &Region| format!("{} to {}", place(regions.input, region.from), place(regions.input, region.to));
-        let factor = if least.rms_z > 0.0 { times(most.rms_z / least.rms_z) } else { "far".into() };
+        let factor = if most.rms_z < 1e3 * least.rms_z { times(most.rms_z / least.rms_z) } else { "far".into() };
         let symptom = format!("Errors are {factor} larger for {} from {} than from {}.", variables[regions.input].name, span(most), span(least));
         Some(finding("regions", Some(Verdict::Uneven), symptom, "One noise level and one λ do not suit the whole range. Fit the parts apart, or transform y and pick it with --y."))
     });
@@ -237,7 +237,10 @@ fn failed_checks(fit: &Fit, variables: &[Variable], checks: &Checks) -> Vec<Find
     let indirect = |found: Option<Finding>| {
         found.map(|found| Finding { verdict: found.verdict.filter(|_| size.is_none()), ..found })
     };
-    [regions, outliers, size.clone(), indirect(disagreement), indirect(drift)].into_iter().flatten().collect()
+    // One huge miss makes its whole region look bad, and is then the better account.
+    let is_lone = checks.outliers.as_ref().is_some_and(|worst| worst.share > 0.2);
+    let [first, second] = if is_lone { [outliers, regions] } else { [regions, outliers] };
+    [first, second, size.clone(), indirect(disagreement), indirect(drift)].into_iter().flatten().collect()
 }
 
 pub fn all(

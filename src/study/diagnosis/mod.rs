@@ -11,7 +11,7 @@ pub use thinning::Level;
 use super::data::Subject;
 use super::{Error, Partial, Study};
 use crate::gp::error::within_reach;
-use crate::gp::fit::Scales;
+use crate::gp::fit::{MATERIAL, Scales};
 use crate::gp::objective::Objective;
 use crate::gp::posterior::Demand;
 use crate::gp::search::{Noise, Status};
@@ -69,11 +69,8 @@ impl Basis {
     }
 }
 
-/// The nugget's share of the variance of a typical point left out.
 fn noise_share(fit: &Fit) -> f64 {
-    let typical =
-        fit.measures.as_ref().map_or(0.0, |measures| measures.left_out.log_variances / fit.problem.len() as f64);
-    (fit.estimate.covariance.nugget.ln() - typical).exp()
+    fit.measures.as_ref().map_or(0.0, |measures| measures.noise_share)
 }
 
 /// Whether the data alone would rather have a lengthscale half or twice the estimate.
@@ -92,7 +89,7 @@ fn prior_holds(fit: &Fit, watch: &Watch) -> Result<bool, gp::Error> {
 pub fn basis(fit: &Fit, watch: &Watch) -> Result<Option<Basis>, gp::Error> {
     let (Some(measures), estimate) = (&fit.measures, &fit.estimate) else { return Ok(None) };
     let has = |status| estimate.statuses.contains(&status);
-    let at_floor = matches!(estimate.noise, Noise::Rounding | Noise::Float) && noise_share(fit) > 0.2;
+    let at_floor = matches!(estimate.noise, Noise::Rounding | Noise::Float) && noise_share(fit) > MATERIAL;
     let all_given = estimate.noise == Noise::Given && estimate.statuses.iter().all(|&status| status == Status::Fixed);
     Ok(Some(if has(Status::AtBound) {
         Basis::Bound
@@ -237,7 +234,7 @@ impl Diagnosis {
                 .iter()
                 .map(|other| RunnerUp {
                     kernel: other.covariance.kernel,
-                    behind: (other.merit() - estimate.merit()) / 2.0,
+                    behind: other.behind(estimate, problem.len()),
                 })
                 .collect(),
             lengthscales: fit.lengthscales().into_iter().enumerate().map(lengthscale).collect(),
@@ -261,7 +258,7 @@ impl Diagnosis {
             log_likelihood: fit.log_likelihood(),
             log10_condition,
             rounding_error: measures.map(|measures| measures.evidence.checked().error.max(f64::EPSILON)),
-            smoothness: measures.filter(|_| with_extras).and_then(|_| Smoothness::of(problem)),
+            smoothness: measures.filter(|_| with_extras).and_then(|measures| Some(Smoothness { is_noisy: measures.noise_share > MATERIAL, ..Smoothness::of(problem)? })),
             matched_smoothness: measures.and_then(|measures| Some(measures.matched?.smoothness)),
             band_set_by,
             checks,

@@ -7,7 +7,7 @@ use crate::numeric::{extent, largest_magnitude};
 use crate::study::scale::Estimator;
 use crate::study::scale::picture::{Drawing, Picture};
 use crate::text;
-use crate::truth::{POINTS_A_CELL, refinement};
+use crate::truth::{Family, POINTS_A_CELL, refinement};
 
 fn why_no_band(picture: &Picture, estimator: Estimator) -> &'static str {
     match estimator {
@@ -27,18 +27,16 @@ pub fn posterior(picture: &Picture, drawing: &Drawing, estimator: Estimator) -> 
         [profile.x[i], profile.means[i] - half, profile.means[i] + half]
     };
     let band = Layer::band(format!("{} band", text::level(level)), drawing.is_envelope, (0..profile.x.len()).map(edge));
-    let note = if band.heights().iter().any(|y| y.is_finite()) { "" } else { why_no_band(picture, estimator) };
-    // Where mean and truth cannot be told apart the truth is on top, so that the picture is one clean curve.
-    let mean_stroke =
-        if drawing.is_envelope && picture.scenario.interpolates_linearly() { Stroke::Thin } else { Stroke::Solid };
-    let truth_stroke = if mean_stroke == Stroke::Thin { Stroke::Solid } else { Stroke::Thin };
+    let note = if band.heights().iter().any(|y| y.is_finite()) { if drawing.is_envelope { "each column's extremes; + zooms in" } else { "" } } else { why_no_band(picture, estimator) };
+    // Of many cells the mean's range is drawn over the truth's, which shows as a fringe. Otherwise the two take turns.
+    let is_rough = picture.scenario.truth.smoothness < 1.0 && picture.scenario.truth.family != Family::Smooth;
+    let truth_stroke = if drawing.is_envelope && is_rough { Stroke::Thin } else { Stroke::Solid };
     let layers = vec![
         band,
         Layer::curve("truth", Role::Plain, truth_stroke, drawing.truth.clone()),
         Layer::curve(
             "mean",
-            role(estimator),
-            mean_stroke,
+            role(estimator), Stroke::Solid,
             profile.x.iter().copied().zip(profile.means.iter().copied()),
         ),
         Layer::marks(
