@@ -143,8 +143,16 @@ impl Fit {
         let matched = (self.model.scale == Scale::Matched).then(|| Matched::of(&self.problem)).transpose()?;
         let (collapses, scale_diverges) = self.limit(&watch.silent())?;
         let scale = estimated.max(least);
-        let measures =
-            Measures { evidence, left_out, scales, scale, raised: least > estimated, noise_share, scale_diverges, matched };
+        let measures = Measures {
+            evidence,
+            left_out,
+            scales,
+            scale,
+            raised: least > estimated,
+            noise_share,
+            scale_diverges,
+            matched,
+        };
         let vanishes = scale.is_zero() || matched.is_some_and(|matched| matched.is_empty());
         Ok((!collapses && !vanishes).then_some(measures))
     }

@@ -85,7 +85,8 @@ fn whittle(mut series: Vec<f64>) -> Option<Smoothness> {
             low: round(low),
             high: round(high),
             method: "whittle",
-            range: (LOWEST, 2.99), is_noisy: false,
+            range: (LOWEST, 2.99),
+            is_noisy: false,
         });
         if high < highest - 0.005 {
             break;

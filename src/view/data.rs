@@ -12,7 +12,7 @@ use crate::numeric::{extent, largest_magnitude};
 use crate::settings::{Series, Settings};
 use crate::study::band::{Band, Section, Slice};
 use crate::study::data::{Source, Subject};
-use crate::study::diagnosis::{Diagnose, Diagnosis, Verdict};
+use crate::study::diagnosis::{Diagnose, Diagnosis, Finding, Verdict};
 use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
 use crate::text::{self, maybe, number};
 
@@ -101,26 +101,28 @@ fn thinning(diagnosis: &Diagnosis) -> Panel {
 }
 
 fn findings(diagnosis: &Diagnosis) -> Panel {
-    let fact = |label: &str, value: String| [Role::Dim.span(format!("{label} ")), value.into(), "  ".into()];
-    let mut facts: Text = [fact("noise sd", maybe(diagnosis.noise_variance.map(f64::sqrt), number))].concat();
-    facts.extend(diagnosis.band_set_by.into_iter().flat_map(|basis| fact("band set by", basis.title().into())));
-    facts.extend(diagnosis.smoothness.into_iter().flat_map(|s| fact("smoothness", s.describe())));
-    facts.extend(diagnosis.log10_condition.into_iter().flat_map(|log10| fact("condition", text::from_log10(log10, 2))));
+    let bullet = |role: Role, text: &str| vec![role.span("● "), text.into()];
     let mut paragraphs: Vec<Text> = Vec::new();
-    for finding in &diagnosis.findings {
-        paragraphs.push(vec![
-            if finding.verdict.is_some() { Role::Fault } else { Role::Dim }.span("● "),
-            finding.message.as_str().into(),
-        ]);
+    if diagnosis.verdict == Verdict::Calibrated {
+        let checks = diagnosis.checks.as_ref();
+        let agree = checks.and_then(|checks| checks.cv_over_ml).map_or("", |_| " ML and CV agree.");
+        let flat = checks.and_then(|checks| checks.thinning_slope).map_or("", |_| " Thinning does not move σ².");
+        paragraphs
+            .push(bullet(Role::Sound, &format!("The errors are even along the data, with no outliers.{agree}{flat}")));
     }
-    paragraphs.extend(diagnosis.findings.is_empty().then(|| {
-        vec![
-            Role::Sound.span("● "),
-            "The errors are even along the data, with no outliers. ML and CV agree, and thinning does not move σ²."
-                .into(),
-        ]
-    }));
-    paragraphs.push(facts);
+    let role = |finding: &Finding| if finding.verdict.is_some() { Role::Fault } else { Role::Dim };
+    paragraphs.extend(diagnosis.findings.iter().map(|finding| bullet(role(finding), &finding.message)));
+    let facts = [
+        ("band set by", diagnosis.band_set_by.map(|basis| basis.title().to_string())),
+        ("noise sd", diagnosis.noise_variance.map(|variance| number(variance.sqrt()))),
+        ("smoothness", diagnosis.smoothness.map(|smoothness| smoothness.describe())),
+        ("condition", diagnosis.log10_condition.map(|log10| text::from_log10(log10, 2))),
+    ];
+    paragraphs.extend(
+        facts
+            .into_iter()
+            .filter_map(|(label, value)| Some(vec![Role::Dim.span(format!("{label:<12}")), value?.into()])),
+    );
     paragraphs.extend(diagnosis.notes.iter().map(|note| vec![Role::Dim.span(format!("Note: {note}."))]));
     Panel::new("Findings", Body::Paragraphs(paragraphs))
 }
@@ -168,7 +170,8 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
     if let Some(series) = settings.series.or(settings.file.is_none().then_some(Series::Nile)) {
         panels[0].note = format!("data: {}", series.credit());
     }
-    let mut header = vec![labelled("data", crate::input::excerpt(&table.source))];
+    let mut header =
+        vec![labelled("data", crate::input::excerpt(table.source.rsplit(['/', '\\']).next().unwrap_or_default()))];
     let shown = latest.current();
     let every =
         if settings.selection.every > 1 { format!(" (1 in {})", settings.selection.every) } else { String::new() };

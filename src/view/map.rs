@@ -32,12 +32,12 @@ pub fn cell(map: &Map, settings: &Settings) -> (usize, usize) {
 }
 
 fn key() -> Text {
-    let swatch = |class: usize| Role::Heat(Ramp::Diverging, class).span("   ");
-    let mut key = vec![Role::Dim.span("too wide ")];
+    let swatch = |class: usize| Role::Heat(Ramp::Diverging, class).span("  ");
+    let mut key = vec![Role::Dim.span("× too wide ")];
     for (class, factor) in FACTORS.iter().rev().chain(&FACTORS).enumerate() {
-        key.extend([swatch(class), Role::Dim.span(format!("{factor}×"))]);
+        key.extend([swatch(class), Role::Dim.span(format!(" {factor} "))]);
     }
-    key.into_iter().chain([swatch(8), Role::Dim.span(" too narrow")]).collect()
+    key.into_iter().chain([swatch(8), Role::Dim.span(" × too narrow")]).collect()
 }
 
 /// From the first value to the last, and half a step beyond each.
@@ -84,7 +84,7 @@ fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
     let mut layers: Vec<Layer> = cursor.map(|at| Layer::vertical(Role::Dim, at, "")).into_iter().collect();
     let is_proved =
         map.scenario.truth.family == Family::Fractional && map.scenario.theory()[Estimator::Ml].ratio_slope.is_some();
-    for (order, estimator) in Estimator::SCALES.into_iter().enumerate() {
+    for estimator in Estimator::SCALES {
         let (name, role) = (estimator.title(), role(estimator));
         let measured: Vec<_> = columns
             .iter()
@@ -99,17 +99,7 @@ fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
             Layer::curve(format!("{name} theory"), role, Stroke::Thin, corners.map(|s| (s, scale_slope(s, reach))))
                 .unlisted(),
         );
-        // Where the three coincide their marks would hide each other, so they take turns.
-        let shows = |&(index, point): &(usize, (f64, f64))| {
-            point.0 > if order == 0 { 1.0 } else { 1.5 }
-                || index % if point.0 > 1.0 { 2 } else { 3 } == order % if point.0 > 1.0 { 2 } else { 3 }
-        };
-        layers.push(Layer::marks(
-            name,
-            role,
-            Mark::Ring,
-            measured.into_iter().enumerate().filter(shows).map(|entry| entry.1),
-        ));
+        layers.push(Layer::marks(name, role, Mark::Ring, measured));
     }
     let y = |(low, high): (f64, f64)| {
         Axis::exactly("power of N in σ²", Spacing::Linear, (low.min(-3.0).floor(), high.max(1.0).ceil()))

@@ -96,6 +96,10 @@ pub fn draw(screen: &Screen, chrome: &Chrome, look: Look, buffer: &mut Buffer) {
     }
     let mut header = flow(&pen, &screen.header, [Role::Dim, Role::Strong], width, if is_wide { "   " } else { "  " });
     header.truncate(if is_tiny { 1 } else { 2 });
+    // On a narrow screen the header may need a second row at any key, so it always has one.
+    if area.width < 100 && !is_tiny && screen.key.is_empty() {
+        header.resize(2, Text::new());
+    }
     header.extend((!screen.key.is_empty()).then(|| screen.key.clone()));
     pen.lines(indented(take_top(&mut area, header.len())), &header);
     if !chrome.hints.is_empty() {

@@ -5,7 +5,7 @@ use ratatui::style::Color;
 use crate::figure::{Colours, Look, Ramp, Role, Theme};
 
 /// Blue against orange, which reads without red and green. Indices into the 256-colour table.
-const DIVERGING: [[u8; 9]; 2] = [[117, 33, 25, 238, 235, 95, 130, 208, 222], [18, 26, 75, 189, 255, 223, 215, 166, 88]];
+const DIVERGING: [[u8; 9]; 2] = [[153, 75, 26, 60, 238, 95, 130, 208, 222], [18, 26, 75, 189, 255, 223, 215, 166, 88]];
 const SEQUENTIAL: [[u8; 7]; 2] = [[229, 221, 215, 167, 96, 60, 236], [17, 19, 26, 68, 111, 189, 255]];
 
 fn index(role: Role, theme: Theme) -> Option<u8> {

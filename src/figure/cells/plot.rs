@@ -1,5 +1,7 @@
 //! The one plot widget: axes, then bands and heat maps, curves, marks and labels.
 
+use std::collections::HashMap;
+
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
 
@@ -33,7 +35,7 @@ fn axes(pen: &mut Pen, area: Rect, chart: &Chart) -> Rect {
         return area;
     }
     let rows = area.height - 1;
-    let ticks = [3.0, 2.0, 1.2].map(|apart| chart.y.ticks(f64::from(rows) / apart));
+    let ticks = [3.0, 2.0, 1.5].map(|apart| chart.y.ticks(f64::from(rows) / apart));
     let ticks = ticks.iter().find(|ticks| ticks.len() >= 3).unwrap_or(&ticks[2]);
     let widest = ticks.iter().map(|tick| pen.width(&[tick.1.as_str().into()])).max().unwrap_or(0);
     let gutter = (widest as u16).max(if area.width < 30 { 3 } else { 5 }).min(area.width / 2);
@@ -74,7 +76,9 @@ fn band_in(chart: &Chart, edges: &[[f64; 3]], is_envelope: bool, (left, right): 
         let inside =
             &edges[edges.partition_point(|edge| edge[0] < left)..edges.partition_point(|edge| edge[0] <= right)];
         samples.extend(inside.iter().map(|edge| (edge[1], edge[2])));
-        crate::numeric::extent(samples.iter().flat_map(|pair| [pair.0, pair.1]))?
+        // The extremes of a hairline band would only show how steep the mean is.
+        let is_visible = samples.iter().any(|pair| chart.y.share(pair.1) - chart.y.share(pair.0) > 0.015);
+        crate::numeric::extent(samples.iter().flat_map(|pair| [pair.0, pair.1])).filter(|_| is_visible)?
     } else {
         let sum = samples.iter().copied().reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
         (sum.0 / samples.len() as f64, sum.1 / samples.len() as f64)
@@ -145,6 +149,7 @@ struct Plot<'c> {
     /// Whole-cell glyphs over the dots.
     stamps: Vec<((usize, usize), char, Role)>,
     labels: Vec<(Point, &'c str, Role)>,
+    rings: HashMap<(usize, usize), usize>,
 }
 
 impl<'c> Plot<'c> {
@@ -152,7 +157,7 @@ impl<'c> Plot<'c> {
         let (chart, role) = (self.chart, layer.role);
         match &layer.shape {
             Shape::Curve(points, stroke) => {
-                let rank = GUIDE + [3, 2, 1][*stroke as usize];
+                let rank = if role == Role::Dim { GUIDE } else { GUIDE + [3, 2, 1][*stroke as usize] };
                 let lone =
                     points.iter().filter(|_| *stroke != Stroke::Dotted).filter_map(|&point| chart.clip(point, point));
                 let segments: Vec<_> =
@@ -179,7 +184,16 @@ impl<'c> Plot<'c> {
                     if glyph == '·' {
                         self.canvas.line(point, point, role, GUIDE + 2, false);
                     } else {
-                        self.stamps.push((self.canvas.cell_at(point), glyph, role));
+                        // Rings of different series in one cell take turns, as curves do.
+                        let cell = self.canvas.cell_at(point);
+                        let rivals = if *mark == Mark::Ring {
+                            self.rings.entry(cell).and_modify(|count| *count += 1).or_insert(0).to_owned()
+                        } else {
+                            0
+                        };
+                        if (cell.0 / [1, 1, 2][rivals.min(2)]) % (rivals + 1) == rivals {
+                            self.stamps.push((cell, glyph, role));
+                        }
                     }
                 }
             }
@@ -222,7 +236,13 @@ pub fn draw(pen: &mut Pen, area: Rect, chart: &Chart) {
         return;
     }
     let size = (usize::from(area.width), usize::from(area.height));
-    let mut plot = Plot { chart, canvas: Canvas::new(pen.look.glyphs(), size), stamps: Vec::new(), labels: Vec::new() };
+    let mut plot = Plot {
+        chart,
+        canvas: Canvas::new(pen.look.glyphs(), size),
+        stamps: Vec::new(),
+        labels: Vec::new(),
+        rings: HashMap::new(),
+    };
     chart.layers.iter().enumerate().for_each(|(index, layer)| plot.add(pen, index, layer));
     let Plot { canvas, mut stamps, labels, .. } = plot;
     for (at, text, role) in labels {

@@ -130,7 +130,15 @@ fn outliers(fit: &Fit, z: &[f64], first: usize, dependence: f64) -> Outliers {
     let student = (degrees * (normal * normal / (degrees - 0.5)).exp_m1()).sqrt();
     let limit = (student * spread).max(band_multiplier(1.0 - 0.5 / z.len() as f64));
     let (data, count) = (&fit.problem.data, z.iter().filter(|z| z.abs() > limit).count());
-    Outliers { limit, count, line: data.line(first + worst), x: data.x()[first + worst], z: z[worst], share: z[worst].powi(2) / dot(z, z), fails: count > 0 }
+    Outliers {
+        limit,
+        count,
+        line: data.line(first + worst),
+        x: data.x()[first + worst],
+        z: z[worst],
+        share: z[worst].powi(2) / dot(z, z),
+        fails: count > 0,
+    }
 }
 
 impl Checks {

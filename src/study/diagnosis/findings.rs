@@ -93,8 +93,18 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
     };
     let all_unbounded = statuses.iter().all(|&status| status == Status::Unbounded);
     let unbounded = of(Status::Unbounded).map(|which| match all_unbounded {
-        true => finding("unbounded", None, format!("{which} is unbounded, which is harmless here: the band has a limit."), "The data show no return to a mean. To avoid the limit, give --max-lengthscale."),
-        false => finding("irrelevant-input", None, format!("{which} is unbounded: y does not change along it."), "The other inputs keep their band. Leave it out with --x."),
+        true => finding(
+            "unbounded",
+            None,
+            format!("{which} is unbounded, which is harmless here: the band has a limit."),
+            "The data show no return to a mean. To avoid the limit, give --max-lengthscale.",
+        ),
+        false => finding(
+            "irrelevant-input",
+            None,
+            format!("{which} is unbounded: y does not change along it."),
+            "The other inputs keep their band. Leave it out with --x.",
+        ),
     });
     let vanishing = of(Status::Vanishing).map(|which| {
         let cause = "Neighbouring values are unrelated, so the fit is the mean with noise around it. Check --x and --y, or sample more densely.";

@@ -258,7 +258,9 @@ impl Diagnosis {
             log_likelihood: fit.log_likelihood(),
             log10_condition,
             rounding_error: measures.map(|measures| measures.evidence.checked().error.max(f64::EPSILON)),
-            smoothness: measures.filter(|_| with_extras).and_then(|measures| Some(Smoothness { is_noisy: measures.noise_share > MATERIAL, ..Smoothness::of(problem)? })),
+            smoothness: measures.filter(|_| with_extras).and_then(|measures| {
+                Some(Smoothness { is_noisy: measures.noise_share > MATERIAL, ..Smoothness::of(problem)? })
+            }),
             matched_smoothness: measures.and_then(|measures| Some(measures.matched?.smoothness)),
             band_set_by,
             checks,

@@ -163,6 +163,6 @@ pub fn surface(values: &Array2<f64>, given: Option<&[f64]>) -> Panel {
         .into_iter()
         .chain(swatches)
         .chain([Role::Dim.span(format!(" {}+", number(lowest + depth * 6.0 / 5.5)))]);
-    Panel::chart("Objective", Chart { key: key.collect(), ..Chart::new(x, y, layers) })
+    Panel::chart("Objective over both λ", Chart { key: key.collect(), ..Chart::new(x, y, layers) })
         .noting("λ of v across, λ of u up")
 }

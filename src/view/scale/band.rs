@@ -27,7 +27,11 @@ pub fn posterior(picture: &Picture, drawing: &Drawing, estimator: Estimator) -> 
         [profile.x[i], profile.means[i] - half, profile.means[i] + half]
     };
     let band = Layer::band(format!("{} band", text::level(level)), drawing.is_envelope, (0..profile.x.len()).map(edge));
-    let note = if band.heights().iter().any(|y| y.is_finite()) { if drawing.is_envelope { "each column's extremes; + zooms in" } else { "" } } else { why_no_band(picture, estimator) };
+    let note = if band.heights().iter().any(|y| y.is_finite()) {
+        if drawing.is_envelope { "each column's extremes; + zooms in" } else { "" }
+    } else {
+        why_no_band(picture, estimator)
+    };
     // Of many cells the mean's range is drawn over the truth's, which shows as a fringe. Otherwise the two take turns.
     let is_rough = picture.scenario.truth.smoothness < 1.0 && picture.scenario.truth.family != Family::Smooth;
     let truth_stroke = if drawing.is_envelope && is_rough { Stroke::Thin } else { Stroke::Solid };
@@ -36,7 +40,8 @@ pub fn posterior(picture: &Picture, drawing: &Drawing, estimator: Estimator) -> 
         Layer::curve("truth", Role::Plain, truth_stroke, drawing.truth.clone()),
         Layer::curve(
             "mean",
-            role(estimator), Stroke::Solid,
+            role(estimator),
+            Stroke::Solid,
             profile.x.iter().copied().zip(profile.means.iter().copied()),
         ),
         Layer::marks(

@@ -1,0 +1,103 @@
+"""Time one peer on one task, and print the time and the answer as JSON.
+
+    python peers.py TASK [DATA.csv]
+
+The benchmark `peers` runs this in a throwaway environment.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+Answer = dict[str, object]
+
+
+def best_of(runs: int, work: Callable[[], Answer]) -> Answer:
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+    return {**answer, "seconds": min(times)}
+
+
+def celerite(x: np.ndarray, y: np.ndarray) -> Answer:
+    """Its Matérn 3/2 term is a limit of another; `eps` says how near."""
+    import celerite2
+
+    places, kernel = x[:, 0].copy(), celerite2.terms.Matern32Term(sigma=1, rho=10, eps=1e-5)
+
+    def work() -> Answer:
+        process = celerite2.GaussianProcess(kernel)
+        process.compute(places, diag=0.01, check_sorted=False)
+        return {"log_likelihood": float(process.log_likelihood(y))}
+
+    return best_of(9, work)
+
+
+def libkriging(x: np.ndarray, y: np.ndarray) -> Answer:
+    import pylibkriging
+
+    kernel = "matern3_2" if x.shape[1] == 1 else "matern5_2"
+
+    def work() -> Answer:
+        model = pylibkriging.Kriging(y, np.asfortranarray(x), kernel, noise="nugget")
+        return {"lengthscales": model.theta().ravel().tolist(), "nugget": model.nugget() / model.sigma2()}
+
+    return best_of(2, work)
+
+
+def scikit(x: np.ndarray, y: np.ndarray) -> Answer:
+    from sklearn.gaussian_process import GaussianProcessRegressor
+    from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+
+    def work() -> Answer:
+        start = np.ptp(x, axis=0) / (50 if x.shape[1] == 1 else 1)
+        shape = Matern(start, (1e-5, 1e8), nu=1.5 if x.shape[1] == 1 else 2.5)
+        kernel = ConstantKernel() * shape + WhiteKernel(1e-2, (1e-10, 1e1))
+        fitted = GaussianProcessRegressor(kernel, normalize_y=True).fit(x, y).kernel_
+        scales = np.atleast_1d(fitted.k1.k2.length_scale).tolist()
+        return {"lengthscales": scales, "nugget": (fitted.k2.noise_level + 1e-10) / fitted.k1.k1.constant_value}
+
+    return best_of(1, work)
+
+
+def fractional_path() -> Answer:
+    """2^20 steps at H = 0.3 by circulant embedding, with the spectrum ready."""
+    import scipy.fft
+
+    n, power = 2**20, 0.6
+    lags = np.arange(n + 1.0)
+    row = (np.abs(lags - 1) ** power - 2 * lags**power + (lags + 1) ** power) / 2
+    spectrum = scipy.fft.rfft(np.concatenate([row, row[-2:0:-1]])).real
+    amplitudes = np.sqrt(spectrum * n) * n ** (-power / 2)
+    amplitudes[[0, -1]] *= np.sqrt(2)
+    generator, paths = np.random.default_rng(1), []
+
+    def work() -> Answer:
+        normals = generator.standard_normal(2 * n + 2).view(complex)
+        paths[:] = [np.cumsum(scipy.fft.irfft(normals * amplitudes)[:n])]
+        return {}
+
+    return {**best_of(9, work), "ml": float(np.sum(np.diff(paths[0]) ** 2))}
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    if sys.argv[1] == "numpy":
+        answer = fractional_path()
+    else:
+        table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
+        peer = {"celerite2": celerite, "libKriging": libkriging, "scikit-learn": scikit}[sys.argv[1]]
+        answer = peer(table[:, :-1], table[:, -1].copy())
+    print(json.dumps(answer))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+//! gpscope and its peers on the same inputs in one run, one thread each. Needs `python3` and PyPI.
+//!
+//! The peers go into a throwaway environment, unless `PEERS_PYTHON` names a Python that has them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::f64::consts::TAU;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+use gpscope::gp::objective::Objective;
+use gpscope::gp::posterior::Demand;
+use gpscope::gp::solver::brownian::even_scales;
+use gpscope::gp::{Covariance, Problem};
+use gpscope::numeric::spaced;
+use gpscope::numeric::watch::Watch;
+use gpscope::truth::{Sampler, Stream, Truth, Workspace, normals};
+use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Scale};
+use serde_json::Value;
+use support::draws::{Random, noisy_wave, series};
+use support::{best_of, csv, heading, is_asked, on_threads, row, seconds};
+
+const PACKAGES: [&str; 5] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging"];
+
+struct Peers {
+    python: PathBuf,
+    folder: tempfile::TempDir,
+}
+
+impl Peers {
+    fn install() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let python = std::env::var_os("PEERS_PYTHON").map(PathBuf::from).unwrap_or_else(|| {
+            let python = folder.path().join("bin/python");
+            assert!(Command::new("python3").args(["-m", "venv"]).arg(folder.path()).status().unwrap().success());
+            assert!(
+                Command::new(&python)
+                    .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+                    .args(PACKAGES)
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+            python
+        });
+        let versions = format!(
+            "from importlib.metadata import version; print(', '.join(p + ' ' + version(p) for p in {PACKAGES:?}))"
+        );
+        Command::new(&python).args(["-c", &versions]).status().unwrap();
+        Self { python, folder }
+    }
+
+    /// The peer's fastest run. libKriging's OpenBLAS needs to be told of a modern processor, so each kind is tried.
+    fn ask(&self, peer: &str, table: &str) -> Value {
+        let file = self.folder.path().join("data.csv");
+        std::fs::write(&file, table).unwrap();
+        let kinds: &[Option<&str>] =
+            if peer == "libKriging" { &[None, Some("Haswell"), Some("SkylakeX")] } else { &[None] };
+        let answers = kinds.iter().filter_map(|kind| {
+            let mut command = Command::new(&self.python);
+            command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/bench/peers.py")).arg(peer).arg(&file);
+            command
+                .env("OMP_NUM_THREADS", "1")
+                .env("OPENBLAS_NUM_THREADS", "1")
+                .env_remove("OPENBLAS_L2_SIZE")
+                .env_remove("OPENBLAS_CORETYPE");
+            let output = command.envs(kind.map(|kind| ("OPENBLAS_CORETYPE", kind))).output().unwrap();
+            serde_json::from_str::<Value>(support::text(&output.stdout).lines().last()?).ok()
+        });
+        answers
+            .min_by(|a, b| number(&a["seconds"]).total_cmp(&number(&b["seconds"])))
+            .unwrap_or_else(|| panic!("{peer} gave no answer"))
+    }
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn report(work: &str, peer: &str, answer: &Value, own: f64, agreement: String) {
+    let theirs = number(&answer["seconds"]);
+    row(&[
+        work.into(),
+        seconds(own),
+        format!("{peer}, {}", seconds(theirs)),
+        format!("{:.1}×", theirs / own),
+        agreement,
+    ]);
+}
+
+fn likelihood(peers: &Peers) {
+    let (x, y) = noisy_wave(1_000_000, 1);
+    let answer = peers.ask("celerite2", &csv(std::slice::from_ref(&x), &y));
+    let model = Model::interpolating(Kernel::Matern(1.5), Scale::Given(1.0));
+    let problem = Problem::new(Arc::new(series(x, y)), model.mean).unwrap();
+    let objective = Objective::new(&problem, &model, Demand::FULL, &Watch::default());
+    let sweep: Vec<Covariance> = spaced(1.0, 4.0, 64)
+        .iter()
+        .map(|&power| Covariance::along(Kernel::Matern(1.5), 10f64.powf(power), 0.01))
+        .collect();
+    for (work, covariances) in [
+        ("Matérn 3/2 likelihood, 10⁶ uneven points, one λ", &sweep[..1]),
+        ("the same, for each λ of a sweep of 64", &sweep),
+    ] {
+        let (time, evidences) = best_of(9, || objective.evidences(covariances).unwrap());
+        let own =
+            -(objective.likelihood_score(&sweep[0], &evidences[0].unwrap()).objective(&problem) + 1e6 * TAU.ln()) / 2.0;
+        let difference = (own / number(&answer["log_likelihood"]) - 1.0).abs();
+        assert!(difference < 1e-6, "the likelihoods differ by {difference}");
+        report(work, "celerite2", &answer, time / covariances.len() as f64, format!("within {difference:.0e}"));
+    }
+}
+
+/// Each peer's estimates are scored by gpscope's likelihood, in the geometry that the peer uses.
+fn whole_fit(peers: &Peers, work: &str, order: f64, inputs: Vec<Vec<f64>>, y: Vec<f64>) {
+    let (table, data) = (csv(&inputs, &y), Data::new(Points::new(inputs).unwrap(), y).unwrap());
+    for (peer, geometry) in [("libKriging", Geometry::Product), ("scikit-learn", Geometry::Radial)] {
+        let model = Model {
+            kernel: KernelChoice::Given(Kernel::Matern(order)),
+            mean: Mean::Ml,
+            scale: Scale::Ml,
+            geometry,
+            ..Model::default()
+        };
+        let (time, fit) = best_of(3, || {
+            let fit = Fit::new(data.clone(), &model).unwrap();
+            Diagnosis::of(&fit).unwrap();
+            fit
+        });
+        let answer = peers.ask(peer, &table);
+        let lengthscales = Some(answer["lengthscales"].as_array().unwrap().iter().map(number).collect());
+        let theirs =
+            Fit::new(data.clone(), &Model { lengthscales, nugget: Some(number(&answer["nugget"])), ..model }).unwrap();
+        let lead = fit.log_likelihood().unwrap() - theirs.log_likelihood().unwrap();
+        report(work, peer, &answer, time, format!("log likelihood {lead:+.3}"));
+        assert!(lead > -1e-3, "{peer} found a better likelihood");
+    }
+}
+
+/// The flow of water through a borehole, with the eight inputs' usual ranges mapped to [0, 1].
+fn borehole(u: &[f64]) -> f64 {
+    let ranges = [
+        (0.05, 0.15),
+        (100.0, 50_000.0),
+        (63_070.0, 115_600.0),
+        (990.0, 1110.0),
+        (63.1, 116.0),
+        (700.0, 820.0),
+        (1120.0, 1680.0),
+        (9855.0, 12_045.0),
+    ];
+    let [rw, r, tu, hu, tl, hl, l, kw] = std::array::from_fn(|i| ranges[i].0 + u[i] * (ranges[i].1 - ranges[i].0));
+    let log = f64::ln(r / rw);
+    TAU * tu * (hu - hl) / (log * (1.0 + 2.0 * l * tu / (log * rw * rw * kw) + tu / tl))
+}
+
+fn path(peers: &Peers) {
+    let (answer, cells, mut workspace) = (peers.ask("numpy", ""), 1 << 20, Workspace::default());
+    let sampler = Sampler::new(Truth::fractional(0.3), cells, &mut workspace).unwrap();
+    let mut draw = || sampler.draw(normals(1, Stream::Path, 0), &mut workspace);
+    let (alone, _) = best_of(15, &mut draw);
+    let (with_estimators, scales) = best_of(15, || even_scales(&draw(), 1.0 / cells as f64, 1));
+    let difference = (scales[0] / number(&answer["ml"]) - 1.0).abs();
+    assert!(difference < 0.01, "the paths' quadratic variations differ by {difference}");
+    let agreement = format!("σ² within {:.1}%", 100.0 * difference);
+    report("fBM path, N = 2²⁰, spectrum cached", "numpy and scipy.fft", &answer, alone, agreement.clone());
+    report("the same, with all three estimators", "the draw alone", &answer, with_estimators, agreement);
+}
+
+fn main() {
+    let peers = Peers::install();
+    heading(&["Work", "gpscope", "Peer", "Ratio", "Agreement"]);
+    on_threads(1, || {
+        if is_asked("likelihood") {
+            likelihood(&peers);
+        }
+        if is_asked("series") {
+            let (x, y) = noisy_wave(1000, 2);
+            whole_fit(&peers, "whole fit, one input, Matérn 3/2, N = 1,000", 1.5, vec![x], y);
+        }
+        if is_asked("borehole") {
+            let mut random = Random::new(3);
+            let inputs: Vec<Vec<f64>> = (0..8).map(|_| random.uniform(1000)).collect();
+            let y = (0..1000).map(|row| borehole(&inputs.iter().map(|input| input[row]).collect::<Vec<_>>())).collect();
+            whole_fit(&peers, "whole fit, 8 inputs (borehole), Matérn 5/2, N = 1,000", 2.5, inputs, y);
+        }
+        if is_asked("path") {
+            path(&peers);
+        }
+    });
+}

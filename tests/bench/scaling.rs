@@ -1,0 +1,104 @@
+//! How time and memory grow with the data, and what a second core gains.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gpscope::gp::objective::Objective;
+use gpscope::gp::posterior::Demand;
+use gpscope::gp::{Covariance, Posterior, Problem};
+use gpscope::numeric::spaced;
+use gpscope::numeric::watch::Watch;
+use gpscope::study::scale::Scenario;
+use gpscope::{Kernel, Mean, Model, Points, Scale};
+use support::draws::{Random, noisy_wave, series, simulated};
+use support::{best_of, csv, gpscope, heading, is_asked, on_threads, peak_memory, row, seconds};
+
+fn matern() {
+    heading(&["Matérn 5/2, points", "likelihood", "leave-one-out", "prediction at as many", "condition number"]);
+    for n in [10_000, 100_000, 1_000_000] {
+        let ((x, y), watch) = (noisy_wave(n, 1), Watch::default());
+        let at = Points::along(x.iter().map(|x| x + 0.3).collect()).unwrap();
+        let problem = Problem::new(Arc::new(series(x, y)), Mean::Given(0.0)).unwrap();
+        let posterior = || {
+            Posterior::new(&problem, &Covariance::along(Kernel::Matern(2.5), 10.0, 0.01), Demand::FULL, &watch).unwrap()
+        };
+        let times = [
+            best_of(5, || posterior().evidence(&watch).unwrap()).0,
+            best_of(5, || posterior().leave_one_out(&watch).unwrap()).0,
+            best_of(3, || posterior().predict(&at, &watch).unwrap()).0,
+            best_of(3, || posterior().log10_condition(&watch).unwrap()).0,
+        ];
+        row(&[vec![gpscope::text::count(n)], times.map(seconds).to_vec()].concat());
+    }
+}
+
+/// The whole program's time and peak memory.
+fn timed(work: &str, arguments: &str, file: &Path) {
+    let (start, mut memory) = (Instant::now(), None);
+    let mut child = gpscope(arguments).arg(file).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        memory = peak_memory(child.id()).or(memory);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(child.wait().unwrap().success());
+    row(&[
+        work.into(),
+        seconds(start.elapsed().as_secs_f64()),
+        memory.map_or("–".into(), |memory| format!("{memory:.0} MB")),
+    ]);
+}
+
+fn commands() {
+    heading(&["Command, on all cores", "Time", "Peak memory"]);
+    let (folder, assets) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("assets"));
+    let written = |(x, y): (Vec<f64>, Vec<f64>)| {
+        let file = folder.path().join("data.csv");
+        std::fs::write(&file, csv(&[x], &y)).unwrap();
+        file
+    };
+    let x = Random::new(1).sorted(10);
+    let lengthscales: Vec<String> = spaced(-2.0, 8.0, 100).iter().map(|&power| 10f64.powf(power).to_string()).collect();
+    let curve =
+        format!("profile --kernel gaussian --mean 0 --nugget 0 --scale 1 --lengthscales {}", lengthscales.join(","));
+    timed(
+        "`profile`, exact Gaussian curve, N = 10, 100 λ up to 10⁸",
+        &curve,
+        &written((x.clone(), x.iter().map(|x| (3.0 * x).sin()).collect())),
+    );
+    timed("`fit assets/nile.csv`", "fit", &assets.join("nile.csv"));
+    timed("`fit assets/co2.csv`", "fit", &assets.join("co2.csv"));
+    for n in [500, 100_000, 1_000_000] {
+        timed(&format!("`fit`, {} uneven rows", gpscope::text::count(n)), "fit", &written(noisy_wave(n, 2)));
+    }
+}
+
+fn threads() {
+    heading(&["Work", "One thread", "Two", "Gain"]);
+    let compare = |name: &str, work: &(dyn Fn() + Sync)| {
+        let [one, two] = [1, 2].map(|threads| on_threads(threads, || best_of(5, work).0));
+        row(&[name.into(), seconds(one), seconds(two), format!("{:.2}×", one / two)]);
+    };
+    let (x, y) = noisy_wave(1_000_000, 1);
+    let model = Model::interpolating(Kernel::Matern(1.5), Scale::Given(1.0));
+    let problem = Problem::new(Arc::new(series(x, y)), model.mean).unwrap();
+    let sweep: Vec<Covariance> = spaced(1.0, 4.0, 128)
+        .iter()
+        .map(|&power| Covariance::along(Kernel::Matern(1.5), 10f64.powf(power), 0.01))
+        .collect();
+    compare("sweep of 128 λ, N = 10⁶", &|| {
+        drop(Objective::new(&problem, &model, Demand::FULL, &Watch::default()).evidences(&sweep))
+    });
+    compare("simulation of 1,000 paths, N = 1,024", &|| _ = simulated(Scenario::plain(0.3, 1), 1024, 1000));
+}
+
+fn main() {
+    [("matern", matern as fn()), ("commands", commands), ("threads", threads)]
+        .into_iter()
+        .filter(|part| is_asked(part.0))
+        .for_each(|part| part.1());
+}
