@@ -100,6 +100,14 @@ fn dispatch(arguments: Vec<OsString>) -> Result<ExitCode> {
         _ => predict::run(&run),
     }
     .map(|()| ExitCode::SUCCESS)
+    // A command that reads no file can only have been asked for the wrong thing.
+    .map_err(|report| {
+        if context.has_truth() && report.is::<crate::study::Error>() {
+            Usage(report.to_string()).into()
+        } else {
+            report
+        }
+    })
 }
 
 /// Runs the program on its arguments, the first of which is its own name. An error is one line on stderr.

@@ -203,6 +203,12 @@ impl Data {
         self.select(&(0..self.len()).filter(kept).collect::<Vec<_>>())
     }
 
+    /// A series with x turned into −x, and no record of lines.
+    pub(crate) fn mirrored(&self) -> Self {
+        let points = Points(Array2::from_shape_fn((1, self.len()), |(_, row)| -self.x()[self.len() - 1 - row]));
+        Self { points, y: self.y.iter().rev().copied().collect(), slopes: Vec::new(), lines: Vec::new() }
+    }
+
     /// The path whose steps these values are.
     pub(crate) fn accumulated(mut self) -> Result<Self, Error> {
         (1..self.len()).for_each(|row| self.y[row] += self.y[row - 1]);

@@ -305,7 +305,7 @@ pub(crate) fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Problem, Ve
         data = Arc::new(data.select(&(0..data.len()).filter(|&row| !data.repeats(row)).collect::<Vec<_>>()));
     }
     model.check(&data)?;
-    if (0..data.inputs()).any(|input| !(data.points().range(input).1 - data.points().range(input).0 < 1e290)) {
+    if (0..data.inputs()).map(|input| data.points().range(input)).any(|(low, high)| high - low > 1e290) {
         return Err(Error::Unsupported("an input spans more than 1e290; rescale it"));
     }
     Ok((Problem::new(data, model.mean)?, lines))

@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use nalgebra::DMatrix;
-
 use super::solver::{self, Answer, Checked, Evidence, Predictions, ROUGH, Residuals, Solver};
 use super::{Covariance, Error, MOST_PRECISE_ROWS, Points, Problem};
 use crate::numeric::watch::Watch;
@@ -19,7 +17,7 @@ impl Demand {
     pub const FULL: Self = Self(Some(1e-9));
     /// For pictures.
     pub const VISIBLE: Self = Self(Some(1e-4));
-    /// Stay in `f64`, and give up where it has under three digits.
+    /// Stay in `f64`, and give up where that is too rough.
     pub const FLOAT: Self = Self(None);
 
     /// For locating a minimum, which sharpens as the data grow.
@@ -106,14 +104,24 @@ impl<'a> Posterior<'a> {
     pub fn log10_condition(&self, watch: &Watch) -> Result<f64, Error> {
         // Three digits are all that the eigenvalue iteration gives, so far more rounding is harmless.
         let relaxed = |answer: Checked<f64>| match self.demand.0 {
-            Some(tolerance) if answer.error <= ROUGH => Checked { error: answer.error.min(tolerance * 1e-9), ..answer },
+            Some(tolerance) if answer.error <= 1e-3 => Checked { error: answer.error.min(tolerance * 1e-9), ..answer },
             _ => answer,
         };
         Ok(self.ask(watch, |solver| solver.log10_condition(watch).map(relaxed))?.value)
     }
 
-    pub fn correlation(&self, at: &Points, watch: &Watch) -> Result<DMatrix<f64>, Error> {
-        Ok(self.ask(watch, |solver| solver.correlation(at, watch))?.value)
+    /// Joint draws of (f − mean)/sd at rising places: one from each stream of normals that `streams` makes.
+    pub fn draws<N: FnMut() -> f64>(
+        &self,
+        at: &Points,
+        streams: impl Fn() -> Vec<N>,
+        watch: &Watch,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let draw = |solver: &dyn Solver| {
+            let mut streams = streams();
+            solver.draws(at, streams.len(), &mut |index| streams[index](), watch)
+        };
+        Ok(self.ask(watch, draw)?.value)
     }
 
     /// Where only `f64` is at hand, a variance that it cannot resolve is NaN and the rest stand.

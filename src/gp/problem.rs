@@ -84,6 +84,11 @@ impl Problem {
         }
     }
 
+    /// A series with x turned into −x.
+    pub fn mirrored(&self) -> Self {
+        Self { data: Arc::new(self.data.mirrored()), values: self.values.iter().rev().copied().collect(), ..*self }
+    }
+
     /// Some of the rows, in the same unit.
     pub fn select(&self, rows: &[usize]) -> Self {
         let values = rows.iter().map(|&row| self.values[row]).collect();

@@ -188,6 +188,6 @@ impl Table {
         let (first, value) =
             (filled.next().unwrap_or_default(), |cell| number::parse(cell, Decimal::Point).map(|number| number.0));
         let same = filled.all(|cell| cell == first || (value(cell).is_some() && value(cell) == value(first)));
-        same && !(self.columns[column].takes_next_as_time && !self.is_constant(column + 1))
+        same && (!self.columns[column].takes_next_as_time || self.is_constant(column + 1))
     }
 }

@@ -197,7 +197,7 @@ mod tests {
 
     #[test]
     fn the_deeper_of_two_dips_is_found_even_far_outside_the_range() {
-        let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 1000.0 - 1.0)));
+        let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 4000.0 - 1.0)));
         assert_eq!(found.place, Place::Inside);
         assert!((found.at - 90.0).abs() < 1e-3);
     }

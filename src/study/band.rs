@@ -1,7 +1,5 @@
 //! A fit's mean, band and draws along one input, with the data and how each point was missed.
 
-use nalgebra::DVector;
-
 use super::data::{Fitted, Source, Subject};
 use super::diagnosis::standardised;
 use super::reduce::extremes;
@@ -154,20 +152,14 @@ impl Study for Draws {
             return Ok(Vec::new());
         }
         let posterior = Posterior::new(&fit.problem, &fit.estimate.covariance, Demand::VISIBLE, &watch.silent())?;
-        // The symmetric square root changes smoothly with λ, so the draws keep their character as it moves.
-        // Eigenvalues below zero are the rounding of a correlation matrix, about 10⁻¹⁵.
-        let mut root = posterior.correlation(&at, &watch.part(0.4, 1.0))?.symmetric_eigen();
-        root.eigenvalues.apply(|value| *value = value.max(0.0).sqrt());
-        let root = root.recompose();
-        let draw = |index| {
-            let mut normal = normals(self.seed, Stream::Noise, index);
-            let z = &root * DVector::from_fn(x.len(), |_, _| normal());
+        let streams = || (0..2).map(|index| normals(self.seed, Stream::Noise, index)).collect();
+        let placed = |z: Vec<f64>| {
             (0..x.len()).map(|i| (x[i], predictions[i].mean + predictions[i].sd.unwrap_or(0.0) * z[i])).collect()
         };
-        Ok((0..2).map(draw).collect())
+        Ok(posterior.draws(&at, streams, &watch.part(0.4, 1.0))?.into_iter().map(placed).collect())
     }
 
     fn is_quick(&self) -> bool {
-        self.slice.subject.fits_quickly() && self.slice.subject.source.rows() <= 8
+        self.slice.subject.fits_quickly()
     }
 }

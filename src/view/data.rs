@@ -161,7 +161,7 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
         latest.marking(band.panel("Fit", |_, section| fit(section, level))),
         latest.marking(band.panel("Each point left out", |_, section| left_out(section, latest.current(), level))),
         latest.panel("σ² against rows used", |_, diagnosis| thinning(diagnosis)),
-        profile.panel("Objective against λ", objective),
+        latest.marking(profile.panel("Objective against λ", objective)),
         latest.panel("Findings", |_, diagnosis| findings(diagnosis)),
     ];
     panels[0].updating = latest.updating.or(band.updating);

@@ -27,7 +27,7 @@ pub const SCENES: [Scene; 13] = [
         key: "r",
         effect: "draws another truth",
         context: Context::ScaleView,
-        flags: "smoothness 0.5 n 16 scale none",
+        flags: "smoothness 0.5 n 16 scale none seed 4",
     },
     Scene {
         title: "A rougher truth",
@@ -35,7 +35,7 @@ pub const SCENES: [Scene; 13] = [
         key: "↑",
         effect: "doubles the data",
         context: Context::ScaleView,
-        flags: "smoothness 0.2 n 16 scale none",
+        flags: "smoothness 0.2 n 16 scale none seed 4",
     },
     Scene {
         title: "A smoother truth",
@@ -43,7 +43,7 @@ pub const SCENES: [Scene; 13] = [
         key: "←",
         effect: "roughens the truth",
         context: Context::ScaleView,
-        flags: "smoothness 0.9 n 16 scale none",
+        flags: "smoothness 0.9 n 16 scale none seed 4",
     },
     Scene {
         title: "Estimating the scale",
@@ -51,7 +51,7 @@ pub const SCENES: [Scene; 13] = [
         key: "e",
         effect: "changes the estimator",
         context: Context::ScaleView,
-        flags: "smoothness 0.2 n 16 scale ml",
+        flags: "smoothness 0.2 n 16 scale ml seed 4",
     },
     Scene {
         title: "ML gives up",

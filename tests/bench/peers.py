@@ -44,11 +44,13 @@ def celerite(x: np.ndarray, y: np.ndarray) -> Answer:
 def libkriging(x: np.ndarray, y: np.ndarray) -> Answer:
     import pylibkriging
 
-    kernel = "matern3_2" if x.shape[1] == 1 else "matern5_2"
+    # The borehole has no noise, and without a nugget libKriging is both faster and likelier there.
+    kernel, noise = ("matern3_2", "nugget") if x.shape[1] == 1 else ("matern5_2", None)
 
     def work() -> Answer:
-        model = pylibkriging.Kriging(y, np.asfortranarray(x), kernel, noise="nugget")
-        return {"lengthscales": model.theta().ravel().tolist(), "nugget": model.nugget() / model.sigma2()}
+        model = pylibkriging.Kriging(y, np.asfortranarray(x), kernel, noise=noise)
+        nugget = model.nugget() / model.sigma2() if noise else 0
+        return {"lengthscales": model.theta().ravel().tolist(), "nugget": nugget}
 
     return best_of(2, work)
 

@@ -1,1 +1,20 @@
+//! The tests of whole behaviours, in one binary so that it links once.
 
+#[path = "../support/mod.rs"]
+mod support;
+
+mod commands;
+mod estimation;
+mod explorer;
+mod export;
+mod paths;
+mod rates;
+mod reading;
+mod reference;
+mod screens;
+mod settings;
+mod solvers;
+#[cfg(unix)]
+mod terminal;
+mod tour;
+mod verdicts;

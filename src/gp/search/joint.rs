@@ -55,15 +55,43 @@ pub fn search(space: &Space) -> Result<Estimate, Error> {
     settle(space, best_descent(space)?.ok_or(Error::BeyondPrecision)?)
 }
 
+/// The space of an estimate's parameters that are not given or at a limit.
+fn still_open<'a>(objective: Objective<'a>, estimate: &Estimate) -> Space<'a> {
+    let open =
+        |slot: &usize| matches!(estimate.statuses[*slot], Status::Found | Status::BeyondPrecision | Status::AtBound);
+    let mut free: Vec<Parameter> = (0..estimate.statuses.len()).filter(open).map(Parameter::Lengthscale).collect();
+    free.extend((estimate.noise != Noise::Given && estimate.covariance.nugget > 0.0).then_some(Parameter::Nugget));
+    free.extend(estimate.estimated_order.then_some(Parameter::Order));
+    Space::new(objective, estimate.covariance.clone(), free)
+}
+
+/// Half of all noise-free data show a small nugget by chance, which widens the band most where it should be
+/// narrowest. So one that gains less than Akaike's 2 is dropped, if the data's rounding allows.
+pub fn drop_idle_nugget(objective: &Objective, estimate: &mut Estimate) -> Result<(), Error> {
+    if !matches!(estimate.noise, Noise::Found | Noise::Float) || estimate.covariance.nugget == 0.0 {
+        return Ok(());
+    }
+    let space = still_open(objective.clone(), estimate);
+    let lowest = lowest_nugget(&space, estimate)?;
+    let mut bare = Estimate { covariance: estimate.covariance.with_nugget(lowest), ..estimate.clone() };
+    // Real noise makes the objective far worse at once, and needs no search to confirm it.
+    let Some(height) = objective.height(&bare.covariance)?.filter(|height| height.value < estimate.height.value + 50.0)
+    else {
+        return Ok(());
+    };
+    bare.height = height;
+    if !polish(&space, &mut bare, |parameter| *parameter != Parameter::Nugget)?
+        && bare.height.value < estimate.height.value + 2.0
+    {
+        *estimate = Estimate { noise: if lowest > 0.0 { Noise::Rounding } else { Noise::Found }, ..bare };
+    }
+    Ok(())
+}
+
 /// Carries on in arbitrary precision from where `f64` stopped.
 pub fn refine(objective: &Objective, rough: &Estimate) -> Result<Estimate, Error> {
-    let open =
-        |slot: &usize| matches!(rough.statuses[*slot], Status::Found | Status::BeyondPrecision | Status::AtBound);
-    let mut free: Vec<Parameter> = (0..rough.statuses.len()).filter(open).map(Parameter::Lengthscale).collect();
-    free.extend((rough.noise != Noise::Given && rough.covariance.nugget > 0.0).then_some(Parameter::Nugget));
-    free.extend(rough.estimated_order.then_some(Parameter::Order));
-    let precise = objective.with_demand(Demand::for_search(objective.problem.len()));
-    let space = Space::new(precise, rough.covariance.clone(), free);
+    let space = still_open(objective.with_demand(Demand::for_search(objective.problem.len())), rough);
+    let open = |slot: &usize| space.free.contains(&Parameter::Lengthscale(*slot));
     // A parameter searched for alone has had full precision already.
     let descent = if rough.resolution == 0.0 && !space.free.is_empty() {
         descend_from(&space, &rough.covariance, None)?
@@ -100,14 +128,19 @@ fn polish(space: &Space, estimate: &mut Estimate, keep: impl Fn(&Parameter) -> b
     Ok(descent.blocked)
 }
 
+/// The nugget at which the noise would be just the data's rounding.
+fn lowest_nugget(space: &Space, estimate: &Estimate) -> Result<f64, Error> {
+    let floor = space.objective.noise_floor;
+    if floor.is_zero() || space.objective.given_scale().is_some() {
+        return Ok(space.rounding_nugget());
+    }
+    let score = space.objective.score(&estimate.covariance)?.ok_or(Error::BeyondPrecision)?;
+    Ok((floor / (score.fit / score.count)).to_f64())
+}
+
 /// Finds out whether a free nugget is as low as it can go, and which floor that is.
 pub fn settle_nugget(space: &Space, estimate: &mut Estimate) -> Result<(), Error> {
-    let (nugget, floor) = (estimate.covariance.nugget, space.objective.noise_floor);
-    let mut lowest = space.rounding_nugget();
-    if !floor.is_zero() && space.objective.given_scale().is_none() {
-        let score = space.objective.score(&estimate.covariance)?.ok_or(Error::BeyondPrecision)?;
-        lowest = (floor / (score.fit / score.count)).to_f64();
-    }
+    let (nugget, lowest) = (estimate.covariance.nugget, lowest_nugget(space, estimate)?);
     let before = estimate.clone();
     let reached = nugget <= lowest * 1.001 || try_move(space, estimate, before.covariance.with_nugget(lowest))?;
     let at_float_floor = nugget <= space.float_nugget() * 1.001;

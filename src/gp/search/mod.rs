@@ -123,6 +123,11 @@ pub fn estimate(problem: &Problem, model: &Model, noise_floor: Wide, watch: &Wat
         }
     }
     rank(&mut found);
+    if let Some(leader) =
+        found.first_mut().filter(|_| model.kernel == KernelChoice::Auto && problem.len() > MOST_PRECISE_ROWS)
+    {
+        joint::drop_idle_nugget(&objective, leader)?;
+    }
     if found.is_empty() { Err(Error::BeyondPrecision) } else { Ok(found) }
 }
 

@@ -24,6 +24,8 @@ pub struct Space<'a> {
     pub free: Vec<Parameter>,
     /// For each lengthscale. With several inputs `median` is the side of a point's share of the box.
     pub spacings: Vec<Spacing>,
+    /// Whether this is only part of the rows, searched for a start.
+    pub is_rehearsal: bool,
 }
 
 impl<'a> Space<'a> {
@@ -39,7 +41,7 @@ impl<'a> Space<'a> {
             let share = (data.len() as f64).powf(-1.0 / data.inputs() as f64);
             spacings.iter_mut().for_each(|spacing| spacing.median = spacing.span * share);
         }
-        Self { objective, base, free, spacings }
+        Self { objective, base, free, spacings, is_rehearsal: false }
     }
 
     pub fn with_demand(&self, demand: Demand) -> Self {
@@ -50,7 +52,7 @@ impl<'a> Space<'a> {
     where
         'a: 'b,
     {
-        Space::new(self.objective.on(problem), self.base.clone(), self.free.clone())
+        Space { is_rehearsal: true, ..Space::new(self.objective.on(problem), self.base.clone(), self.free.clone()) }
     }
 
     pub fn rows(&self) -> usize {
@@ -99,9 +101,9 @@ impl<'a> Space<'a> {
         Estimate::at(covariance, statuses, noise, height)
     }
 
-    /// The least nugget at which a dense `f64` solve is sure of three digits.
+    /// The least nugget at which a dense `f64` solve is sure to be within reach.
     pub fn float_nugget(&self) -> f64 {
-        if self.is_markov() || self.is_precise() { 0.0 } else { 1e3 * f64::EPSILON * (self.rows() as f64).sqrt() }
+        if self.is_markov() || self.is_precise() { 0.0 } else { 100.0 * f64::EPSILON * (self.rows() as f64).sqrt() }
     }
 
     /// The least nugget that the data's rounding allows when σ² is given.
@@ -130,9 +132,16 @@ impl<'a> Space<'a> {
         self.free.iter().map(bounds).collect()
     }
 
-    /// How much less than the objective's rounding is worth another step.
+    /// The fall in the objective that is worth another step: less where steps are cheap.
     pub fn tolerance(&self) -> f64 {
-        if self.is_markov() || self.rows() <= 250 { 1e-8 * (self.rows() as f64).sqrt() } else { 2e-3 }
+        match (self.rows(), self.spacings.len()) {
+            _ if self.is_rehearsal => 0.1,
+            (rows, inputs) if self.is_markov() || rows <= 250 || (rows <= 600 && inputs == 1) => {
+                1e-8 * (rows as f64).sqrt()
+            }
+            (_, 1) => 1e-3,
+            _ => 0.03,
+        }
     }
 
     /// About 1 − k across the data. At long λ the noise stays the same along η ∝ this.

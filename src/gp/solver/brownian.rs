@@ -2,7 +2,7 @@
 //!
 //! With gaps Δₙ and steps dₙ from the origin (0, m), the mean is the linear interpolant.
 
-use super::{Answer, Checked, Evidence, Predictions, Residuals, Solver, filter};
+use super::{Answer, Checked, Evidence, Normals, Predictions, Residuals, Solver, filter};
 use crate::gp::{Covariance, Kernel, Points, Problem};
 use crate::numeric::pack::sum_of_logs;
 use crate::numeric::watch::Watch;
@@ -49,6 +49,11 @@ impl<'a> Interpolant<'a> {
         Self { problem, x: problem.data.x() }
     }
 
+    /// For what has no closed form.
+    fn filter(&self) -> Box<dyn Solver + 'a> {
+        filter::solver(self.problem, &Covariance::along(Kernel::Brownian, 1.0, 0.0))
+    }
+
     /// The point before point `n`: the origin, for the first.
     #[inline]
     fn before(&self, n: usize) -> (f64, f64) {
@@ -77,7 +82,7 @@ impl Solver for Interpolant<'_> {
         let data_fit: f64 = steps().map(|(step, gap)| step * step / gap).sum();
         let error = if data_fit.is_finite() { f64::EPSILON * (self.x.len() as f64).sqrt() } else { f64::NAN };
         let log_det = sum_of_logs(steps().map(|(_, gap)| gap));
-        Evidence { data_fit: data_fit.into(), log_det, level: self.problem.level, errors: (error, error) }.checked()
+        Evidence { data_fit: data_fit.into(), log_det, shift: 0.0, errors: (error, error) }.checked()
     }
 
     fn one_step_ahead(&self) -> Checked<Residuals> {
@@ -116,6 +121,10 @@ impl Solver for Interpolant<'_> {
     }
 
     fn log10_condition(&self, watch: &Watch) -> Answer<f64> {
-        filter::solver(self.problem, &Covariance::along(Kernel::Brownian, 1.0, 0.0)).log10_condition(watch)
+        self.filter().log10_condition(watch)
+    }
+
+    fn draws(&self, at: &Points, count: usize, normal: Normals, watch: &Watch) -> Answer<Vec<Vec<f64>>> {
+        self.filter().draws(at, count, normal, watch)
     }
 }

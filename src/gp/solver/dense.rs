@@ -1,8 +1,8 @@
 //! The textbook solver, for any kernel and any number type.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
-use super::{Answer, Checked, Evidence, Predictions, ROUGH, Residuals, Solver};
+use super::{Answer, Checked, Evidence, Normals, Predictions, ROUGH, Residuals, Solver};
 use crate::gp::covariance::Entries;
 use crate::gp::{Covariance, Points, Problem};
 use crate::numeric::cholesky::Cholesky;
@@ -157,7 +157,16 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Solver for Dense<
         let log_det = pivots + self.restriction().map_or(0.0, |mean| mean.precision.wide().ln());
         let moved = self.level.epsilon() * self.scaled_norm_squared(&self.weights);
         let fit_error = if data_fit.is_zero() { 0.0 } else { (moved / data_fit).to_f64() };
-        Evidence { data_fit, log_det, level: self.level.float(), errors: (fit_error, self.error) }.checked()
+        let each = Evidence {
+            data_fit,
+            log_det,
+            shift: self.level.clone().plus(-self.problem.level).float(),
+            errors: (fit_error, self.error),
+        }
+        .checked();
+        // In these two sums the roundings of long dot products add up, as measured against arbitrary precision.
+        let growth = ((self.problem.len() as f64).sqrt() / 6.0).max(1.0);
+        Checked { value: Evidence { errors: (growth * fit_error, growth * self.error), ..each.value }, ..each }
     }
 
     fn one_step_ahead(&self) -> Checked<Residuals> {
@@ -187,7 +196,7 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Solver for Dense<
         }
         let largest = rows.iter().fold(Wide::ZERO, |largest, row| largest.max(row.1));
         let unit = if largest.is_zero() { Wide::ONE } else { largest };
-        let variance = |row: &(f64, Wide, f64)| if row.2 <= 10.0 * ROUGH { (row.1 / unit).to_f64() } else { f64::NAN };
+        let variance = |row: &(f64, Wide, f64)| if row.2 <= 5.0 * ROUGH { (row.1 / unit).to_f64() } else { f64::NAN };
         let value = Predictions {
             means: rows.iter().map(|row| row.0).collect(),
             variances: rows.iter().map(variance).collect(),
@@ -221,7 +230,7 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Solver for Dense<
         Ok(Checked { value, error: if value.is_finite() { self.error } else { f64::NAN } })
     }
 
-    fn correlation(&self, at: &Points, watch: &Watch) -> Answer<DMatrix<f64>> {
+    fn draws(&self, at: &Points, count: usize, normal: Normals, watch: &Watch) -> Answer<Vec<Vec<f64>>> {
         let places: Vec<Vec<f64>> = (0..at.len()).map(|i| at.point(i)).collect();
         let (mut crosses, mut sds, mut error) = (Vec::new(), Vec::new(), self.error);
         let mut value = DMatrix::identity(at.len(), at.len());
@@ -240,6 +249,15 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Solver for Dense<
             }
             crosses.push(cross);
         }
-        Ok(Checked { value, error })
+        if !(error <= 5.0 * ROUGH && value.iter().all(|entry| entry.is_finite())) {
+            return Ok(Checked { value: Vec::new(), error: f64::NAN });
+        }
+        // The symmetric square root changes smoothly with λ, so the draws keep their character as it moves.
+        // Eigenvalues below zero are the rounding of the correlations.
+        let mut root = value.symmetric_eigen();
+        root.eigenvalues.apply(|eigenvalue| *eigenvalue = eigenvalue.max(0.0).sqrt());
+        let root = root.recompose();
+        let draw = |index| (&root * DVector::from_fn(at.len(), |_, _| normal(index))).as_slice().to_vec();
+        Ok(Checked { value: (0..count).map(draw).collect(), error })
     }
 }

@@ -7,8 +7,6 @@ pub mod dense;
 pub mod filter;
 mod gradient;
 
-use nalgebra::DMatrix;
-
 use super::covariance::{Generic, Gram};
 use super::{Covariance, Kernel, Points, Problem};
 use crate::numeric::big::Big;
@@ -27,8 +25,9 @@ pub struct Checked<T> {
 
 pub type Answer<T> = Result<Checked<T>, Cancelled>;
 
-/// With this error an answer is still worth giving where nothing better can be had.
-pub const ROUGH: f64 = 3e-3;
+/// With this error an answer is still worth giving where nothing better can be had. The dense solver's
+/// estimate adds up all directions, so a single residual or variance then has about three digits.
+pub const ROUGH: f64 = 2e-2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
@@ -36,8 +35,8 @@ pub struct Evidence {
     pub data_fit: Wide,
     /// log det C, plus log 1ᵀC⁻¹1 under `reml`.
     pub log_det: f64,
-    /// The constant part of the mean, given or estimated.
-    pub level: f64,
+    /// An estimated mean less the problem's level.
+    pub shift: f64,
     /// The relative error of `data_fit` and the absolute error of `log_det`.
     pub errors: (f64, f64),
 }
@@ -87,11 +86,12 @@ pub trait Solver {
     /// log₁₀ of C's largest over its smallest eigenvalue.
     fn log10_condition(&self, watch: &Watch) -> Answer<f64>;
 
-    /// The posterior correlation of f between places. Only the dense solvers have it.
-    fn correlation(&self, _at: &Points, _watch: &Watch) -> Answer<DMatrix<f64>> {
-        Ok(Checked { value: DMatrix::zeros(0, 0), error: f64::NAN })
-    }
+    /// Joint draws of (f − mean)/sd at rising places, as many as `count`, made from the numbers that `normal` gives.
+    fn draws(&self, at: &Points, count: usize, normal: Normals, watch: &Watch) -> Answer<Vec<Vec<f64>>>;
 }
+
+/// The next standard normal number for the draw of this index.
+pub type Normals<'a> = &'a mut dyn FnMut(usize) -> f64;
 
 /// `None` where the factorisation breaks down.
 pub type Built<'a> = Result<Option<Box<dyn Solver + 'a>>, Cancelled>;

@@ -216,7 +216,7 @@ impl Diagnosis {
         // σ² and η have limits of their own where λ or the noise has taken over.
         let limit = |scale: Wide| if fit.is_all_noise() { Some(Wide::ZERO) } else { (!diverges).then_some(scale) };
         let scales = measures.map(|measures| measures.scales).unwrap_or_default();
-        let level = measures.map(|measures| measures.evidence.level).or(estimate
+        let level = measures.map(|measures| problem.level + measures.evidence.shift).or(estimate
             .trend
             .as_ref()
             .filter(|trend| trend.degree() == 0)

@@ -58,7 +58,8 @@ impl Stability {
         const LOST: ((Option<f64>, Status), Blurred) = ((None, Status::BeyondPrecision), None);
         let (data, row) = (&settled.problem.data, settled.problem.data.last_value());
         let moved = data.y()[row] + epsilon;
-        if !(((moved - data.y()[row]) / epsilon - 1.0).abs() <= 0.01) {
+        // An ε that y cannot hold would only measure its rounding.
+        if !(0.99..=1.01).contains(&((moved - data.y()[row]) / epsilon)) {
             return Ok(LOST);
         }
         let Some(mut fit) = within_reach(Fit::watched(Arc::new(data.with_value(row, moved)), &settled.model, watch))?

@@ -12,12 +12,15 @@ use crate::truth::{Design, POINTS_A_CELL, Sampler, Stream, Truth, Workspace, nor
 /// Up to this N the path has 2¹⁶ cells or a few more, and is drawn in about a millisecond.
 const MOST_QUICK_POINTS: usize = 4096;
 
+/// A truth, its cells and a seed.
+type PathKey = (Truth, usize, u64);
+
 /// The latest of each costly thing.
 #[derive(Default)]
 struct Shelf {
     workspace: Workspace,
     sampler: Option<Sampler>,
-    path: Option<((Truth, usize, u64), Arc<Vec<f64>>)>,
+    path: Option<(PathKey, Arc<Vec<f64>>)>,
     trial: Option<(Scenario, usize, Arc<Trial>)>,
 }
 
@@ -42,6 +45,10 @@ impl Shelf {
         let sampler = self.sampler.insert(sampler);
         watch.progress(0.5)?;
         let path = Arc::new(sampler.draw(normals(scenario.seed, Stream::Path, 0), &mut self.workspace));
+        // Other scenarios take long enough not to miss the FFT's buffers, and need their memory.
+        if cells > 1 << 18 && !scenario.has_closed_form() {
+            *self = Self::default();
+        }
         Ok(self.path.insert((key, path)).1.clone())
     }
 }

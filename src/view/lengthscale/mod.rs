@@ -117,6 +117,10 @@ pub fn view(settings: &Settings, board: &Board) -> (Screen, Option<Cursor>) {
         ),
         profile.panel("Condition number", |_, curves| curves::condition(curves, &marks)),
     ];
+    // Without a given λ, these two show the estimate.
+    for index in [0, 3].into_iter().filter(|_| given.is_none()) {
+        panels[index].updating = panels[index].updating.or(diagnosis.updating);
+    }
     let (mut right, mut compact) = (vec![(2, Share(1)), (3, Share(1))], 2);
     if is_grid && model.lengthscale_count(2) == 2 {
         panels.push(

@@ -100,7 +100,9 @@ pub fn view(settings: &Settings, board: &Board) -> Screen {
             .ask_as(1, Rates::asked(scenario, vec![n], 0), true)
             .sentence(|study, table| sentence::expected(&study.scenario, &table.rows[0], estimator))
     } else {
-        scores.sentence(|study, board| sentence::measured(&study.scenario, board, expected.current(), estimator))
+        let text =
+            scores.sentence(|study, board| sentence::measured(&study.scenario, board, expected.current(), estimator));
+        if scenario.theory()[estimator].ratio_slope.is_some() { text } else { expected.dimming(text) }
     };
     Screen {
         header,

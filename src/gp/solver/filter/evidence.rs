@@ -48,7 +48,7 @@ impl<const W: usize> Sums<W> {
         };
         let log_det = self.log_det.total(lane) + if problem.is_restricted() { ones.ln() } else { 0.0 };
         let size_error = if log_det.is_finite() { 4.0 * summing } else { f64::NAN };
-        Evidence { data_fit: data_fit.into(), log_det, level: problem.level + shift, errors: (fit_error, size_error) }
+        Evidence { data_fit: data_fit.into(), log_det, shift, errors: (fit_error, size_error) }
     }
 }
 
@@ -57,10 +57,10 @@ vectorised! {
         let (mut state, mut sums) = (State::<D, R, 1>::at_origin(process.rate.is_some()), Sums::new());
         let mut steps = Steps::new(process, problem.data.x());
         for n in 0..problem.len() {
-            if let Some(step) = steps.into_point(n) {
+            if let Some(step) = steps.arriving_at(n) {
                 state.advance(&step);
             }
-            let (value, rise) = residual(&problem.values, problem.level, n);
+            let (value, rise) = residual(problem, 0.0, n);
             sums.add(&state.observe(value, rise, process.nugget));
         }
         sums.evidence(problem, 0)
@@ -76,7 +76,7 @@ vectorised! {
                 state.advance(&process.step(x - place));
             }
             place = x;
-            let (value, rise) = residual(&problem.values, problem.level, n);
+            let (value, rise) = residual(problem, 0.0, n);
             sums.add(&state.observe(value, rise, process.nugget));
         }
         (0..W).map(|lane| sums.evidence(problem, lane)).collect()

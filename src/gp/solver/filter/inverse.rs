@@ -40,17 +40,17 @@ pub struct Gains<const D: usize> {
 }
 
 vectorised! {
-    pub fn gains<const D: usize>(problem: &Problem, process: Process<1>, level: f64) -> Gains<D> {
+    pub fn gains<const D: usize>(problem: &Problem, process: Process<1>, shift: f64) -> Gains<D> {
         let mut kept = Gains { gains: Vec::with_capacity(problem.len()), misses: Default::default(), rounding: 0.0 };
         let (mut state, mut steps) = (State::<D, 2, 1>::at_origin(process.rate.is_some()), Steps::new(process, problem.data.x()));
         for n in 0..problem.len() {
             let mut along = [Pack::ZERO; D];
             along[0] = Pack::ONE;
-            if let Some(step) = steps.into_point(n) {
+            if let Some(step) = steps.arriving_at(n) {
                 state.advance(&step);
                 along = step.along;
             }
-            let (value, rise) = residual(&problem.values, level, n);
+            let (value, rise) = residual(problem, shift, n);
             let seen = state.observe(value, rise, process.nugget);
             kept.gains.push(Gain { along, gain: seen.gain, keep: seen.keep, precision: seen.precision });
             kept.misses[0].push(seen.misses[0].get());

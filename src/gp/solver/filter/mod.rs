@@ -14,12 +14,13 @@ mod step;
 
 use std::cell::OnceCell;
 
-use super::{Answer, Checked, Evidence, Predictions, Residuals, Solver};
+use super::{Answer, Checked, Evidence, Normals, Predictions, Residuals, Solver};
 use crate::gp::{Covariance, Kernel, Points, Problem};
 use crate::numeric::lanczos::largest_eigenvalue;
 use crate::numeric::pack::Pack;
-use crate::numeric::watch::Watch;
+use crate::numeric::watch::{Cancelled, Watch};
 use inverse::{Gains, gains};
+use smoother::Cursor;
 use step::Process;
 
 /// How many sets of parameters go through the data together.
@@ -82,12 +83,39 @@ struct Filter<'a, const D: usize> {
 }
 
 impl<const D: usize> Filter<'_, D> {
-    fn level(&self) -> f64 {
-        if self.problem.estimates_mean() { self.evidence().value.level } else { self.problem.level }
+    fn shift(&self) -> f64 {
+        if self.problem.estimates_mean() { self.evidence().value.shift } else { 0.0 }
+    }
+
+    /// `queries` must be in rising order.
+    fn smoother<'q>(&'q self, queries: &'q [f64]) -> Cursor<'q, D> {
+        let origin = origin(self.problem, self.kernel, queries.first().copied().unwrap_or(f64::INFINITY));
+        Cursor::new(self.problem, Process { origin, ..self.process }, self.shift(), queries)
+    }
+
+    /// Before the first point the filter has only the prior mean to measure from, which may be far away and
+    /// cancel. A stationary process is the same backwards, so those places are reached from the other end.
+    fn predict_sorted(&self, queries: &[f64], watch: &Watch) -> Result<Predictions, Cancelled> {
+        let early =
+            if self.kernel.is_stationary() { queries.partition_point(|&x| x < self.problem.data.x()[0]) } else { 0 };
+        let mut predictions = if early < queries.len() {
+            self.smoother(&queries[early..]).predict(watch)?
+        } else {
+            Predictions::default()
+        };
+        if early > 0 {
+            let (problem, mirrored): (_, Vec<f64>) =
+                (self.problem.mirrored(), queries[..early].iter().rev().map(|x| -x).collect());
+            let before = Cursor::<D>::new(&problem, self.process, self.shift(), &mirrored).predict(&watch.silent())?;
+            predictions.means.splice(..0, before.means.into_iter().rev());
+            predictions.variances.splice(..0, before.variances.into_iter().rev());
+            predictions.unit = before.unit;
+        }
+        Ok(predictions)
     }
 
     fn gains(&self) -> Gains<D> {
-        gains(self.problem, self.process, self.level())
+        gains(self.problem, self.process, self.shift())
     }
 
     /// The error of results that do not cancel: rounding that adds up along the data, unless they underflowed.
@@ -112,9 +140,7 @@ impl<const D: usize> Solver for Filter<'_, D> {
 
     fn predict(&self, at: &Points, watch: &Watch) -> Answer<Predictions> {
         let at = at.input(0);
-        let first = at.iter().copied().fold(f64::INFINITY, f64::min);
-        let process = Process { origin: origin(self.problem, self.kernel, first), ..self.process };
-        let smooth = |sorted: &[f64]| smoother::predict::<D>(self.problem, process, self.level(), sorted, watch);
+        let smooth = |sorted: &[f64]| self.predict_sorted(sorted, watch);
         let value = if at.is_sorted() {
             smooth(at)?
         } else {
@@ -130,8 +156,25 @@ impl<const D: usize> Solver for Filter<'_, D> {
         Ok(Checked { error: self.plain_error(value.means.iter().chain(&value.variances)), value })
     }
 
+    fn draws(&self, at: &Points, count: usize, normal: Normals, watch: &Watch) -> Answer<Vec<Vec<f64>>> {
+        let smoother = self.smoother(at.input(0));
+        let variances = self.predict_sorted(at.input(0), watch)?.variances;
+        let standardise =
+            |(deviation, variance): (f64, &f64)| if *variance == 0.0 { 0.0 } else { deviation / variance.sqrt() };
+        let draw = |index| {
+            Ok(smoother
+                .deviations(&mut || normal(index), watch)?
+                .into_iter()
+                .zip(&variances)
+                .map(standardise)
+                .collect())
+        };
+        let value: Vec<Vec<f64>> = (0..count).map(draw).collect::<Result<_, _>>()?;
+        Ok(Checked { error: self.plain_error(value.iter().flatten()), value })
+    }
+
     fn log10_condition(&self, watch: &Watch) -> Answer<f64> {
-        let (gains, x) = (gains::<D>(self.problem, self.process, self.problem.level), self.problem.data.x());
+        let (gains, x) = (gains::<D>(self.problem, self.process, 0.0), self.problem.data.x());
         let from_origin = |n: usize| {
             let prior = self.process.step::<D>(x[n] - self.process.origin).noise;
             prior.column(0).map(|entry| entry * prior.pivots[0])

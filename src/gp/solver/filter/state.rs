@@ -2,6 +2,7 @@
 
 use super::factor::{Factor, Vector};
 use super::step::{Step, carry};
+use crate::gp::Problem;
 use crate::numeric::pack::Pack;
 
 /// The filter for `R` series at once: the residuals and, where the mean is estimated, a series of ones.
@@ -94,8 +95,10 @@ impl<const D: usize, const R: usize, const W: usize> State<D, R, W> {
     }
 }
 
-/// The residual of point `n` about `level`, and its rise from the point before, taken from the values themselves.
+/// The residual of point `n` about the problem's level plus `shift`, and its rise from the point before.
+/// Both are taken from the values themselves, so that small differences keep their digits.
 #[inline(always)]
-pub fn residual(values: &[f64], level: f64, n: usize) -> (f64, f64) {
-    (values[n] - level, values[n] - if n == 0 { level } else { values[n - 1] })
+pub fn residual(problem: &Problem, shift: f64, n: usize) -> (f64, f64) {
+    let residual = (problem.values[n] - problem.level) - shift;
+    (residual, if n == 0 { residual } else { problem.values[n] - problem.values[n - 1] })
 }

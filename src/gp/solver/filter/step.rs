@@ -174,7 +174,7 @@ impl<'a, const D: usize> Steps<'a, D> {
 
     /// The step into point `n`, which must be asked for in order; `None` for a replicate.
     #[inline(always)]
-    pub fn into_point(&mut self, n: usize) -> Option<Step<D, 1>> {
+    pub fn arriving_at(&mut self, n: usize) -> Option<Step<D, 1>> {
         if n.is_multiple_of(8) {
             let mut gaps = [0.0; 8];
             for (i, gap) in (n..self.x.len()).zip(&mut gaps) {

@@ -1,0 +1,128 @@
+//! Whole screens, by snapshot and by what they say.
+
+use crate::support::{gpscope, run, run_with, text};
+
+fn screen(arguments: &str) -> String {
+    let output = run(&format!("--print {arguments}"), "");
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    text(&output.stdout)
+}
+
+/// The closing sentence, unwrapped.
+fn sentence(arguments: &str) -> String {
+    screen(&format!("--size 400x36 {arguments}")).lines().nth(33).unwrap().trim().to_string()
+}
+
+/// Screens with a plain float64 curve are left out: where that fails depends on the processor's rounding.
+#[test]
+fn snapshots() {
+    let screens = [
+        ("scale", "--smoothness 1.3"),
+        ("scale_small", "--smoothness 0.2 -n 256 --scale cv --size 80x24"),
+        ("scale_ascii", "--smoothness 1.3 --glyphs ascii --size 80x24"),
+        ("terms", "--smoothness 1.7 -n 32 --page 2"),
+        ("stability", "--view lengthscale --page 2 --nugget 1e-4 --size 80x24"),
+        ("map", "--view map"),
+        ("data", "tests/reference/awkward/step.csv --kernel matern32 --size 80x24"),
+    ];
+    screens.iter().for_each(|(name, arguments)| insta::assert_snapshot!(*name, screen(arguments), arguments));
+}
+
+#[test]
+fn the_sentence_gives_rate_and_size_in_each_regime() {
+    let regimes = [
+        ("--smoothness 0.2 --scale none", ["Overconfident.", "rougher than the prior", "too fast", "7.5× too narrow"]),
+        ("--smoothness 0.2 --scale ml", ["Overconfident.", "ML follows it", "the right rate", "1.4× too narrow"]),
+        ("--smoothness 0.5 --scale none", ["Calibrated.", "matches the prior", "the right rate", "the right size"]),
+        (
+            "--smoothness 0.8 --scale none",
+            ["Underconfident.", "smoother than the prior", "too slowly", "9.3× too wide"],
+        ),
+        ("--smoothness 0.8 --scale cv", ["Underconfident.", "CV follows it", "the right rate", "1.2× too wide"]),
+        (
+            "--smoothness 1.3 --scale ml",
+            ["Underconfident.", "smoother than ML can follow", "too slowly", "CV keeps up"],
+        ),
+        ("--smoothness 1.3 --scale cv", ["Underconfident.", "CV follows it", "the right rate", "2.1× too wide"]),
+        (
+            "--smoothness 1.8 --scale cv",
+            ["Underconfident.", "smoother than CV can follow", "too slowly", "Only ICV keeps up"],
+        ),
+        ("--smoothness 1.8 --scale icv", ["Underconfident.", "ICV follows it", "the right rate", "2.5× too wide"]),
+        ("--smoothness 0.2 --scale matched", ["Calibrated.", "matched band", "As measured", "the right size"]),
+    ];
+    for (flags, parts) in regimes {
+        let said = sentence(&format!("-n 256 {flags}"));
+        assert!(parts.iter().all(|part| said.contains(part)), "{flags}: {said}");
+    }
+    assert!(sentence("-n 2 --scale icv").starts_with("No band."));
+}
+
+#[test]
+fn each_built_in_data_set_gets_its_sentence() {
+    let leads = [
+        ("paper", "Well posed. The objective has its minimum at λ = 4.02."),
+        ("constant", "Ill-posed. The data are constant:"),
+        ("nearly-constant", "Nearly ill-posed. The data are nearly constant: λ is 1410"),
+        ("sloping", "Ill-posed. The data are constant about the mean:"),
+        ("line", "Well posed."),
+        ("line -n 8 --scale ml", "Ill-posed. The data lie exactly on a straight line"),
+        ("wave -n 12", "Well posed."),
+        ("random -n 12", "Well posed."),
+        ("zero-slope", "Ill-posed."),
+        ("grid", "One input is irrelevant."),
+        ("constant --max-lengthscale 10", "Set by the bound."),
+        ("constant --nugget 1e-4", "Set by the nugget."),
+        ("constant --lengthscale-prior gamma:2,1", "Set by the prior."),
+    ];
+    for (data, lead) in leads {
+        let said = sentence(&format!("--data {data}"));
+        assert!(said.starts_with(lead), "{data}: {said}");
+    }
+}
+
+#[test]
+fn the_lengthscale_view_marks_where_float64_fails_and_tabulates_the_remedies() {
+    let shown = screen("--view lengthscale");
+    assert!(
+        shown.contains("××")
+            && shown.contains("× fails")
+            && sentence("--view lengthscale").contains("Float64 goes wrong from")
+    );
+    assert_eq!(shown.matches("collapses").count(), 4);
+    assert!(shown.lines().any(|line| line.contains("prior on λ") && line.contains("3.75")));
+    assert!(screen("--view lengthscale --kernel gaussian").contains("data fit → 1.5"));
+}
+
+#[test]
+fn a_coarse_truth_is_owned_up_to() {
+    assert!(screen("-n 1048576").contains("truth known at 2 points a cell"));
+}
+
+#[test]
+fn a_locale_without_utf_8_gets_pure_ascii_with_nothing_lost() {
+    for view in [
+        "--view scale",
+        "--page 2",
+        "--view lengthscale",
+        "--view lengthscale --page 2",
+        "--data grid",
+        "--view map",
+        "--data co2",
+        "--tour",
+    ] {
+        let mut command = gpscope(&format!("--print {view}"));
+        command.env("LC_ALL", "C");
+        let shown = text(&run_with(command, b"").stdout);
+        assert!(shown.is_ascii() && !shown.replace("new?", "").replace("? help", "").contains('?'), "{view}:\n{shown}");
+    }
+}
+
+#[test]
+fn fewer_colours_use_only_the_codes_that_such_terminals_know() {
+    assert!(screen("--colours 256").contains("38;5;"));
+    let sixteen = screen("--colours 16");
+    assert!(sixteen.contains("33m") && !sixteen.contains(";5;"));
+    let plain = screen("--colours none --smoothness 1.3");
+    assert!(!plain.contains('\x1b') && plain.contains("m ML  c CV  i ICV") && plain.contains('░'));
+}
