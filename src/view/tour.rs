@@ -75,7 +75,7 @@ pub const SCENES: [Scene; 13] = [
         key: "→",
         effect: "tries it on smoother truths",
         context: Context::ScaleView,
-        flags: "smoothness 0.2 n 1024 scale matched",
+        flags: "smoothness 0.2 n 1024 scale matched seed 4",
     },
     Scene {
         title: "Constant data",
