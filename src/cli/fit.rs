@@ -58,6 +58,9 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
     let used = match (model.scale, diagnosis.matched_smoothness) {
         (_, Some(smoothness)) => format!("a matched band of smoothness {smoothness:.2}"),
         (Scale::Given(value), _) => format!("the given {}", number(value)),
+        (Scale::Cv, _) if diagnosis.scale > diagnosis.scales.cv => {
+            format!("CV raised to {}", diagnosis.scale.map(text::wide).unwrap_or_default())
+        }
         (scale, _) => scale.title(),
     };
     facts.push((

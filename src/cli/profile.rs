@@ -34,7 +34,7 @@ pub fn run(run: &Run) -> Result<()> {
         return output::json(&all);
     }
     let line = |row: &Row| {
-        let precise = |value: f64| significant(value, 6);
+        let precise = |value: f64| if value == f64::INFINITY { "over 1e308".into() } else { significant(value, 6) };
         let cells = [
             row.data_fit.map(text::wide),
             row.log_det.map(precise),

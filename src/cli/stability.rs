@@ -46,6 +46,9 @@ pub fn run(run: &Run) -> Result<()> {
         maybe(sweep.lengthscale_slope, text::slope),
         maybe(sweep.hellinger_slope, text::slope),
     ]);
-    let sentence: String = summary(&named).into_iter().map(|span| span.text).collect();
+    let mut sentence: String = summary(&named).into_iter().map(|span| span.text).collect();
+    if sweep.rows.iter().any(|row| row.hellinger.is_none()) {
+        sentence += " A dash is a distance that rounding would make up, or a band that has collapsed.";
+    }
     output::text(&format!("{}\n{}\n{}\n", heading(&header), output::table(&rows), text::wrap(&sentence, 80).join("\n")))
 }

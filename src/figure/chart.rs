@@ -10,6 +10,8 @@ pub type Point = (f64, f64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {
     Solid,
+    /// Lets a curve beneath it show: by taking turns in cells, and by dashes on paper.
+    Dashed,
     /// Gives way to solid curves where they meet.
     Thin,
     Dotted,

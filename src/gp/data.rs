@@ -195,10 +195,15 @@ impl Data {
 
     /// Every `stride`-th place from place `offset` on, with all its replicates.
     pub(crate) fn thinned(&self, stride: usize, offset: usize) -> Self {
+        self.places_where(|place| place % stride == offset)
+    }
+
+    /// The rows at the places, counted from 0, that `keep` picks.
+    pub(crate) fn places_where(&self, keep: impl Fn(usize) -> bool) -> Self {
         let mut place = 0;
         let kept = |&row: &usize| {
             place += usize::from(row > 0 && self.points.compare(row - 1, row).is_ne());
-            place % stride == offset
+            keep(place)
         };
         self.select(&(0..self.len()).filter(kept).collect::<Vec<_>>())
     }

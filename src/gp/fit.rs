@@ -6,9 +6,13 @@ use super::error::within_reach;
 use super::matched::Matched;
 use super::objective::Objective;
 use super::posterior::Demand;
+use super::prepare::prepare;
+use super::refit::optimism;
 use super::resolution::resolution;
+use super::scales::Scales;
 use super::search::{self, Estimate, Noise, Status};
 use super::solver::{Evidence, Residuals};
+use super::structure::Trend;
 use super::{Covariance, Criterion, Data, Error, Kernel, Model, Points, Posterior, Problem, Scale};
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::watch::Watch;
@@ -16,37 +20,6 @@ use crate::numeric::wide::Wide;
 
 /// Noise that is under this share of a point's predictive variance does not set the band.
 pub const MATERIAL: f64 = 0.2;
-
-/// σ̂² by each estimator. ICV needs one input and points between the ends.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-pub struct Scales {
-    pub ml: Option<Wide>,
-    pub cv: Option<Wide>,
-    pub icv: Option<Wide>,
-}
-
-impl Scales {
-    pub fn new(problem: &Problem, evidence: &Evidence, left_out: &Residuals, icv_ends: usize) -> Self {
-        let (rows, unit) = (problem.len(), problem.unit_squared());
-        let has_interior = problem.data.inputs() == 1 && rows > icv_ends.saturating_mul(2);
-        Self {
-            ml: Some(evidence.data_fit * unit / problem.degrees_of_freedom()),
-            cv: Some(left_out.sum_of_squares(0) * unit / rows as f64),
-            icv: has_interior.then(|| left_out.sum_of_squares(icv_ends) * unit / rows as f64),
-        }
-    }
-
-    /// The matched band has no σ².
-    pub fn of(&self, scale: Scale) -> Option<Wide> {
-        match scale {
-            Scale::Given(value) => Some(value.into()),
-            Scale::Ml => self.ml,
-            Scale::Cv => self.cv,
-            Scale::Icv => self.icv,
-            Scale::Matched => None,
-        }
-    }
-}
 
 /// The mean and the band at one place. The band is absent where it has collapsed or is out of reach.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -69,7 +42,7 @@ pub(crate) struct Measures {
     pub evidence: Evidence,
     pub left_out: Residuals,
     pub scales: Scales,
-    /// The σ² of the band. For the matched band, which has none, it is CV's.
+    /// The σ² that the checks test. For the matched band, which has none, it is CV's.
     pub scale: Wide,
     /// Whether that σ² was raised so that the noise is no less than the data's rounding.
     pub raised: bool,
@@ -78,6 +51,17 @@ pub(crate) struct Measures {
     /// Whether σ² grows without end along with λ, while the band stays.
     pub scale_diverges: bool,
     pub matched: Option<Matched>,
+    /// The mean of z² when the lengthscales too are estimated without each point, where rows are few.
+    pub optimism: Option<f64>,
+    /// What the CV band's variance is multiplied by to allow for that.
+    pub widening: f64,
+}
+
+impl Measures {
+    /// The σ² that predictions use.
+    pub fn band_scale(&self) -> Wide {
+        self.scale * self.widening
+    }
 }
 
 /// A model with everything estimated, ready to predict.
@@ -103,24 +87,45 @@ impl Fit {
     }
 
     pub(crate) fn watched(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
-        let searches = model.nugget.is_none() || model.lengthscales.is_none();
-        let split = if searches { 0.9 } else { 0.3 };
-        let mut fit = Self::estimated(data, model, &watch.part(0.0, split))?;
-        if fit.estimate.trend.is_none() {
-            fit.measures = fit.measure(&watch.part(split, 1.0))?;
+        let split = match (model.nugget.is_none() || model.lengthscales.is_none(), data.inputs()) {
+            (false, _) => 0.3,
+            (true, 1) => 0.9,
+            (true, _) => 0.7,
+        };
+        let mut fit = Self::estimated(data, model, true, &watch.part(0.0, split))?
+            .measured(&watch.part(split, (1.0 + split) / 2.0))?;
+        let optimism =
+            if fit.measures.is_some() { optimism(&fit, &watch.part((1.0 + split) / 2.0, 1.0))? } else { None };
+        if let Some(measures) = &mut fit.measures {
+            measures.optimism = optimism;
+            measures.widening =
+                optimism.filter(|_| fit.model.scale == Scale::Cv).map_or(1.0, |optimism| optimism.max(1.0));
         }
         Ok(fit)
     }
 
-    /// The search alone, without the measures.
-    pub(crate) fn estimated(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
+    /// With a search that stays in `f64`, and no refits of its own.
+    pub(super) fn quickly(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        Self::estimated(data, model, false, watch)?.measured(watch)
+    }
+
+    /// The search alone. With `refine` it goes on in arbitrary precision where `f64` holds it back.
+    pub(crate) fn estimated(data: Arc<Data>, model: &Model, refine: bool, watch: &Watch) -> Result<Self, Error> {
         let model = model.settled();
         let (problem, repeated_lines) = prepare(data, &model)?;
         let values = (0..problem.len()).filter(|&row| !problem.data.is_slope(row)).map(|row| problem.data.y()[row]);
-        let resolution = if model.nugget.is_none() { resolution(&values.collect::<Vec<_>>()) } else { 0.0 };
-        let mut estimates = search::estimate(&problem, &model, rounding_variance(resolution / problem.unit), watch)?;
+        // A polynomial on even points lies on a lattice without any rounding.
+        let may_be_rounded =
+            model.nugget.is_none() && Trend::find(&problem).is_none_or(|trend| !trend.is_beyond_chance(&problem));
+        let resolution = if may_be_rounded { resolution(&values.collect::<Vec<_>>()) } else { 0.0 };
+        let mut estimates =
+            search::estimate(&problem, &model, rounding_variance(resolution / problem.unit), refine, watch)?;
         let estimate = estimates.remove(0);
         Ok(Self { problem, model, estimate, runners_up: estimates, measures: None, repeated_lines, resolution })
+    }
+
+    fn measured(self, watch: &Watch) -> Result<Self, Error> {
+        Ok(Self { measures: if self.estimate.trend.is_none() { self.measure(watch)? } else { None }, ..self })
     }
 
     /// The objective that the search minimised.
@@ -152,6 +157,8 @@ impl Fit {
             noise_share,
             scale_diverges,
             matched,
+            optimism: None,
+            widening: 1.0,
         };
         let vanishes = scale.is_zero() || matched.is_some_and(|matched| matched.is_empty());
         Ok((!collapses && !vanishes).then_some(measures))
@@ -209,7 +216,7 @@ impl Fit {
 
     /// σ²η, the variance of the noise; `None` where the band collapses.
     pub fn noise_variance(&self) -> Option<f64> {
-        (self.measures.as_ref()?.scale * self.estimate.covariance.nugget).representable()
+        (self.measures.as_ref()?.band_scale() * self.estimate.covariance.nugget).representable()
     }
 
     /// The log likelihood at the given σ² or, where σ² is estimated, at the σ² that maximises it.
@@ -247,9 +254,9 @@ impl Fit {
             let Some(measures) = &self.measures else { return bare };
             let variance = match measures.matched {
                 Some(matched) => problem.unit_squared() * matched.variance_at(problem, x[i]),
-                None => measures.scale * predictions.unit * predictions.variances[i],
+                None => measures.band_scale() * predictions.unit * predictions.variances[i],
             };
-            let noise = measures.scale * self.estimate.covariance.nugget;
+            let noise = measures.band_scale() * self.estimate.covariance.nugget;
             let [sd, sd_y] = [variance, variance + noise].map(|variance| variance.sqrt().representable());
             let end = |sign: f64| sd_y.map(|sd| bare.mean + sign * multiplier * sd);
             Prediction { sd, sd_y, lower: end(-1.0), upper: end(1.0), ..bare }
@@ -280,33 +287,4 @@ impl Fit {
 /// Rounding to a step adds noise of variance step²/12.
 fn rounding_variance(step: f64) -> Wide {
     Wide::from(step).squared() / 12.0
-}
-
-/// Checks the model against the data, and counts once the rows that only repeat another. Returns their lines.
-///
-/// Replicates that never differ carry nothing on the noise, and would make every point look well predicted.
-pub(crate) fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Problem, Vec<usize>), Error> {
-    let mut repeats = data.repeated_rows();
-    if data.len() - repeats.len() < 2 {
-        return Err(Error::TooFewRows(data.len() - repeats.len()));
-    }
-    let conflict = repeats.iter().find(|&&row| data.y()[row] != data.y()[row - 1]);
-    match (conflict, model.nugget) {
-        (Some(&row), Some(0.0)) => {
-            let (a, b) = (data.line(row - 1), data.line(row));
-            return Err(Error::Conflict(a.min(b), a.max(b)));
-        }
-        (None, Some(0.0) | None) => {}
-        _ => repeats.clear(),
-    }
-    let mut lines: Vec<usize> = repeats.iter().map(|&row| data.line(row)).collect();
-    lines.sort_unstable();
-    if !repeats.is_empty() {
-        data = Arc::new(data.select(&(0..data.len()).filter(|&row| !data.repeats(row)).collect::<Vec<_>>()));
-    }
-    model.check(&data)?;
-    if (0..data.inputs()).map(|input| data.points().range(input)).any(|(low, high)| high - low > 1e290) {
-        return Err(Error::Unsupported("an input spans more than 1e290; rescale it"));
-    }
-    Ok((Problem::new(data, model.mean)?, lines))
 }

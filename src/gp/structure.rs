@@ -95,6 +95,11 @@ impl Trend {
         }
     }
 
+    /// Whether it shows that there is no noise. A few rounded values can lie on a higher polynomial by chance.
+    pub fn is_beyond_chance(&self, problem: &Problem) -> bool {
+        self.degree() <= 1 || problem.len() >= self.degree() + 8
+    }
+
     /// Whether the mean alone explains the data, so that an estimated σ² is 0 under any kernel.
     pub fn leaves_nothing(&self, problem: &Problem, model: &Model) -> bool {
         model.scale.given().is_none() && matches!(self, Self::Constant(value) if *value == problem.level)
@@ -104,8 +109,7 @@ impl Trend {
     pub fn diverges(&self, problem: &Problem, model: &Model, kernel: Kernel) -> bool {
         let (degree, order, rows) = (self.degree() as f64, kernel.smoothness(), problem.len());
         let free = kernel.is_stationary() && model.lengthscales.is_none() && model.max_lengthscale.is_none();
-        // An estimated nugget takes higher polynomials for a smooth curve seen through rounding.
-        let noiseless = model.nugget.map_or(degree <= 1.0, |nugget| nugget == 0.0);
+        let noiseless = model.nugget.map_or(self.is_beyond_chance(problem), |nugget| nugget == 0.0);
         if !free || !noiseless || degree >= order || (degree > 0.0 && model.scale.given().is_some()) {
             return false;
         }

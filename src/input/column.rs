@@ -21,6 +21,7 @@ pub struct Column {
     pub name: String,
     /// `None` for text, for an empty column, and for the time that belongs to the date before it.
     pub kind: Option<Kind>,
+    pub is_named: bool,
     pub is_row_names: bool,
     takes_next_as_time: bool,
 }
@@ -41,6 +42,7 @@ impl Column {
                     .filter(|name| !name.is_empty())
                     .map_or_else(|| format!("column {}", index + 1), str::to_string),
                 kind: kinds[index].filter(|_| !(index > 0 && joins(index - 1))),
+                is_named: given.is_some_and(|name| !name.is_empty()),
                 is_row_names: kinds[index] == Some(Kind::Number) && is_first && given.is_some_and(like_row_names),
                 takes_next_as_time: joins(index),
             }
@@ -147,7 +149,13 @@ impl Table {
         };
         self.read_all(
             column,
-            if decimal == Decimal::Point { "a number" } else { "a number with a decimal comma" },
+            if self.columns[column].kind.is_none() {
+                "a number, or a date in a known spelling such as 2024-03-01"
+            } else if decimal == Decimal::Point {
+                "a number"
+            } else {
+                "a number with a decimal comma"
+            },
             read,
         )
     }

@@ -45,9 +45,11 @@ pub fn seconds_of(moment: DateTime) -> f64 {
     moment.duration_since(EPOCH).as_secs_f64()
 }
 
-/// To the millisecond; `None` outside the years ±9999.
+/// To ten microseconds, which a double holds for any century; `None` outside the years ±9999.
 pub fn moment_of(days: f64) -> Option<DateTime> {
-    EPOCH.checked_add(SignedDuration::from_millis((days * SECONDS_A_DAY * 1e3).round() as i64)).ok()
+    EPOCH
+        .checked_add(SignedDuration::from_micros(((days * SECONDS_A_DAY * 1e5).round() as i64).saturating_mul(10)))
+        .ok()
 }
 
 /// ISO 8601, without the time if that is midnight.
@@ -58,22 +60,24 @@ pub fn iso(days: f64) -> Option<String> {
 
 /// Hours, minutes and seconds from a share of a day. Hours run on past 24.
 pub fn clock(days: f64) -> String {
-    let milliseconds = (days.abs() * SECONDS_A_DAY * 1e3).round() as u64;
-    let (sign, seconds) = (if days < 0.0 { "-" } else { "" }, milliseconds / 1000);
-    let fraction =
-        if milliseconds.is_multiple_of(1000) { String::new() } else { format!(".{:03}", milliseconds % 1000) };
+    let microseconds = (days.abs() * SECONDS_A_DAY * 1e6).round() as u64;
+    let (sign, seconds) = (if days < 0.0 { "-" } else { "" }, microseconds / 1_000_000);
+    let fraction = format!(".{:06}", microseconds % 1_000_000);
+    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
     format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
-/// YYYYMMDD, alone or followed by hhmm or hhmmss, in the years 1700 to 2199.
+/// YYYYMM, or YYYYMMDD alone or followed by hhmm or hhmmss, in the years 1700 to 2199.
 pub fn compact(cell: &str) -> Option<f64> {
     let cell = cell.strip_suffix(".0").unwrap_or(cell);
-    if !matches!(cell.len(), 8 | 12 | 14) || !cell.bytes().all(|byte| byte.is_ascii_digit()) {
+    if !matches!(cell.len(), 6 | 8 | 12 | 14) || !cell.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
     let part = |from: usize| cell.get(from..from + 2).map_or(Some(0), |digits| digits.parse().ok());
     let year = cell[..4].parse().ok().filter(|year| (1700..2200).contains(year))?;
-    DateTime::new(year, part(4)?, part(6)?, part(8)?, part(10)?, part(12)?, 0).ok().map(seconds_of)
+    DateTime::new(year, part(4)?, if cell.len() == 6 { 1 } else { part(6)? }, part(8)?, part(10)?, part(12)?, 0)
+        .ok()
+        .map(seconds_of)
 }
 
 /// A date, a time of day, or both. An offset from UTC is taken off.

@@ -66,8 +66,14 @@ pub enum Problem {
     ChosenTwice(String),
     #[error("has no column of numbers to use as y; choose one with --y")]
     NoOutput,
+    #[error("column \"{0}\", which would be y, is empty; choose another with --y")]
+    EmptyOutput(String),
     #[error("column \"{0}\" holds dates, which can be an input but not y")]
     DateOutput(String),
+    #[error(
+        "column \"{0}\" varies only in digits that a double cannot hold; give it as a number measured from its first value"
+    )]
+    TooFine(String),
     #[error("has no input that varies, so there is nothing to fit along")]
     NoInput,
     #[error("a fit needs at least 2 complete rows, and it has {0}")]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Error, Kind, Problem, Table, Variable, excerpt};
+use super::{Column, Error, Kind, Problem, Table, Variable, excerpt};
 use crate::gp::{self, Data, MOST_INPUTS, Points};
 
 /// Columns by name, or by position from 1. Whatever is left open is chosen from the table.
@@ -46,6 +46,26 @@ pub fn name_lines(lines: &[usize]) -> String {
     )
 }
 
+/// Times of day that rise, fall back once, and stop short of where they began have crossed midnight.
+/// Moves those after the fall to the next day, and returns whether it did.
+fn past_midnight(times: &mut [f64]) -> bool {
+    let falls: Vec<usize> = (1..times.len()).filter(|&row| times[row] < times[row - 1]).take(2).collect();
+    let [fall] = falls[..] else { return false };
+    let has_crossed = times[fall - 1] - times[fall] > 0.5 && times[times.len() - 1] < times[0];
+    times[fall..].iter_mut().filter(|_| has_crossed).for_each(|time| *time += 1.0);
+    has_crossed
+}
+
+/// Whether the average gap is so near the rounding of the values that the gaps are distorted.
+fn is_too_fine(values: &[f64]) -> bool {
+    let is_exact =
+        || values.iter().all(|value| value.is_nan() || (value.fract() == 0.0 && value.abs() < 2f64.powi(53)));
+    let gap_in_roundings =
+        |(low, high): (f64, f64)| (high - low) / values.len() as f64 / (f64::EPSILON * low.abs().max(high.abs()));
+    crate::numeric::extent(values.iter().copied()).map(gap_in_roundings).is_some_and(|gap| gap > 0.0 && gap < 20.0)
+        && !is_exact()
+}
+
 impl Table {
     fn fail(&self, problem: Problem) -> Error {
         Error { source_name: self.source.clone(), problem }
@@ -70,6 +90,17 @@ impl Table {
         let numeric: Vec<usize> =
             (0..self.columns.len()).filter(|c| free(c) && self.columns[*c].kind == Some(Kind::Number)).collect();
         let last = *numeric.last().ok_or(Problem::NoOutput)?;
+        let is_named = |column: usize, name: &str| self.columns[column].name.eq_ignore_ascii_case(name);
+        if let Some(&named) = numeric.iter().find(|&&column| is_named(column, "y") && is_named(last, "x")) {
+            return Ok(named);
+        }
+        // With its only other column empty, the input would be taken for y.
+        let is_empty =
+            |column: &Column, index: usize| column.is_named && column.kind.is_none() && !self.holds_text(index);
+        let is_alone = self.columns.iter().filter(|column| column.kind.is_some()).count() == 1;
+        if let Some(empty) = self.columns.get(last + 1).filter(|column| is_alone && is_empty(column, last + 1)) {
+            return Err(Problem::EmptyOutput(empty.name.clone()));
+        }
         let named_as_output = ["y", "z", "f", "value", "output", "response", "target"]
             .contains(&self.columns[last].name.to_lowercase().as_str());
         let varies = |column: &usize| !self.columns[*column].is_row_names && !self.is_constant(*column);
@@ -155,6 +186,14 @@ impl Table {
         let mut notes = self.notes.clone();
         let (inputs, output, slope) = self.choose(selection, &mut notes)?;
         let mut x: Vec<Vec<f64>> = inputs.iter().map(|&column| self.values(column)).collect::<Result<_, _>>()?;
+        for (&column, values) in inputs.iter().zip(&mut x) {
+            if self.columns[column].kind == Some(Kind::Clock) && past_midnight(values) {
+                notes.push(format!("took the times in \"{}\" to run on past midnight", self.columns[column].name));
+            }
+            if is_too_fine(values) {
+                return Err(Problem::TooFine(self.columns[column].name.clone()));
+            }
+        }
         let mut variables: Vec<Variable> = inputs.iter().map(|&column| self.variable(column)).collect();
         if x.is_empty() {
             x.push((1..=self.rows.len()).map(|row| row as f64).collect());

@@ -47,8 +47,9 @@ pub struct Minimum {
 }
 
 pub struct Scan {
-    /// Scanned at four points a decade. Outside it the function has at most one minimum a side.
+    /// Outside it the function has at most one minimum a side.
     pub range: (f64, f64),
+    pub points_a_decade: f64,
     /// The scan goes on outwards while the function falls, but not past these.
     pub limits: (f64, f64),
     pub bound: Option<f64>,
@@ -71,10 +72,13 @@ impl Scan {
         let high = self.bound.map_or(self.range.1, |bound| bound.min(self.range.1));
         let low = self.range.0.min(high - 4.0 * STEP);
         let mut grid: Vec<Sample> = Vec::new();
-        for points in spaced(low, high, ((high - low) / STEP).round() as usize + 1).chunks(self.batch) {
+        for points in
+            spaced(low, high, ((high - low) / LN_10 * self.points_a_decade).round() as usize + 1).chunks(self.batch)
+        {
             grid.extend(sample(points)?);
-            // Precision only runs out further as the parameter grows.
-            if grid.iter().any(|s| s.1.is_some()) && grid.iter().rev().take(2).all(|s| s.1.is_none()) {
+            // Precision only runs out further as the parameter grows, and nothing comes back from such a height.
+            let lowest = grid.iter().map(value).fold(f64::INFINITY, f64::min);
+            if grid.iter().rev().take(2).all(|sample| value(sample) > lowest + 1e12 * (1.0 + lowest.abs())) {
                 break;
             }
         }
@@ -189,7 +193,7 @@ mod tests {
     use super::*;
 
     fn minimum(bound: Option<f64>, f: impl Fn(f64) -> Option<f64>) -> Minimum {
-        let scan = Scan { range: (-3.0, 3.0), limits: (-200.0, 200.0), bound, batch: 1 };
+        let scan = Scan { range: (-3.0, 3.0), points_a_decade: 4.0, limits: (-200.0, 200.0), bound, batch: 1 };
         let heights =
             |at: &[f64]| Ok::<_, ()>(at.iter().map(|&t| f(t).map(|value| Height { value, error: 0.0 })).collect());
         scan.minimise(heights).unwrap().unwrap()

@@ -54,7 +54,7 @@ pub const SETTINGS: &[Setting] = &[
         "smoothness",
         Takes::One("S,…"),
         &[Map],
-        "The smoothnesses; by default 0.05, 0.15, …, 1.95",
+        "The smoothnesses; by default 0.05, 0.15, …, 1.95, or 2.95 under a smooth prior",
         |s, text| set(&mut s.options.smoothnesses, list(text, super::synthetic::smoothness).map(Some)),
     ),
     option(
@@ -75,7 +75,7 @@ pub const SETTINGS: &[Setting] = &[
         "perturbations",
         Takes::One("E,…"),
         &[Stability],
-        "What is added to the last y; by default 0.1 to 1e-8 of its size",
+        "What is added to the last y; by default 0.1 to 1e-8 of the range of y",
         |s, text| {
             set(
                 &mut s.options.perturbations,

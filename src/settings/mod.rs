@@ -196,6 +196,9 @@ impl Settings {
         self.model.check_alone().map_err(|error| error.to_string())?;
         if self.context.has_truth() {
             self.scenario().kernel().map_err(|error| error.to_string())?;
+            if self.model.scale == Scale::Matched && self.model.nugget.is_none() {
+                return Err("--scale matched needs --nugget 0".into());
+            }
         }
         if self.context == LengthscaleView && self.model.given_kernel().is_some_and(|kernel| !kernel.is_stationary()) {
             return Err("the lengthscale view needs a kernel that has a lengthscale".into());
@@ -257,10 +260,13 @@ impl Settings {
         Example { shape: self.shape, n: self.n, epsilon: self.epsilon, moves: self.moves.clone(), seed }
     }
 
-    /// Changes the built-in data, with the mean, ε and number of lengthscales that go with them.
+    /// Changes the built-in data, with the mean, N, ε and number of lengthscales that go with them.
     pub fn choose_shape(&mut self, shape: Shape) {
         if self.model.mean == self.shape.mean() {
             self.model.mean = shape.mean();
+        }
+        if self.n == self.shape.points() {
+            self.n = shape.points();
         }
         let inputs = if shape == Shape::Grid { 2 } else { 1 };
         let count = self.model.lengthscale_count(inputs);

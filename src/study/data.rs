@@ -88,7 +88,16 @@ impl Subject {
             (Some(kernel), Some(nugget)) if !with_lengthscales => {
                 Covariance { kernel, geometry: model.geometry, lengthscales: vec![1.0; count], nugget }
             }
-            _ => self.fitted(watch)?.fit.estimate.covariance.clone(),
+            _ => {
+                let fitted = self.fitted(watch)?;
+                if fitted.fit.is_all_noise() {
+                    return Err(gp::Error::Unsupported(
+                        "the fit finds only noise, in which λ plays no part; to vary it, give --nugget",
+                    )
+                    .into());
+                }
+                fitted.fit.estimate.covariance.clone()
+            }
         };
         if !covariance.kernel.is_stationary() {
             return Err(
@@ -96,8 +105,10 @@ impl Subject {
             );
         }
         (model.kernel, model.nugget) = (KernelChoice::Given(covariance.kernel), Some(covariance.nugget));
-        let (problem, _) =
-            gp::fit::prepare(dataset.data.clone(), &Model { lengthscales: Some(vec![1.0; count]), ..model.clone() })?;
+        let (problem, _) = gp::prepare::prepare(
+            dataset.data.clone(),
+            &Model { lengthscales: Some(vec![1.0; count]), ..model.clone() },
+        )?;
         Ok(Settled { dataset, model, problem, covariance })
     }
 

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::{Family, Truth};
 
-const JUMP_AT: f64 = 0.55;
+pub const JUMP_AT: f64 = 0.55;
 const WEIERSTRASS_TERMS: i32 = 40;
 
 /// A fixed function at x = 0, 1/cells, …, 1.

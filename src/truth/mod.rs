@@ -14,6 +14,7 @@ use crate::gp::Error;
 pub use design::Design;
 use fractional::Embedding;
 pub use fractional::Workspace;
+pub use functions::JUMP_AT;
 
 /// The points a cell at which coverage is defined.
 pub const POINTS_A_CELL: usize = 16;

@@ -193,7 +193,9 @@ fn reselect(app: &mut App, selection: Selection) {
 pub fn input_column(app: &mut App, forwards: bool) {
     let (table, mut selection) = (app.table().clone(), app.settings.selection.clone());
     let Some((_, output)) = table.chosen(&selection) else { return reselect(app, Selection::default()) };
-    let usable = (0..table.columns.len()).filter(|&column| column != output && table.columns[column].kind.is_some());
+    let usable = (0..table.columns.len()).filter(|&column| {
+        column != output && table.columns[column].kind.is_some() && !table.columns[column].is_row_names
+    });
     let options: Vec<Vec<String>> =
         [Vec::new()].into_iter().chain(usable.map(|column| vec![table.handle(column)])).collect();
     if options.len() > 2 {
@@ -206,8 +208,9 @@ pub fn input_column(app: &mut App, forwards: bool) {
 pub fn output_column(app: &mut App, forwards: bool) {
     let (table, mut selection) = (app.table().clone(), app.settings.selection.clone());
     let Some((inputs, output)) = table.chosen(&selection) else { return reselect(app, Selection::default()) };
-    let options: Vec<usize> =
-        (0..table.columns.len()).filter(|&column| table.columns[column].kind == Some(Kind::Number)).collect();
+    let options: Vec<usize> = (0..table.columns.len())
+        .filter(|&column| table.columns[column].kind == Some(Kind::Number) && !table.columns[column].is_row_names)
+        .collect();
     let chosen = next(&options, &output, forwards);
     if chosen != output {
         selection.x = inputs.iter().map(|&input| table.handle(if input == chosen { output } else { input })).collect();

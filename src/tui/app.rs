@@ -14,7 +14,7 @@ use crate::figure::cells::{self, Chrome, Pen};
 use crate::figure::{Body, Look, Role, Screen, Text};
 use crate::input::{self, Selection, Table};
 use crate::settings::{Context, Series, Settings, VIEWS, name_of};
-use crate::view::tour::SCENES;
+use crate::view::tour::{SCENES, Scene};
 use crate::view::{self, Board, Cursor};
 
 /// A key that comes again within this time is being held, and axes stay still until as long after it.
@@ -241,6 +241,11 @@ impl Program for App {
             )
         });
         self.wants_export &= export.is_none();
+        let scene = self
+            .scene
+            .map(|index| &SCENES[index])
+            .filter(|scene| scene.context == self.settings.context && self.settings.page == 0);
+        view.screen.compact = scene.and_then(Scene::compact_layout).unwrap_or(view.screen.compact);
         if self.held_until.is_some() {
             self.steady(&mut view.screen);
         }

@@ -165,8 +165,11 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
         latest.panel("Findings", |_, diagnosis| findings(diagnosis)),
     ];
     panels[0].updating = latest.updating.or(band.updating);
-    panels
-        .extend((inputs > 1).then(|| band.panel("Predicted against observed", |_, section| against_observed(section))));
+    panels.extend((inputs > 1).then(|| {
+        band.panel("Predicted against observed", |study, section| {
+            against_observed(section).noting(if study.0.window == (0.0, 1.0) { "" } else { "the points in view" })
+        })
+    }));
     if let Some(series) = settings.series.or(settings.file.is_none().then_some(Series::Nile)) {
         panels[0].note = format!("data: {}", series.credit());
     }

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::scale::{describe, role};
+use super::scale::{NEAR, describe, role};
 use super::{Board, labelled, sentence};
 use crate::figure::{
     Axis, Chart, Heat, Height::*, Layer, Mark, Panel, Ramp, Role, Screen, Shape, Spacing, Stroke, Text,
@@ -16,7 +16,7 @@ use crate::truth::Family;
 use crate::truth::expected::scale_slope;
 
 /// The factors by which a band is too wide or too narrow that part the classes.
-const FACTORS: [f64; 4] = [1.25, 4.0, 16.0, 128.0];
+const FACTORS: [f64; 4] = [NEAR, 4.0, 16.0, 128.0];
 
 pub fn study(settings: &Settings) -> Map {
     let options = &settings.options;
@@ -62,6 +62,7 @@ fn heat(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usi
         columns[nearest(&x, &map.smoothnesses, column)].table.rows[nearest(&y, &log_sizes, row)].calibration(estimator)
     };
     let values = Array2::from_shape_fn((log_sizes.len(), columns.len()), |cell| ratio(cell).unwrap_or(f64::NAN));
+    let note = if values.iter().any(|value| value.is_nan()) { "blank: not simulated" } else { "s across, N up" };
     let limits =
         FACTORS.iter().rev().map(|factor| factor.powi(-2)).chain(FACTORS.map(|factor| factor * factor)).collect();
     let mut layers =
@@ -76,7 +77,7 @@ fn heat(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usi
         (_, Some(reach)) => format!("{} keeps up to {reach}", estimator.title()),
         (_, None) => estimator.title().into(),
     };
-    Panel::chart(title, Chart::new(x, y, layers))
+    Panel::chart(title, Chart::new(x, y, layers)).noting(note)
 }
 
 fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
@@ -117,7 +118,13 @@ fn measured_reach(columns: &[Column], estimator: Estimator) -> Option<f64> {
 fn summary(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (usize, usize)) -> Text {
     let reach = |estimator: Estimator| {
         let proved = map.scenario.reach(estimator).filter(|_| map.scenario.theory()[estimator].ratio_slope.is_some());
-        proved.or_else(|| measured_reach(columns, estimator)).map_or("none".into(), |reach| reach.to_string())
+        let measured = |reach: f64| {
+            if map.smoothnesses.last() == Some(&reach) { format!("{reach} or more") } else { reach.to_string() }
+        };
+        proved
+            .map(|reach| reach.to_string())
+            .or_else(|| measured_reach(columns, estimator).map(measured))
+            .unwrap_or("none".into())
     };
     let basis = if map.scenario.theory()[Estimator::Ml].ratio_slope.is_some() { "The" } else { "As measured, the" };
     let [ml, cv, icv] = Estimator::SCALES.map(reach);

@@ -1,5 +1,6 @@
 //! The tour: live scenes, each with what to see in it and a key to try.
 
+use crate::figure::{Height, Layout};
 use crate::settings::{Context, Settings};
 
 pub struct Scene {
@@ -13,6 +14,11 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// A scene that quotes coverages needs the table, even on a small screen.
+    pub fn compact_layout(&self) -> Option<Layout> {
+        self.flags.contains("matched").then(|| vec![(1, vec![(1, Height::Share(1)), (4, Height::Rows(8))])])
+    }
+
     pub fn settings(&self) -> Result<Settings, String> {
         let words: Vec<&str> = self.flags.split_whitespace().collect();
         Settings::new(self.context)
@@ -27,7 +33,7 @@ pub const SCENES: [Scene; 13] = [
         key: "r",
         effect: "draws another truth",
         context: Context::ScaleView,
-        flags: "smoothness 0.5 n 16 scale none seed 4",
+        flags: "smoothness 0.5 n 16 scale none seed 3",
     },
     Scene {
         title: "A rougher truth",
@@ -35,7 +41,7 @@ pub const SCENES: [Scene; 13] = [
         key: "↑",
         effect: "doubles the data",
         context: Context::ScaleView,
-        flags: "smoothness 0.2 n 16 scale none seed 4",
+        flags: "smoothness 0.2 n 16 scale none seed 3",
     },
     Scene {
         title: "A smoother truth",
@@ -43,15 +49,15 @@ pub const SCENES: [Scene; 13] = [
         key: "←",
         effect: "roughens the truth",
         context: Context::ScaleView,
-        flags: "smoothness 0.9 n 16 scale none seed 4",
+        flags: "smoothness 0.9 n 16 scale none seed 3",
     },
     Scene {
         title: "Estimating the scale",
-        text: "Multiply the variance by a σ² estimated from the data, by maximum likelihood (ML) or cross-validation (CV). On this rough truth σ² grows with N just fast enough. The band now shrinks at the right rate, though it stays a little narrow.",
+        text: "Multiply the variance by a σ² estimated from the data, by maximum likelihood (ML) or cross-validation (CV). On this rough truth σ² grows with N just fast enough. The band now shrinks at the right rate, though it stays too narrow.",
         key: "e",
         effect: "changes the estimator",
         context: Context::ScaleView,
-        flags: "smoothness 0.2 n 16 scale ml seed 4",
+        flags: "smoothness 0.2 n 16 scale ml seed 3",
     },
     Scene {
         title: "ML gives up",
@@ -67,7 +73,7 @@ pub const SCENES: [Scene; 13] = [
         key: "3",
         effect: "opens the map of all three",
         context: Context::ScaleView,
-        flags: "smoothness 1.8 n 4096 scale cv",
+        flags: "smoothness 1.85 n 4096 scale cv",
     },
     Scene {
         title: "The right size",
@@ -87,7 +93,7 @@ pub const SCENES: [Scene; 13] = [
     },
     Scene {
         title: "The collapse",
-        text: "Raise one value by a millionth and the estimate is 1,414. The band has all but vanished, far from the data too. With the values equal the estimate is infinite, and the model is certain of everything.",
+        text: "Raise one value by a millionth and the estimate is about 1,400. The band has all but vanished, far from the data too. With the values equal the estimate is infinite, and the model is certain of everything.",
         key: "[",
         effect: "shrinks that difference",
         context: Context::LengthscaleView,

@@ -196,3 +196,11 @@ fn help_has_examples_and_completions_know_the_flags() {
         assert!(text(&run(&format!("completions {shell}"), "").stdout).contains("lengthscale-prior"));
     }
 }
+
+#[test]
+fn stability_ignores_an_offset_and_says_when_it_cannot_tell() {
+    let (x, y) = noisy_wave(40, 1);
+    let raised = csv(&[x], &y.iter().map(|y| y + 1e6).collect::<Vec<_>>());
+    assert!([wave(40), raised].iter().all(|table| text(&run("stability -", table).stdout).contains("Well posed")));
+    assert!(text(&run("stability - --perturbations 1e-12", &wave(40)).stdout).contains("Unclear"));
+}

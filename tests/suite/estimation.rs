@@ -195,6 +195,7 @@ fn exact_structure_is_named_even_through_decimal_rounding() {
         (of(|x| 0.7 + 0.3 * x), estimating(Kernel::Matern(1.5)), "polynomial", 0.865),
         (of(|x| 0.7 + 0.3 * x), Model::default(), "polynomial", 0.865),
         (of(|x| x * x), estimating(Kernel::Gaussian), "polynomial", 0.3025),
+        (series(even(29), even(29).iter().map(|x| x * x).collect()), Model::default(), "polynomial", 0.3025),
     ];
     for (data, model, code, mean) in cases {
         let fit = Fit::new(data, &model).unwrap();
@@ -262,12 +263,12 @@ fn rounding_sets_a_floor_under_the_noise_and_says_so() {
     let rounded = series(even(60), even(60).iter().map(|x| (100.0 * (2.0 * x).sin()).round() / 100.0).collect());
     let fit = Fit::new(rounded, &Model::default()).unwrap();
     assert!((1.0..1.6).contains(&(fit.noise_variance().unwrap() * 12.0 / 1e-4 + 1e-9)), "{:?}", fit.noise_variance());
-    let squares = Fit::new(
-        series((0..30).map(f64::from).collect(), (0..30).map(|i| f64::from(i * i)).collect()),
+    let whole = Fit::new(
+        series((0..30).map(f64::from).collect(), (0..30).map(|i| (f64::from(i * i) / 3.7).round()).collect()),
         &Model::default(),
     )
     .unwrap();
-    assert!(codes(&squares).contains(&"rounding") && squares.noise_variance().unwrap() >= 0.999 / 12.0);
+    assert!(codes(&whole).contains(&"rounding") && whole.noise_variance().unwrap() >= 0.999 / 12.0);
 }
 
 #[test]
@@ -280,4 +281,41 @@ fn rows_that_only_repeat_do_not_narrow_the_band() {
             .unwrap()
     };
     assert_eq!(band(2), band(1));
+}
+
+#[test]
+fn a_narrow_valley_where_a_smooth_kernel_meets_the_rounding_is_not_stepped_over() {
+    let x = spaced(0.0, 1.0, 30);
+    let data = series(x.clone(), x.iter().map(|x| (6.0 * x).sin() + if *x == 1.0 { 1e-8 } else { 0.0 }).collect());
+    let model = Model { nugget: Some(1e-35), ..given(Kernel::Gaussian) };
+    let at = |lengthscales| {
+        Fit::new(data.clone(), &Model { lengthscales, ..model.clone() }).unwrap().log_likelihood().unwrap()
+    };
+    let found = at(None);
+    assert!(spaced(-1.0, 0.5, 40).into_iter().all(|power| at(Some(vec![10f64.powf(power)])) <= found + 1e-6));
+}
+
+#[test]
+fn many_lengthscales_on_few_rows_do_not_flatter_the_band() {
+    let (mut held, mut flagged) = (0, 0);
+    for seed in 0..6 {
+        let mut random = Random::new(seed);
+        let mut noise = |n: usize| {
+            (
+                Points::new((0..12).map(|_| random.uniform(n)).collect()).unwrap(),
+                (0..n).map(|_| random.normal()).collect::<Vec<_>>(),
+            )
+        };
+        let ((points, y), (unseen, truth)) = (noise(40), noise(200));
+        let fit = Fit::new(Data::new(points, y).unwrap(), &given(Kernel::Matern(2.5))).unwrap();
+        held += fit
+            .predict(&unseen)
+            .unwrap()
+            .iter()
+            .zip(truth)
+            .filter(|(band, y)| band.lower < Some(*y) && Some(*y) < band.upper)
+            .count();
+        flagged += usize::from(codes(&fit).contains(&"refit"));
+    }
+    assert!(held > 1080 && flagged >= 4, "{held} of 1,200 held, and {flagged} of 6 flagged");
 }

@@ -26,6 +26,7 @@ fn refusal(text: &str) -> String {
 #[test]
 fn every_dialect_gives_the_clean_file_s_data() {
     let named = [
+        "y,x\n1234.5,0.5\n-2.25,1.5\n3,2.5\n",
         "x;y\n0,5;1234,5\n1,5;-2,25\n2,5;3\n",
         "sep=;\r\nx;y\r\n0,5;1.234,5\r\n1,5;-2,25\r\n2,5;3",
         "x\ty\r0.5\t1234.5\r1.5\t-2.25\r2.5\t3\r",
@@ -134,6 +135,8 @@ fn a_fault_is_named_by_file_line_and_column_and_never_skipped() {
         ("day,y\n2024-01-01,1\n2024-02-30,2\n2024-03-01,3\n", "line 3, column 1"),
         ("x,y\n1,2\n", "at least 2 complete rows"),
         ("x,y\n1,2\n1,3\n", "no input that varies"),
+        ("x,y\n1,\n2,\n", "\"y\", which would be y, is empty"),
+        ("t,y\n2024-03-01T12:00:00.0000001,1\n2024-03-01T12:00:00.000001,2\n", "digits that a double cannot hold"),
         ("", "no rows"),
         ("x\0,\0y\0", "is not text"),
     ];
@@ -229,4 +232,10 @@ fn arbitrary_bytes_and_mangled_tables_never_panic() {
         accepted += usize::from(outcome.is_ok_and(|dataset| dataset.data.y().iter().all(|y| y.is_finite())));
     }
     assert!(accepted > 2000, "{accepted}");
+}
+
+#[test]
+fn months_and_times_across_midnight_keep_their_gaps() {
+    assert_eq!(numbers(&read("month,y\n202312,1\n202401,2\n").unwrap()).0[0], [19_692.0, 19_723.0]);
+    assert_eq!(numbers(&read("time,y\n18:00,1\n21:00,2\n03:00,3\n").unwrap()).0[0], [0.75, 0.875, 1.125]);
 }

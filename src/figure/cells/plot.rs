@@ -157,7 +157,7 @@ impl<'c> Plot<'c> {
         let (chart, role) = (self.chart, layer.role);
         match &layer.shape {
             Shape::Curve(points, stroke) => {
-                let rank = if role == Role::Dim { GUIDE } else { GUIDE + [3, 2, 1][*stroke as usize] };
+                let rank = if role == Role::Dim { GUIDE } else { GUIDE + [3, 3, 2, 1][*stroke as usize] };
                 let lone =
                     points.iter().filter(|_| *stroke != Stroke::Dotted).filter_map(|&point| chart.clip(point, point));
                 let segments: Vec<_> =

@@ -12,8 +12,12 @@ fn path(points: impl IntoIterator<Item = Point>) -> String {
 }
 
 fn stroke(document: &mut Document, path: &str, role: Role, stroke: Stroke) {
-    let style = [r#"stroke-width="1.5""#, r#"stroke-width="0.9""#, r#"stroke-width="1.2" stroke-dasharray="2 3""#]
-        [stroke as usize];
+    let style = [
+        r#"stroke-width="1.5""#,
+        r#"stroke-width="1.5" stroke-dasharray="5 5""#,
+        r#"stroke-width="0.9""#,
+        r#"stroke-width="1.2" stroke-dasharray="2 3""#,
+    ][stroke as usize];
     document.add(&format!(r#"<path d="{path}" fill="none" stroke="{}" stroke-linejoin="round" {style}/>"#, ink(role)));
 }
 
@@ -35,10 +39,10 @@ fn legend(document: &mut Document, area: Area, chart: &Chart) -> f64 {
     let (mut x, mut y) = (area.left, area.top + 13.0);
     if !chart.key.is_empty() {
         document.key((x, y), &chart.key);
-        return y + 7.0;
+        return y + 14.0;
     }
     for layer in chart.legend() {
-        let width = 34.0 + CHARACTER * layer.name.chars().count() as f64;
+        let width = 40.0 + CHARACTER * layer.name.chars().count() as f64;
         if x > area.left && x + width > area.left + area.width {
             (x, y) = (area.left, y + LINE);
         }
@@ -53,7 +57,7 @@ fn legend(document: &mut Document, area: Area, chart: &Chart) -> f64 {
         document.text((x + 22.0, y), Anchor::Start, &[layer.name.as_str().into()]);
         x += width;
     }
-    if x > area.left { y + 7.0 } else { area.top + 4.0 }
+    if x > area.left { y + 14.0 } else { area.top + 8.0 }
 }
 
 struct Frame<'c> {
@@ -104,7 +108,12 @@ impl Frame<'_> {
                     document.add(&format!(r#"<path d="{}z" fill="{}"/>"#, path(outline), ink(role)));
                 }
             }
-            Shape::Curve(points, style) => stroke(document, &self.trace(points), role, *style),
+            Shape::Curve(points, style) => {
+                stroke(document, &self.trace(points), role, *style);
+                let lone = points.split(|point| !(point.0 + point.1).is_finite()).filter(|run| run.len() == 1);
+                lone.filter_map(|run| chart.locate(run[0]))
+                    .for_each(|at| mark(document, self.pixel(at), role, Mark::Speck));
+            }
             Shape::Marks(points, kind) => points
                 .iter()
                 .filter_map(|&point| chart.locate(point))

@@ -19,7 +19,9 @@ fn minimise(
 ) -> Result<(Minimum, Estimate), Error> {
     let batch = if space.objective.has_lanes(space.base.kernel) { 2 * LANES } else { 2 };
     let inside = |(low, high): (f64, f64)| (low.clamp(-FARTHEST, FARTHEST), high.clamp(-FARTHEST, FARTHEST));
-    let scan = Scan { range: inside(range), limits: inside(limits), bound, batch };
+    // A very smooth kernel can have a narrow valley where it starts to resolve the data's rounding.
+    let points_a_decade = if space.base.kernel.smoothness() > 3.0 && space.rows() <= 1000 { 10.0 } else { 4.0 };
+    let scan = Scan { range: inside(range), points_a_decade, limits: inside(limits), bound, batch };
     let heights =
         |at: &[f64]| space.objective.heights(&at.iter().map(|&t| space.covariance(&[t])).collect::<Vec<Covariance>>());
     let minimum =
@@ -73,6 +75,6 @@ pub fn nugget(space: &Space) -> Result<Estimate, Error> {
         estimate.noise = Noise::Everything;
         return Ok(estimate);
     }
-    super::joint::settle_nugget(space, &mut estimate)?;
+    super::limits::settle_nugget(space, &mut estimate)?;
     Ok(estimate)
 }

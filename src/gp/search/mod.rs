@@ -1,6 +1,7 @@
 //! Estimating the kernel, the lengthscales and the nugget.
 
 mod joint;
+mod limits;
 mod line;
 mod space;
 mod starts;
@@ -90,7 +91,13 @@ impl Estimate {
 }
 
 /// The estimate for each kernel tried, best first. `noise_floor` is in the problem's unit.
-pub fn estimate(problem: &Problem, model: &Model, noise_floor: Wide, watch: &Watch) -> Result<Vec<Estimate>, Error> {
+pub fn estimate(
+    problem: &Problem,
+    model: &Model,
+    noise_floor: Wide,
+    refine: bool,
+    watch: &Watch,
+) -> Result<Vec<Estimate>, Error> {
     let candidates = candidates(problem, model);
     if let Some(collapse) = Trend::find(problem).and_then(|trend| collapse(problem, model, &candidates, trend)) {
         return Ok(vec![collapse]);
@@ -113,7 +120,7 @@ pub fn estimate(problem: &Problem, model: &Model, noise_floor: Wide, watch: &Wat
     };
     // Arbitrary precision is slow, so it is spent on the leader, and first on the Gaussian kernel,
     // which gains most from it. Choosing among kernels for several inputs stays in `f64`.
-    if problem.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || problem.data.inputs() == 1) {
+    if refine && problem.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || problem.data.inputs() == 1) {
         let gaussian = found.iter().position(|estimate| estimate.covariance.kernel == Kernel::Gaussian);
         for index in gaussian.into_iter().chain([0]) {
             if let Some(strained) = found.get_mut(index).filter(|estimate| estimate.is_strained()) {
@@ -126,7 +133,7 @@ pub fn estimate(problem: &Problem, model: &Model, noise_floor: Wide, watch: &Wat
     if let Some(leader) =
         found.first_mut().filter(|_| model.kernel == KernelChoice::Auto && problem.len() > MOST_PRECISE_ROWS)
     {
-        joint::drop_idle_nugget(&objective, leader)?;
+        limits::drop_idle_nugget(&objective, leader)?;
     }
     if found.is_empty() { Err(Error::BeyondPrecision) } else { Ok(found) }
 }

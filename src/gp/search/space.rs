@@ -1,13 +1,18 @@
 //! The free parameters as logarithms, with ranges taken from the data.
 
+use nalgebra::DMatrix;
+
 use super::{Estimate, Noise, Status};
 use crate::gp::data::Spacing;
 use crate::gp::objective::Objective;
 use crate::gp::posterior::Demand;
 use crate::gp::solver::{Gradient, is_markov};
 use crate::gp::{Covariance, Error, Geometry, Kernel, Problem};
-use crate::numeric::descent::Surface;
+use crate::numeric::descent::{Descent, Surface, descend};
 use crate::numeric::scan::Height;
+
+/// Past this ν a Matérn kernel is all but Gaussian.
+pub const HIGHEST_ORDER: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Parameter {
@@ -126,7 +131,7 @@ impl<'a> Space<'a> {
                 (low, low.max(0.0) + if model.scale.given().is_some() { 200.0 } else { 18.0 })
             }
             Parameter::Order => {
-                (if self.objective.problem.data.has_slopes() { 1.05f64 } else { 0.05 }.ln(), 20f64.ln())
+                (if self.objective.problem.data.has_slopes() { 1.05f64 } else { 0.05 }.ln(), HIGHEST_ORDER.ln())
             }
         };
         self.free.iter().map(bounds).collect()
@@ -157,6 +162,10 @@ impl<'a> Space<'a> {
         if follows { to.with_nugget(from.nugget * self.contrast(&to) / self.contrast(from)) } else { to }
     }
 
+    pub fn descend_from(&self, start: &Covariance, hessian: Option<DMatrix<f64>>) -> Result<Option<Descent>, Error> {
+        descend(self, &self.coordinates(start), hessian, &self.bounds(), self.tolerance())
+    }
+
     /// Differences serve where there is no dense `f64` solve to take the gradient from.
     fn differences(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
         const STEP: f64 = 2e-4;
@@ -173,10 +182,28 @@ impl<'a> Space<'a> {
         if height.value > ceiling {
             return Ok(Some((height, Vec::new())));
         }
+        // Arbitrary precision is slow, and exact enough for one small step forwards.
+        if together == 1 && self.is_precise() && height.error < 1e-13 {
+            let ahead = self.objective.heights(&(0..at.len()).map(|i| moved(i, 1e-6)).collect::<Vec<_>>())?;
+            let slopes: Option<Vec<f64>> =
+                ahead.iter().map(|next| Some((next.as_ref()?.value - height.value) / 1e-6)).collect();
+            return Ok(slopes.map(|slopes| (height, slopes)));
+        }
         heights.extend(self.objective.heights(&all[together..])?);
         let slope = |pair: &[Option<Height>]| Some((pair[0]?.value - pair[1]?.value) / (2.0 * STEP));
         Ok(heights[1..].chunks(2).map(slope).collect::<Option<Vec<f64>>>().map(|slopes| (height, slopes)))
     }
+}
+
+/// The space of an estimate's parameters that are not given or at a limit.
+pub fn still_open<'a>(objective: Objective<'a>, estimate: &Estimate) -> Space<'a> {
+    let open =
+        |slot: &usize| matches!(estimate.statuses[*slot], Status::Found | Status::BeyondPrecision | Status::AtBound);
+    let mut free: Vec<Parameter> = (0..estimate.statuses.len()).filter(open).map(Parameter::Lengthscale).collect();
+    free.extend((estimate.noise != Noise::Given && estimate.covariance.nugget > 0.0).then_some(Parameter::Nugget));
+    let is_order_open = estimate.estimated_order && estimate.covariance.kernel.smoothness() < 0.999 * HIGHEST_ORDER;
+    free.extend(is_order_open.then_some(Parameter::Order));
+    Space::new(objective, estimate.covariance.clone(), free)
 }
 
 impl Surface for Space<'_> {

@@ -81,6 +81,8 @@ pub struct Checks {
     /// The power of N in σ̂² over the first two thinnings.
     pub thinning_slope: Option<Departure>,
     pub thinning: Vec<Level>,
+    /// Mean z² with the lengthscales refitted for each fold, where rows are few for them.
+    pub refit: Option<Departure>,
 }
 
 /// How much more a mean of z² varies than if the z were independent: 1 + 2·Σρₖ².
@@ -155,23 +157,32 @@ impl Checks {
             cv_over_ml: None,
             thinning_slope: None,
             thinning,
+            refit: None,
         };
         if data.len() < FEWEST_ROWS {
             return Ok(checks);
         }
         // Without noise the two end points are extrapolated, and err on another scale than the rest.
-        let ends = usize::from(data.inputs() == 1 && super::noise_share(fit) < 0.1);
+        let ends = usize::from(data.inputs() == 1 && (super::noise_share(fit) < 0.1 || super::is_float_noise(fit)));
         let (z, rows) = (&all[ends..all.len() - ends], data.len() as f64);
         // Across several inputs the rows have no order in which to measure it; this is its size on fitted kernels.
         let dependence = if data.inputs() == 1 { dependence(z) } else { 2.0 };
-        checks.regions = Some(regions(fit, z, ends, dependence));
-        checks.outliers = Some(outliers(fit, z, ends, dependence));
+        // Misses that are nil but for rounding have no pattern to test.
+        let dependence = if mean_square(z) > 1e-16 {
+            checks.regions = Some(regions(fit, z, ends, dependence));
+            checks.outliers = Some(outliers(fit, z, ends, dependence));
+            dependence
+        } else {
+            1.0
+        };
         let is_beyond_chance =
             |departure: f64, variance: f64| 2.0 * normal_tail(departure.abs() / variance.sqrt()) < FALSE_ALARM;
         let ratio = |value: f64, variance: f64| Departure {
             value,
             fails: is_beyond_chance(value.ln(), variance) && value.ln().abs() > DISAGREEMENT.ln(),
         };
+        let optimism = fit.measures.as_ref().and_then(|measures| measures.optimism);
+        checks.refit = optimism.map(|value| Departure { value, fails: value > 1.0 && ratio(value, 4.0 / rows).fails });
         let Some(whole) = checks.thinning.first() else { return Ok(checks) };
         let is_unfitted = scale.given().is_some() || fit.measures.as_ref().is_some_and(|measures| measures.raised);
         checks.size = is_unfitted.then(|| ratio(mean_square(&all), 2.0 * dependence / rows));

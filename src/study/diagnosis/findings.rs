@@ -1,11 +1,13 @@
 //! What the checks and the search found, each as a symptom, its cause and what to try.
 
-use super::{Basis, Checks, FEWEST_ROWS, Region, Verdict, noise_share};
+use super::faults::{failed_checks, refit};
+use super::{Basis, Checks, FEWEST_ROWS, Verdict, noise_share};
+use crate::gp::Fit;
 use crate::gp::search::{Noise, Status};
 use crate::gp::structure::{Trend, near_constancy};
-use crate::gp::{Fit, Kernel, KernelChoice, Scale};
 use crate::input::Variable;
-use crate::text::{self, number, times};
+use crate::numeric::extent;
+use crate::text::{self, number};
 
 /// Something wrong with a fit, or worth knowing about it.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -20,7 +22,7 @@ pub struct Finding {
     pub(crate) symptom: String,
 }
 
-fn finding(code: &'static str, verdict: Option<Verdict>, symptom: String, cause_and_remedy: &str) -> Finding {
+pub fn finding(code: &'static str, verdict: Option<Verdict>, symptom: String, cause_and_remedy: &str) -> Finding {
     Finding { code, message: format!("{symptom} {cause_and_remedy}"), verdict, symptom }
 }
 
@@ -28,7 +30,10 @@ fn finding(code: &'static str, verdict: Option<Verdict>, symptom: String, cause_
 fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
     let (trend, collapsed) = (Trend::find(&fit.problem), fit.measures.is_none().then_some(Verdict::IllPosed));
     let about = if matches!(fit.model.mean, crate::gp::Mean::Linear(..)) { " about the mean" } else { "" };
+    let is_level =
+        extent(fit.problem.values.iter().copied()).is_some_and(|(low, high)| high - low <= 8.0 * f64::EPSILON);
     let shape = match (trend.as_ref().map(Trend::degree), fit.problem.data.inputs()) {
+        _ if is_level => "a constant, to within their last digit".into(),
         (Some(1), 1) => "a straight line".into(),
         (Some(1), _) => "a plane".into(),
         (degree, _) => format!("a polynomial of degree {}", degree.unwrap_or(0)),
@@ -163,96 +168,6 @@ fn what_set_the_band(fit: &Fit, basis: Basis) -> Option<Finding> {
     })
 }
 
-/// What to try when the data are rougher, or smoother, than the kernel.
-fn kernel_advice(fit: &Fit, rougher: bool) -> String {
-    let flag = match (fit.model.kernel, fit.kernel()) {
-        (KernelChoice::Given(Kernel::Brownian), _) if fit.model.nugget == Some(0.0) => {
-            "--scale matched or --kernel auto"
-        }
-        (KernelChoice::Given(_), _) => "--kernel auto",
-        (_, Kernel::Matern(_)) if !fit.estimate.estimated_order && fit.runners_up.len() < 4 => {
-            "--kernel matern on up to 5,000 rows"
-        }
-        _ => "--criterion cv",
-    };
-    format!("The data are {} at short range than the kernel. Try {flag}.", if rougher { "rougher" } else { "smoother" })
-}
-
-fn failed_checks(fit: &Fit, variables: &[Variable], checks: &Checks) -> Vec<Finding> {
-    let place = |input: usize, value: f64| {
-        let (low, high) = fit.problem.data.points().range(input);
-        text::place(value, high - low, &variables[input])
-    };
-    let sided = |too_narrow: bool| Some(if too_narrow { Verdict::Overconfident } else { Verdict::Underconfident });
-    let regions = checks.regions.as_ref().filter(|regions| regions.fails).and_then(|regions| {
-        let by_size = |a: &&Region, b: &&Region| a.rms_z.total_cmp(&b.rms_z);
-        let (least, most) = (regions.parts.iter().min_by(by_size)?, regions.parts.iter().max_by(by_size)?);
-        let span = |region: &Region| format!("{} to {}", place(regions.input, region.from), place(regions.input, region.to));
-        let factor = if most.rms_z < 1e3 * least.rms_z { times(most.rms_z / least.rms_z) } else { "far".into() };
-        let symptom = format!("Errors are {factor} larger for {} from {} than from {}.", variables[regions.input].name, span(most), span(least));
-        Some(finding("regions", Some(Verdict::Uneven), symptom, "One noise level and one λ do not suit the whole range. Fit the parts apart, or transform y and pick it with --y."))
-    });
-    let outliers = checks.outliers.as_ref().filter(|outliers| outliers.fails).map(|worst| {
-        let more = if worst.count > 1 { format!(", the worst of {} outliers", worst.count) } else { String::new() };
-        let symptom = format!(
-            "Line {} ({} = {}) is missed by {} sd{more}.",
-            worst.line,
-            variables[0].name,
-            place(0, worst.x),
-            text::significant(worst.z.abs(), 2)
-        );
-        finding(
-            "outliers",
-            Some(Verdict::Uneven),
-            symptom,
-            "That is a jump or a wrong value. Check it, fit each side apart, or try --kernel matern12.",
-        )
-    });
-    let size = checks.size.filter(|size| size.fails).map(|size| {
-        let advice = if fit.model.scale.given().is_some() {
-            "The given σ² does not suit the data. Try --scale cv."
-        } else {
-            "It allows for rounding that the data do not show. Try --nugget 0."
-        };
-        finding(
-            "size",
-            sided(size.value > 1.0),
-            format!("The band is {} for the points left out.", text::misfit(size.value)),
-            advice,
-        )
-    });
-    let disagreement = checks.cv_over_ml.filter(|ratio| ratio.fails).map(|ratio| {
-        let (factor, word) = if ratio.value > 1.0 { (ratio.value, "larger") } else { (1.0 / ratio.value, "smaller") };
-        let effect = if fit.model.scale == Scale::Ml {
-            format!(", so the ML band is {}", text::misfit(ratio.value))
-        } else {
-            String::new()
-        };
-        finding(
-            "ml-against-cv",
-            sided(ratio.value > 1.0),
-            format!("CV's σ² is {} {word} than ML's{effect}.", times(factor)),
-            &kernel_advice(fit, ratio.value > 1.0),
-        )
-    });
-    let drift = checks.thinning_slope.filter(|slope| slope.fails).map(|slope| {
-        let (trend, effect) = if slope.value > 0.0 { ("grows", "narrow") } else { ("falls", "wide") };
-        let symptom = format!(
-            "The estimate of σ² {trend} like N^{} as points are added, so between them the band is too {effect}.",
-            text::significant(slope.value, 2)
-        );
-        finding("thinning", sided(slope.value > 0.0), symptom, &kernel_advice(fit, slope.value > 0.0))
-    });
-    // With σ² given, its size is the direct evidence, and the other two only speak of the kernel.
-    let indirect = |found: Option<Finding>| {
-        found.map(|found| Finding { verdict: found.verdict.filter(|_| size.is_none()), ..found })
-    };
-    // One huge miss makes its whole region look bad, and is then the better account.
-    let is_lone = checks.outliers.as_ref().is_some_and(|worst| worst.share > 0.2);
-    let [first, second] = if is_lone { [outliers, regions] } else { [regions, outliers] };
-    [first, second, size.clone(), indirect(disagreement), indirect(drift)].into_iter().flatten().collect()
-}
-
 pub fn all(
     fit: &Fit,
     variables: &[Variable],
@@ -272,7 +187,13 @@ pub fn all(
             "Add rows, or state what you know with --scale and --lengthscale-prior.",
         ));
     }
-    all.extend(failed_checks(fit, variables, checks));
+    all.extend(refit(fit, checks));
+    let mut failed = failed_checks(fit, variables, checks);
+    if is_constant {
+        // That one cause is behind every failure.
+        all[0].verdict = failed.drain(..).find_map(|finding| finding.verdict);
+    }
+    all.extend(failed);
     all.extend(lengthscales(fit, variables).into_iter().filter(|finding| !is_constant || finding.code != "unbounded"));
     all.extend(what_set_the_band(fit, basis).filter(|_| !is_constant));
     all.extend(log10_condition.filter(|&log10| log10 > 16.0).map(|log10| {

@@ -1,9 +1,13 @@
 //! Whether a fit's band can be trusted, and why.
 
+mod basis;
 mod checks;
+mod faults;
 mod findings;
 mod thinning;
 
+pub use basis::{Basis, basis};
+use basis::{is_float_noise, noise_share};
 pub use checks::{Checks, Region, standardised};
 pub use findings::Finding;
 pub use thinning::Level;
@@ -11,12 +15,11 @@ pub use thinning::Level;
 use super::data::Subject;
 use super::{Error, Partial, Study};
 use crate::gp::error::within_reach;
-use crate::gp::fit::{MATERIAL, Scales};
-use crate::gp::objective::Objective;
-use crate::gp::posterior::Demand;
+use crate::gp::fit::MATERIAL;
+use crate::gp::scales::Scales;
 use crate::gp::search::{Noise, Status};
 use crate::gp::smoothness::Smoothness;
-use crate::gp::{self, Covariance, Fit, Geometry, Kernel, Mean, Model, Scale};
+use crate::gp::{self, Covariance, Fit, Geometry, Kernel, Mean, Scale};
 use crate::input::{Kind, Variable, name_lines};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -47,63 +50,6 @@ impl Verdict {
     pub fn title(self) -> &'static str {
         ["Ill-posed", "Too few points", "Uneven", "Overconfident", "Underconfident", "Calibrated"][self as usize]
     }
-}
-
-/// What sets the width of the band.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Basis {
-    Data,
-    Bound,
-    Prior,
-    Nugget,
-    Rounding,
-    /// Nothing that matters to the width was estimated.
-    Given,
-}
-
-impl Basis {
-    pub fn title(self) -> &'static str {
-        ["the data", "the bound on λ", "the prior on λ", "the nugget", "rounding", "the given parameters"]
-            [self as usize]
-    }
-}
-
-fn noise_share(fit: &Fit) -> f64 {
-    fit.measures.as_ref().map_or(0.0, |measures| measures.noise_share)
-}
-
-/// Whether the data alone would rather have a lengthscale half or twice the estimate.
-fn prior_holds(fit: &Fit, watch: &Watch) -> Result<bool, gp::Error> {
-    let (covariance, model) = (&fit.estimate.covariance, Model { prior: None, ..fit.model.clone() });
-    let objective = Objective::new(&fit.problem, &model, Demand::VISIBLE, watch);
-    let scaled = |factor: f64| Covariance {
-        lengthscales: covariance.lengthscales.iter().map(|l| l * factor).collect(),
-        ..covariance.clone()
-    };
-    let heights = objective.heights(&[1.0, 0.5, 2.0].map(scaled))?;
-    Ok(heights[0].is_some_and(|here| heights[1..].iter().flatten().any(|other| other.value < here.value)))
-}
-
-/// `None` where there is no band.
-pub fn basis(fit: &Fit, watch: &Watch) -> Result<Option<Basis>, gp::Error> {
-    let (Some(measures), estimate) = (&fit.measures, &fit.estimate) else { return Ok(None) };
-    let has = |status| estimate.statuses.contains(&status);
-    let at_floor = matches!(estimate.noise, Noise::Rounding | Noise::Float) && noise_share(fit) > MATERIAL;
-    let all_given = estimate.noise == Noise::Given && estimate.statuses.iter().all(|&status| status == Status::Fixed);
-    Ok(Some(if has(Status::AtBound) {
-        Basis::Bound
-    } else if at_floor || measures.raised || has(Status::BeyondPrecision) {
-        Basis::Rounding
-    } else if fit.model.prior.is_some() && has(Status::Found) && prior_holds(fit, watch)? {
-        Basis::Prior
-    } else if all_given && fit.model.scale.given().is_some() {
-        Basis::Given
-    } else if estimate.noise == Noise::Given && noise_share(fit) > 0.5 && fit.model.scale.given().is_some() {
-        Basis::Nugget
-    } else {
-        Basis::Data
-    }))
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -247,7 +193,7 @@ impl Diagnosis {
                 .scale
                 .given()
                 .map(Wide::from)
-                .or(measures.filter(|_| fit.model.scale != Scale::Matched).and_then(|m| limit(m.scale))),
+                .or(measures.filter(|_| fit.model.scale != Scale::Matched).and_then(|m| limit(m.band_scale()))),
             scales: Scales {
                 ml: scales.ml.and_then(limit),
                 cv: scales.cv.and_then(limit),

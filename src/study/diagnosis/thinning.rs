@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::gp::error::within_reach;
-use crate::gp::fit::Scales;
 use crate::gp::posterior::Demand;
+use crate::gp::scales::Scales;
 use crate::gp::{Error, Fit, Posterior, Problem};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;

@@ -34,6 +34,11 @@ impl Shape {
         if self == Self::Sloping { Mean::Linear(0.0, 0.5) } else { Mean::Given(0.0) }
     }
 
+    /// Three points do not show a line, a wave or a draw for what it is.
+    pub fn points(self) -> usize {
+        if matches!(self, Self::Line | Self::Wave | Self::Random) { 8 } else { 3 }
+    }
+
     pub fn epsilon(self) -> f64 {
         if self == Self::NearlyConstant { 1e-6 } else { 0.0 }
     }

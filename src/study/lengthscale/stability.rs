@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::gp::error::within_reach;
 use crate::gp::search::Status;
 use crate::gp::{self, Fit, Kernel, Points};
+use crate::numeric::extent;
 use crate::numeric::stats::{hellinger, slope};
 use crate::numeric::watch::Watch;
 use crate::study::data::{Settled, Subject};
@@ -17,7 +18,7 @@ pub struct Stability {
     pub subject: Subject,
     /// Where the predictions are compared.
     pub at: Option<Vec<f64>>,
-    /// Without them, from a tenth to 10⁻⁸ of the size of y.
+    /// Without them, from a tenth to 10⁻⁸ of the range of y, or of its size if it is constant.
     pub perturbations: Option<Vec<f64>>,
     /// The input whose λ is reported.
     pub along: usize,
@@ -112,7 +113,11 @@ impl Study for Stability {
         let settled = self.subject.settled(false, &watch.part(0.0, 0.1))?;
         let place = self.at.clone().unwrap_or_else(|| super::probe(settled.problem.data.points()));
         let at = Points::new(place.iter().map(|&x| vec![x]).collect())?;
-        let size = settled.problem.unit.log10().round() as i32;
+        let (low, high) = extent(settled.problem.data.y().iter().copied()).unwrap_or_default();
+        let size = [high - low, high.abs(), 1.0]
+            .into_iter()
+            .find(|&size| size > 0.0)
+            .map_or(0, |size| size.log10().floor() as i32);
         let perturbations =
             self.perturbations.clone().unwrap_or_else(|| (1..=8).map(|k| libm::exp10(f64::from(size - k))).collect());
         let (kernel, nugget) = (settled.covariance.kernel, settled.covariance.nugget);

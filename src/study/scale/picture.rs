@@ -9,6 +9,7 @@ use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::study::reduce::{BUCKETS, extremes};
 use crate::study::{Error, Partial, Study};
+use crate::truth::{Family, JUMP_AT};
 
 /// With more cells than this in view, single bulges of the band cannot be told apart.
 const MOST_SEPARATE_CELLS: usize = 48;
@@ -134,6 +135,10 @@ impl Study for Picture {
             trial.profile(with_data(x, self.window, 480), &part)
         }?;
         let truth = extremes(grid_across(&trial, self.window, 128), BUCKETS, |place| trial.path[place]);
+        // The jump is where the error is, so the close-up goes there while it is in view.
+        let reach = (JUMP_AT - self.window.0).min(self.window.1 - JUMP_AT);
+        let around_jump =
+            (self.scenario.truth.family == Family::Jump && reach > 0.0).then_some((JUMP_AT - reach, JUMP_AT + reach));
         let shown = if self.scenario.noise > 0.0 { 300 } else { MOST_SEPARATE_CELLS };
         Ok(Drawing {
             scales: trial.measured.scales,
@@ -141,7 +146,7 @@ impl Study for Picture {
             data: if rows.len() > shown { Vec::new() } else { rows.map(|row| (x[row], y[row])).collect() },
             whole,
             is_envelope,
-            close: close_up(&trial, self.window, &watch.part(0.9, 1.0))?,
+            close: close_up(&trial, around_jump.unwrap_or(self.window), &watch.part(0.9, 1.0))?,
         })
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Each, Estimator, Scenario};
-use crate::gp::fit::Scales;
 use crate::gp::matched::Matched;
 use crate::gp::posterior::Demand;
+use crate::gp::scales::Scales;
 use crate::gp::solver::brownian::even_scales;
 use crate::gp::{Covariance, Data, Error, Fit, Points, Posterior, Problem};
 use crate::numeric::largest_magnitude;
@@ -121,7 +121,7 @@ impl Trial {
         let (places, x, y) = observe(scenario, &path, n, index);
         let data = Arc::new(Data::new(Points::along(x)?, y)?);
         if !scenario.is_linear() {
-            covariance = Fit::estimated(data.clone(), &scenario.model, watch)?.estimate.covariance;
+            covariance = Fit::estimated(data.clone(), &scenario.model, true, watch)?.estimate.covariance;
         }
         let (problem, floor) = (Problem::new(data, scenario.model.mean)?, rounding_floor(largest_magnitude(&path)));
         let measured = if scenario.is_brownian() && scenario.design == Design::Even {

@@ -88,7 +88,7 @@ pub fn objective(curves: &Curves, model: &Model, marks: &Marks, with_parts: bool
     });
     if is_compared {
         layers.extend([
-            Layer::curve("float64", Role::Float, Stroke::Solid, curve(curves, |row| Some(row.float64??.0))),
+            Layer::curve("float64", Role::Float, Stroke::Dashed, curve(curves, |row| Some(row.float64??.0))),
             failures(curves, &y).unlisted(),
         ]);
     }
@@ -125,7 +125,7 @@ pub fn condition(curves: &Curves, marks: &Marks) -> Panel {
     layers.extend([
         Layer::horizontal(Role::Dim, FLOAT_LIMIT, "float64 ends"),
         Layer::curve("exact", Role::Exact, Stroke::Solid, curve(curves, |row| row.log10_condition)),
-        Layer::curve("float64", Role::Float, Stroke::Solid, curve(curves, |row| Some(row.float64??.1))),
+        Layer::curve("float64", Role::Float, Stroke::Dashed, curve(curves, |row| Some(row.float64??.1))),
         Layer::curve(
             "no nugget",
             Role::DataFit,

@@ -60,6 +60,7 @@ pub fn view(settings: &Settings, board: &Board) -> (Screen, Option<Cursor>) {
     let chosen = Subject { source: Source::Example(example), model: model.clone() };
     let open = chosen.with_model(Model { lengthscales: None, ..model.clone() });
     let given = model.lengthscales.as_ref().and_then(|given| given.get(slot)).copied();
+    let name = if is_grid { ["λ of u", "λ of v"][along] } else { "λ" };
     let mut header = vec![
         labelled("data", name_of(&SHAPES, &settings.shape)),
         labelled("ε", number(settings.epsilon)),
@@ -68,7 +69,7 @@ pub fn view(settings: &Settings, board: &Board) -> (Screen, Option<Cursor>) {
     header.extend((!settings.moves.is_empty()).then(|| labelled("moved", settings.moves.len())));
     header.extend([
         labelled("kernel", fitted::kernel(model.kernel)),
-        labelled("λ", given.map_or("estimate".into(), number)),
+        labelled(name, given.map_or("estimate".into(), number)),
     ]);
     header.extend(fitted::describe(model, inputs));
     if settings.page == 1 {
@@ -90,12 +91,7 @@ pub fn view(settings: &Settings, board: &Board) -> (Screen, Option<Cursor>) {
     let profile = board.ask_as(1, profile, !is_grid || diagnosis.updating.is_none());
     let effects = board.ask(Remedies::new(&open, settings.shape.mean(), slot));
     let estimate = diagnosis.current().and_then(|diagnosis: &Diagnosis| diagnosis.lengthscales.get(slot));
-    let marks = curves::Marks {
-        given,
-        estimate,
-        bound: model.max_lengthscale,
-        name: if is_grid { ["λ of u", "λ of v"][along] } else { "λ" },
-    };
+    let marks = curves::Marks { given, estimate, bound: model.max_lengthscale, name };
     let shown = |band: &Band| {
         band.0
             .subject

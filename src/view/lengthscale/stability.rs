@@ -9,7 +9,7 @@ use crate::study::data::{Source, Subject};
 use crate::study::lengthscale::Example;
 use crate::study::lengthscale::remedies::Remedy;
 use crate::study::lengthscale::stability::{Row, Stability, Sweep};
-use crate::text::{self, maybe, number};
+use crate::text::{self};
 use crate::view::{Board, sentence};
 
 const PERTURBATIONS: [f64; 9] = [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
@@ -27,9 +27,10 @@ fn points(sweep: &Sweep, pick: impl Fn(&Row) -> Option<f64>) -> Vec<Point> {
 fn chart(label: &str, sweeps: &[Named], pick: fn(&Row) -> Option<f64>, slope: fn(&Sweep) -> Option<f64>) -> Chart {
     let sizes = sweeps.iter().flat_map(|named| &named.2.rows).map(|row| row.perturbation.abs().log10());
     let (low, high) = extent(sizes).unwrap_or((-9.0, -1.0));
-    let layers = sweeps.iter().flat_map(|(name, role, sweep)| {
+    let layers = sweeps.iter().enumerate().flat_map(|(index, (name, role, sweep))| {
+        let short = if index == 0 { name } else { "remedy" };
         let curve = Layer::curve(
-            format!("{name}, slope {}", maybe(slope(sweep), text::slope)),
+            slope(sweep).map_or(short.into(), |slope| format!("{short} ({})", text::slope(slope))),
             *role,
             Stroke::Solid,
             points(sweep, pick),
@@ -45,56 +46,61 @@ fn chart(label: &str, sweeps: &[Named], pick: fn(&Row) -> Option<f64>, slope: fn
 
 pub fn panels(sweeps: &[Named]) -> Vec<Panel> {
     let mut estimates = chart("estimate of λ", sweeps, |row| row.lengthscale, |sweep| sweep.lengthscale_slope);
-    for (name, role, sweep) in sweeps {
+    for (_, role, sweep) in sweeps {
         let infinite = sweep
             .rows
             .iter()
             .filter(|row| row.status == Status::Unbounded)
             .map(|row| (row.perturbation.abs().log10(), estimates.y.range.1));
-        estimates.layers.push(Layer::marks(format!("{name}: ∞"), *role, Mark::Cross, infinite.collect::<Vec<_>>()));
+        estimates.layers.push(Layer::marks("∞", *role, Mark::Cross, infinite.collect::<Vec<_>>()));
     }
     let distances = chart("Hellinger distance", sweeps, |row| row.hellinger, |sweep| sweep.hellinger_slope);
-    vec![Panel::chart("λ against ε", estimates), Panel::chart("Hellinger distance against ε", distances)]
+    let panel = |title: &str, chart: Chart, why: &str| match chart.legend().count() {
+        0 => Panel::message(title, Role::Dim.span(why)),
+        _ => Panel::chart(title, chart).noting("slopes in brackets"),
+    };
+    vec![
+        panel("λ against ε", estimates, "At no ε is there an estimate: λ tends to 0, or is out of reach."),
+        panel(
+            "Hellinger distance against ε",
+            distances,
+            "The prediction does not move by more than rounding, or has no band.",
+        ),
+    ]
 }
 
-fn describe(sweep: &Sweep) -> (bool, String) {
-    let last = sweep
-        .rows
-        .iter()
-        .filter(|row| row.hellinger.is_some())
-        .min_by(|a, b| a.perturbation.abs().total_cmp(&b.perturbation.abs()));
-    match (sweep.hellinger_slope, last.and_then(|row| row.hellinger)) {
-        (Some(slope), _) if slope > 0.75 => {
-            (true, format!("halving ε moves the prediction less and less (slope {})", text::slope(slope)))
+/// Whether the sweep is stable, if it shows that, and what it shows.
+fn describe(sweep: &Sweep) -> (Option<bool>, String) {
+    let measured = sweep.rows.iter().filter(|row| row.hellinger.is_some());
+    let last =
+        measured.min_by(|a, b| a.perturbation.abs().total_cmp(&b.perturbation.abs())).and_then(|row| row.hellinger);
+    let (Some(slope), Some(distance)) = (sweep.hellinger_slope, last) else {
+        return (None, "fewer than two distances stand clear of rounding, so there is no trend to read".into());
+    };
+    let (slope_text, distance_text) = (text::slope(slope), text::significant(distance, 2));
+    match slope {
+        0.5.. => (Some(true), format!("halving ε moves the prediction less and less (slope {slope_text})")),
+        ..0.1 if distance > 0.01 => {
+            (Some(false), format!("halving even the smallest ε moves the prediction by a distance of {distance_text}"))
         }
-        (Some(_), Some(distance)) if sweep.rows.iter().all(|row| row.hellinger.is_some()) || distance > 0.01 => (
-            false,
-            format!(
-                "halving even the smallest ε moves the prediction by a distance of {}",
-                text::significant(distance, 2)
-            ),
-        ),
-        (_, Some(distance)) => (true, format!("the prediction moves by {} or less", number(distance))),
-        _ => (false, "no distance can be measured".into()),
+        _ => (None, format!("the distance is {distance_text} at the smallest ε, with slope {slope_text}")),
     }
 }
 
 /// The first sweep is the plain one, and any second has the remedy.
 pub fn summary(sweeps: &[Named]) -> Text {
     let (is_stable, plain) = describe(sweeps[0].2);
-    let growth = sweeps[0]
-        .2
-        .lengthscale_slope
-        .filter(|slope| *slope < -0.05)
-        .map(|slope| format!("λ grows like ε^{} and ", text::significant(slope, 2)));
+    let growth = sweeps[0].2.lengthscale_slope.filter(|slope| *slope < -0.05);
+    let growth = growth.map(|slope| format!("λ grows like ε^{} and ", text::significant(slope, 2))).unwrap_or_default();
     let remedy = sweeps.get(1).map(|(name, _, sweep)| (name, describe(sweep)));
     let rest = remedy.as_ref().map(|(name, (_, effect))| format!(" With {name}, {effect}.")).unwrap_or_default();
-    let lead = match (is_stable, remedy.map(|remedy| remedy.1.0)) {
-        (true, _) => "Well posed",
-        (false, Some(true)) => "Remedied",
-        _ => "Ill-posed",
+    let (is_sound, lead) = match (is_stable, remedy.map_or(is_stable, |remedy| remedy.1.0)) {
+        (Some(false), Some(true)) => (true, "Remedied"),
+        (_, Some(true)) => (true, "Well posed"),
+        (_, Some(false)) => (false, "Ill-posed"),
+        (_, None) => (false, "Unclear"),
     };
-    sentence(lead != "Ill-posed", lead, format!("As ε falls, {}{plain}.{rest}", growth.unwrap_or_default()))
+    sentence(is_sound, lead, format!("As ε falls, {growth}{plain}.{rest}"))
 }
 
 pub fn page(settings: &Settings, open: &Subject, along: usize, board: &Board) -> Screen {

@@ -17,6 +17,9 @@ use crate::study::scale::{Estimator, MOST_POINTS, Scenario, doublings};
 use crate::text::{self, number};
 use crate::truth::Design;
 
+/// A band within this factor of the right width counts as right.
+pub const NEAR: f64 = 1.15;
+
 pub fn role(estimator: Estimator) -> Role {
     [Role::Unscaled, Role::Ml, Role::Cv, Role::Icv, Role::Matched][estimator as usize]
 }
@@ -108,7 +111,11 @@ pub fn view(settings: &Settings, board: &Board) -> Screen {
         header,
         panels,
         wide: vec![(7, vec![(0, Share(3)), (1, Share(2))]), (5, vec![(2, Share(4)), (3, Share(3)), (4, Rows(8))])],
-        compact: vec![(11, vec![(0, Share(1))]), (9, vec![(2, Share(1))])],
+        // Once single cells are lost in the whole picture, only the close-up shows the band.
+        compact: vec![
+            (11, if n < 64 { vec![(0, Share(1))] } else { vec![(0, Share(1)), (1, Share(1))] }),
+            (9, vec![(2, Share(1))]),
+        ],
         sentence,
         ..Screen::default()
     }

@@ -1,5 +1,6 @@
 //! What the band's rate and its size come to.
 
+use super::NEAR;
 use crate::figure::Text;
 use crate::study::scale::path::Scoreboard;
 use crate::study::scale::rates::{Row, Table};
@@ -8,8 +9,7 @@ use crate::text::{self, misfit, percent};
 use crate::truth::Family;
 use crate::view::sentence;
 
-/// A band within this factor of the right width counts as right, and a measured slope within this of 0 as flat.
-const NEAR: f64 = 1.1;
+/// A measured slope within this of 0 counts as flat. Each N draws its own uneven points, which doubles the noise.
 const FLAT: f64 = 0.15;
 
 fn is_right(ratio: f64) -> bool {
@@ -109,13 +109,18 @@ pub fn measured(scenario: &Scenario, board: &Scoreboard, expected: Option<&Table
         None if scenario.truth.family == Family::Jump && scenario.is_brownian() => {
             "One jump sets the scale for every cell".into()
         }
-        None => "No theorem gives this band's rate".into(),
+        None => "No theorem gives this band's calibration".into(),
     };
+    let flat = if scenario.design.is_quasi_uniform() { FLAT } else { 2.0 * FLAT };
     match expected.and_then(|table| table.measured[estimator].ratio_slope) {
         Some(slope) => verdict(
             ratio,
-            slope.abs() <= FLAT,
-            format!("{subject}. As measured it {} (slope {}); {here}", rate(slope, FLAT), text::slope(slope)),
+            slope.abs() <= flat,
+            format!(
+                "{subject}. As measured it {} (the ratio has slope {}); {here}",
+                rate(slope, flat),
+                text::slope(slope)
+            ),
         ),
         None => vec![format!("{subject}. Its rate is not yet measured; {here}").into()],
     }
