@@ -80,7 +80,8 @@ def fractional_path() -> Answer:
     spectrum = scipy.fft.rfft(np.concatenate([row, row[-2:0:-1]])).real
     amplitudes = np.sqrt(spectrum * n) * n ** (-power / 2)
     amplitudes[[0, -1]] *= np.sqrt(2)
-    generator, paths = np.random.default_rng(1), []
+    generator = np.random.default_rng(1)
+    paths: list[np.ndarray] = []
 
     def work() -> Answer:
         normals = generator.standard_normal(2 * n + 2).view(complex)
