@@ -55,6 +55,7 @@ fn the_sentence_gives_rate_and_size_in_each_regime() {
         let said = sentence(&format!("-n 256 {flags}"));
         assert!(parts.iter().all(|part| said.contains(part)), "{flags}: {said}");
     }
+    assert!(sentence("-n 64 --truth jump").starts_with("Uneven."));
     assert!(sentence("-n 2 --scale icv").starts_with("No band."));
 }
 
@@ -96,7 +97,7 @@ fn the_lengthscale_view_marks_where_float64_fails_and_tabulates_the_remedies() {
 
 #[test]
 fn a_coarse_truth_is_owned_up_to() {
-    assert!(screen("-n 1048576").contains("truth known at 2 points a cell"));
+    assert!(screen("-n 1048576 --size 80x24").contains("known at 2 points a cell"));
 }
 
 #[test]

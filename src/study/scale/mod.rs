@@ -28,7 +28,9 @@ pub fn doublings(most: usize) -> Vec<usize> {
 
 /// The slope of a curve against N on log axes, over its last `count` points.
 pub fn measured_slope(curve: impl IntoIterator<Item = (usize, Option<f64>)>, count: usize) -> Option<f64> {
-    let logs: Vec<(f64, f64)> =
-        curve.into_iter().filter_map(|(n, value)| Some(((n as f64).ln(), value?.ln()))).collect();
+    let logs: Vec<(f64, f64)> = curve
+        .into_iter()
+        .filter_map(|(n, value)| Some(((n as f64).ln(), Some(value?.ln()).filter(|log| log.is_finite())?)))
+        .collect();
     crate::numeric::stats::slope(&logs[logs.len().saturating_sub(count)..])
 }

@@ -97,14 +97,11 @@ pub fn close_up(picture: &Picture, drawing: &Drawing, estimator: Estimator) -> P
         Layer::curve("error", Role::Plain, Stroke::Solid, close.errors.clone())
     });
     layers.push(Layer::marks("data", Role::Strong, Mark::Point, close.data.clone()).unlisted());
-    let coarse = (known < POINTS_A_CELL).then(|| format!("truth known at {known} points a cell"));
-    let notes: Vec<String> = errors
-        .is_empty()
-        .then(|| "the error is only rounding".into())
-        .into_iter()
-        .chain(coarse)
-        .chain(beyond.into_iter().take(usize::from(drawn[0] > 0.0)))
-        .collect();
-    Panel::chart("Error inside the band", Chart::new(Axis::exactly("x", Spacing::Linear, close.window), y, layers))
-        .noting(notes.join("; "))
+    let title = match known {
+        POINTS_A_CELL.. => "Error inside the band".into(),
+        _ => format!("Error, known at {known} points a cell"),
+    };
+    let rounding = errors.is_empty().then(|| "the error is only rounding".into());
+    let note = rounding.or(beyond.into_iter().next().filter(|_| drawn[0] > 0.0)).unwrap_or_default();
+    Panel::chart(title, Chart::new(Axis::exactly("x", Spacing::Linear, close.window), y, layers)).noting(note)
 }

@@ -83,7 +83,8 @@ impl Context {
         let note = match (path, is_simulated) {
             (None, _) => "expected over paths",
             (_, false) => "this path; dotted: expected",
-            (_, true) => "dotted: expected, simulated past 256",
+            (_, true) if scenario.is_linear() => "dotted: expected, simulated past 256",
+            (_, true) => "this path; dotted: simulated mean",
         };
         Panel::chart("σ² against N", self.chart("estimate of σ²", (-1.0, 1.0), layers)).noting(note)
     }

@@ -96,6 +96,11 @@ pub fn measured(scenario: &Scenario, board: &Scoreboard, expected: Option<&Table
     let (Some(ratio), Some(coverage)) = (outcome.mean_square_z, outcome.coverage) else {
         return no_band(scenario, estimator, outcome.rounding);
     };
+    // An average over cells would hide that one of them holds nearly all the error.
+    if scenario.truth.family == Family::Jump && scenario.noise == 0.0 {
+        let rest = "The error at the jump never shrinks, so no rate is right: the band is too narrow there and too wide elsewhere.";
+        return sentence(false, "Uneven", format!("{rest} Over all it holds {} of the truth.", percent(coverage)));
+    }
     let here = format!("on this path it is {} and holds {} of the truth.", size(ratio), percent(coverage));
     if let Some(slope) = scenario.theory()[estimator].ratio_slope {
         let (cause, better) = cause(scenario, estimator);
@@ -106,9 +111,7 @@ pub fn measured(scenario: &Scenario, board: &Scoreboard, expected: Option<&Table
         None if scenario.noise > 0.0 && scenario.model.nugget == Some(0.0) => {
             "The model takes the noise for the truth".into()
         }
-        None if scenario.truth.family == Family::Jump && scenario.is_brownian() => {
-            "One jump sets the scale for every cell".into()
-        }
+
         None => "No theorem gives this band's calibration".into(),
     };
     let flat = if scenario.design.is_quasi_uniform() { FLAT } else { 2.0 * FLAT };
