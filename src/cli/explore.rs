@@ -38,7 +38,9 @@ fn settings(matches: &ArgMatches) -> Result<(Settings, Vec<Settings>), Usage> {
         |context: Context, name: &str| file.is_some() && !takes(context, name) && takes(Context::DataView, name);
     let stray = |context: Context| flags.iter().find(|flag| !takes(context, flag.0) && !is_for_file(context, flag.0));
     let attempt = |&context: &Context| match stray(context) {
-        Some((name, _)) => Err(format!("--{name} does not apply to the {} view", name_of(&VIEWS, &context))),
+        Some((name, _)) => {
+            Err(format!("{} does not apply to the {} view", settings::flag(name), name_of(&VIEWS, &context)))
+        }
         None => Settings::new(context).with_flags(&flags),
     };
     let likeliest = candidates.iter().find(|&&context| stray(context).is_none()).unwrap_or(&candidates[0]);

@@ -3,9 +3,9 @@
 use super::date::{self, DateOrder};
 use super::number::{self, Decimal};
 
-const MISSING: [&str; 22] = [
+const MISSING: [&str; 25] = [
     "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "none", "nil", "missing", "-", "--", "–", "—", "?", ".",
-    "\\n", "#n/a", "#div/0!", "#value!", "#num!",
+    "\\n", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
 ];
 
 /// Without the padding, and the marks with which spreadsheets keep a number as text.
@@ -38,7 +38,9 @@ pub fn is_number(cell: &str) -> bool {
 }
 
 pub fn is_date(cell: &str) -> bool {
-    [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().any(|order| date::parse(cell, order).is_some())
+    [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]
+        .into_iter()
+        .any(|order| date::parse(cell, order).is_some())
 }
 
 pub fn is_value(cell: &str) -> bool {

@@ -5,6 +5,7 @@ use super::date::{self, DateOrder};
 use super::error::Place;
 use super::number::{self, Decimal};
 use super::{Problem, Table, excerpt};
+use crate::numeric::extent;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -27,15 +28,18 @@ pub struct Column {
 }
 
 impl Column {
-    pub(super) fn all(kinds: &[Option<Kind>], names: Option<Vec<String>>) -> Vec<Self> {
+    /// `first_counts` says whether the first column of values holds distinct whole numbers.
+    pub(super) fn all(kinds: &[Option<Kind>], names: Option<Vec<String>>, first_counts: bool) -> Vec<Self> {
         const ROW_NAMES: [&str; 10] =
             ["", "rownames", "rowname", "row", "rowid", "unnamed", "index", "idx", "id", "no"];
         let joins = |index: usize| kinds.get(index..index + 2) == Some(&[Some(Kind::Date), Some(Kind::Clock)]);
         let column = |index: usize| {
             let given = names.as_ref().map(|names| names[index].as_str());
             let letters = |name: &str| name.chars().filter(|c| c.is_alphabetic()).collect::<String>().to_lowercase();
-            let like_row_names =
-                |name: &str| ROW_NAMES.contains(&letters(name).as_str()) && name.parse::<f64>().is_err();
+            let like_row_names = |name: &str| {
+                name.is_empty()
+                    || (first_counts && ROW_NAMES.contains(&letters(name).as_str()) && name.parse::<f64>().is_err())
+            };
             let is_first = kinds[..index].iter().all(Option::is_none);
             Self {
                 name: given
@@ -80,7 +84,7 @@ impl Variable {
         }
         let read = |order| seconds(text, order);
         let value = match (order, read(DateOrder::DayFirst), read(DateOrder::MonthFirst)) {
-            (Some(order @ (DateOrder::DayFirst | DateOrder::MonthFirst)), ..) => read(order),
+            (Some(order), ..) if order != DateOrder::None => read(order),
             (_, Some(a), Some(b)) => (a == b).then_some(a),
             (_, a, b) => a.or(b),
         };
@@ -175,6 +179,21 @@ impl Table {
                         None
                     }
                 });
+        }
+        let is_year_first = |order: DateOrder| {
+            let span = |order| {
+                extent(self.cells(column).take(200).filter_map(|cell| seconds(cell, order)))
+                    .map_or(0.0, |(low, high)| high - low)
+            };
+            let all_fit = self
+                .cells(column)
+                .take(200)
+                .all(|cell| is_missing(cell) || seconds(cell, DateOrder::YearFirst).is_some());
+            all_fit && 10.0 * span(DateOrder::YearFirst) < span(order)
+        };
+        // 24-01-02 is a date in any order. Rows that lie far closer together with the year first are in doubt.
+        if self.format.dates.is_none() && is_year_first(order.unwrap_or(DateOrder::DayFirst)) {
+            (order, in_doubt) = (None, self.cells(column).position(|cell| !is_missing(cell)));
         }
         match (order, in_doubt) {
             (None, Some(row)) => Err(Problem::AmbiguousDate(self.place(row, column))),

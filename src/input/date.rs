@@ -26,6 +26,8 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
+    /// For 24-01-02.
+    YearFirst,
     /// 20240102 is a number, not a date.
     None,
 }
@@ -164,8 +166,9 @@ fn date(text: &str, order: DateOrder) -> Option<f64> {
         (None, _) if spaced && !dotted => return None,
         (None, [(y, 4), (month, _), (day, _)]) => (*y, *month, *day),
         (None, [(y, 4), (month, ..=2)] | [(month, ..=2), (y, 4)]) if !dotted => (*y, *month, 1),
+        (None, [y @ (_, 2), (month, ..=2), (day, ..=2)]) if order == DateOrder::YearFirst => (year(*y)?, *month, *day),
         // Wherever dates are written with dots, the day comes first.
-        (None, [(first, ..=2), (second, ..=2), y]) if dotted || order == DateOrder::DayFirst => {
+        (None, [(first, ..=2), (second, ..=2), y]) if dotted || order != DateOrder::MonthFirst => {
             (year(*y)?, *second, *first)
         }
         (None, [(first, ..=2), (second, ..=2), y]) => (year(*y)?, *first, *second),

@@ -1,6 +1,8 @@
 //! Text into cells, with the delimiter found from the text.
 
-use super::cell::{is_missing, is_value};
+use std::borrow::Cow;
+
+use super::cell::{is_date, is_missing, is_value};
 use super::grid::Grid;
 use super::number::{self, Decimal};
 use super::{Format, MOST_LINE_BYTES, Problem};
@@ -50,25 +52,35 @@ fn split(text: &str, delimiter: u8, ending: u8) -> Result<Grid, Problem> {
         let first_line = line + endings(&raw[..skipped]);
         (from, line) = (from + raw.len(), first_line + endings(&raw[skipped..]));
         // A cell may span a few lines, but rows that a stray quotation mark swallows must not vanish.
-        let swallows =
-            |cell: &str| cell.contains(ending as char) && cell.lines().skip(1).any(|line| is_row(line, delimiter));
+        let swallows = |cell: &str| cell.contains(ending as char) && cell.lines().any(|line| is_row(line, delimiter));
         if line > first_line && raw.contains(&b'"') && record.iter().any(swallows) {
             return Err(Problem::OpenQuote(first_line));
         }
         if grid.is_spaced {
-            let words = record.iter().flat_map(|cell| cell.split('\t')).filter(|cell| !cell.is_empty()).enumerate();
-            let is_comment = record.as_slice().starts_with('#');
-            grid.push(
-                first_line,
-                words
-                    .take_while(|(i, word)| *i == 0 || is_comment || !word.starts_with('#') || is_missing(word))
-                    .map(|word| word.1),
-            )?;
+            grid.push(first_line, words(&record).iter().map(|word| &**word))?;
+        } else if record.len() == 1 && raw.trim_ascii() == b"\"\"" {
+            // Alone on a line, this is how a writer shows an empty cell.
+            grid.push(first_line, ["NA"].into_iter())?;
         } else {
             grid.push(first_line, record.iter())?;
         }
     }
     Ok(grid)
+}
+
+/// The cells of a row among spaces, without a comment at its end. AM and PM stay with their time.
+fn words(record: &csv::StringRecord) -> Vec<Cow<'_, str>> {
+    let (mut words, is_comment): (Vec<Cow<str>>, _) = (Vec::new(), record.as_slice().starts_with('#'));
+    for word in record.iter().flat_map(|cell| cell.split('\t')).filter(|word| !word.is_empty()) {
+        match words.last_mut() {
+            Some(_) if word.starts_with('#') && !is_comment && !is_missing(word) => break,
+            Some(time) if time.contains(':') && ["am", "pm"].iter().any(|mark| mark.eq_ignore_ascii_case(word)) => {
+                *time.to_mut() += word
+            }
+            _ => words.push(word.into()),
+        }
+    }
+    words
 }
 
 fn is_row(line: &str, delimiter: u8) -> bool {
@@ -122,7 +134,8 @@ fn detect(text: &str, head: usize, ending: u8, decimal: Option<Decimal>) -> Resu
     match (delimiter, decimal, name) {
         (b',', Some(Decimal::Comma), _) => Ok(NONE),
         (b',', None, Some(row)) if width == 2 && !has_point => Err(Problem::OneNameTwoColumns(whole.line(row))),
-        (b' ', _, Some(_)) => Ok(NONE),
+        (b' ', _, Some(_)) if has_point || is_date(whole.cell(first, 0)) => Ok(NONE),
+        (b' ', _, Some(row)) => Err(Problem::OneNameTwoColumns(whole.line(row))),
         _ => Ok(delimiter),
     }
 }

@@ -46,8 +46,8 @@ pub enum Problem {
     )]
     ExtraCells { line: usize, found: usize, expected: usize },
     #[error(
-        "line {0} has one name above two columns of whole numbers; use --decimal comma for one column with decimal \
-         commas, or --delimiter comma for two"
+        "line {0} has one name above two columns of whole numbers; for one column use --decimal comma or \
+         --delimiter none, and for two name the --delimiter"
     )]
     OneNameTwoColumns(usize),
     #[error("{0} is not {1}; correct the cell or leave it empty")]
@@ -56,7 +56,7 @@ pub enum Problem {
     BadPlace(Place, &'static str),
     #[error("{0} may have a decimal mark or a thousands separator; say which with --decimal point or --decimal comma")]
     AmbiguousNumber(Place),
-    #[error("{0} may have the day or the month first; say which with --dates dmy or --dates mdy")]
+    #[error("{0} may have the day, the month or the year first; say which with --dates dmy, mdy or ymd")]
     AmbiguousDate(Place),
     #[error("has no column \"{0}\"; its columns are {1}")]
     NoSuchColumn(String, String),

@@ -3,18 +3,14 @@
 use super::cell::{is_date, is_missing, is_number, is_value};
 use super::column::{Column, Kind};
 use super::grid::Grid;
-use super::{DateOrder, Format, MOST_COLUMNS, Problem, Table, date, excerpt, name_lines, number};
+use super::header::UNITS;
+use super::{DateOrder, Format, MOST_COLUMNS, Problem, Table, date, name_lines, number};
 use crate::gp::MOST_ROWS;
 
-const UNITS: [&str; 24] = [
-    "s", "ms", "sec", "min", "h", "d", "days", "years", "yr", "mm", "cm", "m", "km", "g", "kg", "hz", "pa", "°c",
-    "ppm", "%", "m/s", "unit", "units", "a.u.",
-];
-
-struct Shape<'a> {
-    grid: &'a Grid,
+pub struct Shape<'a> {
+    pub grid: &'a Grid,
     /// `None` for a column of text or of nothing.
-    kinds: Vec<Option<Kind>>,
+    pub kinds: Vec<Option<Kind>>,
 }
 
 /// What most of a column's filled cells are.
@@ -92,6 +88,35 @@ impl<'a> Shape<'a> {
         self.is_text(row) && self.value_cells(row).skip(1).all(|cell| !cell.is_empty())
     }
 
+    /// Text that no header would hold: "<0.1", or one word such as ERR in every column.
+    fn is_failed_reading(&self, row: usize) -> bool {
+        let is_censored = |cell: &str| cell.strip_prefix(['<', '>']).is_some_and(|limit| is_value(limit.trim()));
+        let (mut cells, first) = (self.value_cells(row), self.value_cells(row).next().unwrap_or_default());
+        let is_repeated =
+            cells.clone().count() > 1 && first.contains(char::is_alphabetic) && cells.clone().all(|cell| cell == first);
+        cells.any(is_censored) || (is_repeated && !UNITS.contains(&first.to_lowercase().as_str()))
+    }
+
+    /// Rising years above cells that are not years, as in "country,2019,2020".
+    fn is_row_of_years(&self, row: usize) -> bool {
+        let year = |cell: &str| cell.parse::<u16>().ok().filter(|year| (1800..2200).contains(year));
+        let years: Option<Vec<u16>> = self.value_cells(row).map(year).collect();
+        let is_rising = years.is_some_and(|years| years.len() > 1 && years.is_sorted_by(|a, b| a < b));
+        is_rising && row + 1 < self.grid.len() && !self.value_cells(row + 1).any(|cell| year(cell).is_some())
+    }
+
+    /// Whether the row is labelled as a summary, and the one above it is not labelled the same.
+    fn is_total(&self, row: usize) -> bool {
+        const LABELS: [&str; 12] =
+            ["total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "min", "max", "sd", "count"];
+        let is_label = |(column, cell): (usize, &str)| {
+            LABELS.contains(&cell.trim_end_matches(':').to_lowercase().as_str())
+                && row > 0
+                && self.grid.cell(row - 1, column) != cell
+        };
+        self.grid.cells(row).take(2).enumerate().any(is_label)
+    }
+
     /// The first row of data. Faulty rows just above the first sound one belong to the data, where they are reported.
     fn start(&self) -> Result<usize, Problem> {
         let rows = || (0..self.grid.len()).filter(|&row| !self.grid.is_comment(row));
@@ -100,8 +125,15 @@ impl<'a> Shape<'a> {
         };
         let sound =
             rows().find(|&row| self.is_complete(row)).or_else(|| rows().find(is_partial)).ok_or(Problem::NoRows)?;
+        if self.is_row_of_years(sound)
+            && !(0..sound).rev().take(1).any(|row| self.could_be_header(row) && self.names_in(row).is_some())
+        {
+            return Ok(sound + 1);
+        }
         let above = || (0..sound).rev().filter(|&row| !self.grid.is_comment(row));
-        let is_data_like = |&row: &usize| !self.is_text(row) && (self.has_width(row) || self.starts_with_value(row));
+        let is_data_like = |&row: &usize| {
+            (!self.is_text(row) || self.is_failed_reading(row)) && (self.has_width(row) || self.starts_with_value(row))
+        };
         let top = above().take_while(is_data_like).last().unwrap_or(sound);
         if above().find(|&row| row < top).is_some_and(|row| self.could_be_header(row) && self.has_width(row)) {
             return Ok(top);
@@ -114,56 +146,6 @@ impl<'a> Shape<'a> {
             .last()
             .unwrap_or(sound))
     }
-
-    /// One name for each column from a row, if it has the right number.
-    fn names_in(&self, row: usize) -> Option<Vec<String>> {
-        let mut names: Vec<String> = self.grid.cells(row).map(excerpt).collect();
-        if self.grid.is_comment(row) {
-            names[0] = names[0].trim_start_matches(['#', '%', '/', ' ']).to_string();
-        }
-        let width = self.kinds.len();
-        if self.grid.is_spaced {
-            // A bracketed unit is part of the name before it, and a leading "Data:" is no name.
-            names.dedup_by(|unit, name| unit.starts_with(['(', '[']).then(|| *name += &format!(" {unit}")).is_some());
-            if names[0].is_empty() || (names.len() > width && names[0].ends_with(':')) {
-                names.remove(0);
-            }
-        }
-        if names.len() + 1 == width && !self.grid.is_comment(row) && !names.last().is_none_or(String::is_empty) {
-            // R gives its row names no header cell, and a date and its time may share one.
-            let at = self
-                .kinds
-                .windows(2)
-                .position(|pair| pair == [Some(Kind::Date), Some(Kind::Clock)])
-                .map_or(0, |date| date + 1);
-            let last_is_empty = self.grid.cell(row + 1, width - 1).is_empty();
-            if last_is_empty || width > 2 || self.grid.is_spaced || self.kinds[0].is_none() {
-                names.insert(if last_is_empty { width - 1 } else { at }, String::new());
-            }
-        }
-        let fits = names.len() >= width && names[width..].iter().all(String::is_empty);
-        names.truncate(width);
-        let named = names.iter().zip(&self.kinds).filter(|(name, kind)| kind.is_some() && !name.is_empty()).count();
-        (fits
-            && named + 1 >= self.kinds.iter().flatten().count()
-            && named > 0
-            && (width == 1 || !names[1..].iter().all(String::is_empty)))
-        .then_some(names)
-    }
-
-    /// The header's row and names. A row of units or rules may stand between it and the data.
-    fn header(&self, start: usize) -> Option<(usize, Vec<String>)> {
-        let is_unit = |cell: &str| {
-            cell.starts_with(['(', '['])
-                || cell.chars().all(|c| "-=_:".contains(c))
-                || UNITS.contains(&cell.to_lowercase().as_str())
-        };
-        let mut above = (0..start).rev().filter(|&row| !self.grid.is_comment(row)).take(2);
-        let (nearest, further) = (above.next(), above.next());
-        let over_units = further.filter(|_| nearest.is_some_and(|row| self.grid.cells(row).all(is_unit)));
-        let commented = start.checked_sub(1).filter(|&row| self.grid.is_comment(row));
-        [over_units, nearest, commented].into_iter().flatten().find_map(|row| Some((row, self.names_in(row)?)))
-    }
 }
 
 pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Problem> {
@@ -175,12 +157,31 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
     let ends_table = |&row: &usize| {
         !grid.is_comment(row) && (shape.starts_with_value(row) || shape.value_cells(row).next().is_some_and(is_missing))
     };
-    let end = (start..grid.len()).rfind(|row| ends_table(row) && !shape.is_text(*row)).map_or(start, |last| last + 1);
+    let end = (start..grid.len())
+        .rfind(|row| ends_table(row) && !shape.is_text(*row) && !shape.is_total(*row))
+        .map_or(start, |last| last + 1);
     let footer: Vec<usize> = (end..grid.len()).filter(|&row| !grid.is_comment(row)).map(|row| grid.line(row)).collect();
-    notes.extend((!footer.is_empty()).then(|| format!("skipped the text below the table, on {}", name_lines(&footer))));
+    notes.extend(
+        (!footer.is_empty())
+            .then(|| format!("skipped the notes or totals below the table, on {}", name_lines(&footer))),
+    );
     let repeats_header = |row: usize| header.as_ref().is_some_and(|header| grid.cells(row).eq(grid.cells(header.0)));
     let rows: Vec<u32> =
         (start..end).filter(|&row| !grid.is_comment(row) && !repeats_header(row)).map(|row| row as u32).collect();
+    let is_hidden_row =
+        |&row: &usize| grid.is_comment(row) && grid.width(row) == width && grid.cells(row).skip(1).any(is_value);
+    let hidden: Vec<usize> = (header.as_ref().map_or(start, |header| header.0 + 1)..grid.len())
+        .filter(is_hidden_row)
+        .map(|row| grid.line(row))
+        .collect();
+    notes.extend(
+        (!hidden.is_empty())
+            .then(|| format!("skipped {} of the rows as comments, on {}", hidden.len(), name_lines(&hidden))),
+    );
+    // With one column the row number is x, so it matters whether a blank line stands for a missing value.
+    let lines = if width == 1 && end > start { grid.line(end - 1) + 1 - grid.line(start) } else { 0 };
+    let blank = lines.saturating_sub(end.saturating_sub(start));
+    notes.extend((blank > 0).then(|| format!("closed up {blank} blank lines; write NA on a line to keep its place")));
     if rows.len() > MOST_ROWS {
         return Err(Problem::TooManyRows);
     }
@@ -191,6 +192,14 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
     }
     let usual_decimal =
         number::usual(sample.iter().filter(|&&row| row >= start).flat_map(|&row| shape.value_cells(row)));
-    let columns = Column::all(&shape.kinds, header.map(|header| header.1));
+    let first = shape.kinds.iter().position(Option::is_some).unwrap_or(0);
+    let mut labels: Vec<Option<u64>> = sample
+        .iter()
+        .filter(|&&row| (start..end).contains(&row))
+        .map(|&row| grid.cell(row, first).parse().ok())
+        .collect();
+    labels.sort_unstable();
+    let first_counts = labels.iter().all(Option::is_some) && labels.is_sorted_by(|a, b| a < b);
+    let columns = Column::all(&shape.kinds, header.map(|header| header.1), first_counts);
     Ok(Table { source, columns, grid, rows, format, usual_decimal, notes })
 }

@@ -6,6 +6,7 @@ pub mod date;
 mod delimited;
 mod error;
 mod grid;
+mod header;
 mod layout;
 mod number;
 mod select;
@@ -28,7 +29,7 @@ pub const MOST_COLUMNS: usize = 10_000;
 /// What settles a file that can be read in more than one way. Each is found from the file if absent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Format {
-    /// A space stands for any run of spaces and tabs.
+    /// A space stands for any run of spaces and tabs, and 0 for none.
     pub delimiter: Option<u8>,
     pub decimal: Option<Decimal>,
     pub dates: Option<DateOrder>,

@@ -32,20 +32,22 @@ impl Series {
 }
 
 const SERIES: [(&str, Option<Series>); 3] = [("nile", Some(Series::Nile)), ("co2", Some(Series::Co2)), ("file", None)];
-const DELIMITERS: [(&str, Option<u8>); 6] = [
+const DELIMITERS: [(&str, Option<u8>); 7] = [
     ("auto", None),
     ("comma", Some(b',')),
     ("semicolon", Some(b';')),
     ("tab", Some(b'\t')),
     ("space", Some(b' ')),
     ("pipe", Some(b'|')),
+    ("none", Some(0)),
 ];
 const DECIMALS: [(&str, Option<Decimal>); 3] =
     [("auto", None), ("point", Some(Decimal::Point)), ("comma", Some(Decimal::Comma))];
-const DATES: [(&str, Option<DateOrder>); 4] = [
+const DATES: [(&str, Option<DateOrder>); 5] = [
     ("auto", None),
     ("dmy", Some(DateOrder::DayFirst)),
     ("mdy", Some(DateOrder::MonthFirst)),
+    ("ymd", Some(DateOrder::YearFirst)),
     ("none", Some(DateOrder::None)),
 ];
 
@@ -126,7 +128,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "delimiter",
         takes: Takes::One("NAME"),
-        help: "auto, comma, semicolon, tab, space or pipe",
+        help: "auto, comma, semicolon, tab, space, pipe, or none for one column",
         contexts: READING,
         live: false,
         parse: |s, text| {
@@ -147,7 +149,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "dates",
         takes: Takes::One("ORDER"),
-        help: "auto; dmy or mdy for 01/02/2024; none to read 20240102 as a number",
+        help: "auto; dmy, mdy or ymd for 01/02/24; none to read 20240102 as a number",
         contexts: READING,
         live: false,
         parse: |s, text| set(&mut s.format.dates, named(&DATES, text)),

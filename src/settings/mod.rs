@@ -140,6 +140,11 @@ pub fn shell_line(words: &[String]) -> String {
     ["gpscope".into()].into_iter().chain(words.iter().map(quoted)).collect::<Vec<_>>().join(" ")
 }
 
+/// How a setting is spelt on the command line.
+pub fn flag(name: &str) -> String {
+    if name == "n" { "-n".into() } else { format!("--{name}") }
+}
+
 /// Flags by name, each with its values.
 pub type Flags = Vec<(&'static str, Vec<String>)>;
 
@@ -184,7 +189,7 @@ impl Settings {
         for setting in of(self.context) {
             for value in flags.iter().filter(|flag| flag.0 == setting.name).flat_map(|flag| &flag.1) {
                 let invalid =
-                    |why| format!("invalid value '{}' for --{}: {why}", crate::input::excerpt(value), setting.name);
+                    |why| format!("invalid value '{}' for {}: {why}", crate::input::excerpt(value), flag(setting.name));
                 (setting.parse)(&mut self, value).map_err(invalid)?;
             }
         }
@@ -199,6 +204,11 @@ impl Settings {
             if self.model.scale == Scale::Matched && self.model.nugget.is_none() {
                 return Err("--scale matched needs --nugget 0".into());
             }
+        }
+        // In the explorer a given λ is only a cursor, which may look past the bound.
+        let is_past_bound = |bound: f64| self.model.lengthscales.iter().flatten().any(|&given| given > bound);
+        if matches!(self.context, Fit | Predict) && self.model.max_lengthscale.is_some_and(is_past_bound) {
+            return Err("--lengthscale is above --max-lengthscale".into());
         }
         if self.context == LengthscaleView && self.model.given_kernel().is_some_and(|kernel| !kernel.is_stationary()) {
             return Err("the lengthscale view needs a kernel that has a lengthscale".into());
@@ -230,9 +240,9 @@ impl Settings {
         let mut words: Vec<String> = file.chain(["--view".into(), name_of(&VIEWS, &self.context).into()]).collect();
         for (name, values) in self.flags() {
             let takes_value = of(self.context).any(|setting| setting.name == name && setting.takes != Takes::Nothing);
-            let flag = if name == "n" { "-n".into() } else { format!("--{name}") };
+
             words.extend(
-                values.into_iter().flat_map(|value| [flag.clone()].into_iter().chain(takes_value.then_some(value))),
+                values.into_iter().flat_map(|value| [flag(name)].into_iter().chain(takes_value.then_some(value))),
             );
         }
         words

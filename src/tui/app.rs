@@ -211,7 +211,13 @@ impl App {
 impl Program for App {
     fn update(&mut self, event: Event, now: Instant) -> color_eyre::Result<Option<Effect>> {
         match event {
-            Event::Key(key) => return Ok(self.press(key, now)),
+            Event::Key(key) => {
+                let asked_for = self.wants_export.then(|| self.settings.clone());
+                let effect = self.press(key, now);
+                // A write that is still waiting was for the screen that the key has just left.
+                self.wants_export &= asked_for.is_none_or(|settings| settings == self.settings);
+                return Ok(effect);
+            }
             Event::Background(theme) => self.detected.theme = Some(theme),
             Event::Report(job, report) => self.board.receive(job, report),
             Event::Alarm => self.held_until = None,

@@ -209,3 +209,19 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
     }
     assert!(compared > 200, "{compared}");
 }
+
+#[test]
+fn a_write_waits_for_its_screen_and_is_dropped_if_that_is_left() {
+    for (then, is_written) in [(None, true), (Some(Char('2')), false)] {
+        let mut driver = Driver::new(Settings::new(Context::ScaleView));
+        driver.press(Char('w'));
+        assert!(driver.app.plan().export.is_none());
+        then.into_iter().for_each(|key| driver.press(key));
+        let mut plan = driver.app.plan();
+        while let Some(job) = plan.jobs.pop() {
+            driver.run(job);
+            plan = driver.app.plan();
+        }
+        assert_eq!(plan.export.is_some(), is_written);
+    }
+}

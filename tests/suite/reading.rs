@@ -26,6 +26,8 @@ fn refusal(text: &str) -> String {
 #[test]
 fn every_dialect_gives_the_clean_file_s_data() {
     let named = [
+        "site,x,y\nA,0.5,1234.5\nB,1.5,-2.25\nC,2.5,3\nTotal,4.5,1235.25\nMean,1.5,411.75\n",
+        "x,y\na,0.1,\nb,0.5,1234.5\nc,1.5,-2.25\nd,2.5,3\n",
         "y,x\n1234.5,0.5\n-2.25,1.5\n3,2.5\n",
         "x;y\n0,5;1234,5\n1,5;-2,25\n2,5;3\n",
         "sep=;\r\nx;y\r\n0,5;1.234,5\r\n1,5;-2,25\r\n2,5;3",
@@ -60,7 +62,7 @@ fn every_dialect_gives_the_clean_file_s_data() {
 
 #[test]
 fn one_column_is_y_against_its_row_number() {
-    for text in ["level\n4.5\nNA\n2.5\n", "4.5\nNA\n2.5\n", ",level\n1,4.5\n2,\n3,2.5\n"] {
+    for text in ["level\n4.5\nNA\n2.5\n", "4.5\nNA\n2.5\n", "level\n4.5\n\"\"\n2.5\n", ",level\n1,4.5\n2,\n3,2.5\n"] {
         assert_eq!(numbers(&read(text).unwrap()), (vec![vec![1.0, 3.0]], vec![4.5, 2.5]), "{text}");
     }
 }
@@ -76,6 +78,7 @@ fn dates_in_any_spelling_become_days() {
         "day,y\n\"Jan 2, 2024\",1\n13-Jan-2024,2",
         "day,time,y\n2024-01-02,00:00,1\n2024-01-12,24:00,2",
         "day y\n2024-01-02 00:00:00 1\n2024-01-13 00:00:00 2",
+        "day time y\n2024-01-02 12:00 AM 1\n2024-01-13 12:00 am 2",
         "y,day\n1,2024-01-02T01:00+01:00\n2,2024-01-13T00:00Z",
     ];
     for text in spellings {
@@ -137,6 +140,11 @@ fn a_fault_is_named_by_file_line_and_column_and_never_skipped() {
         ("x,y\n1,2\n1,3\n", "no input that varies"),
         ("x,y\n1,\n2,\n", "\"y\", which would be y, is empty"),
         ("t,y\n2024-03-01T12:00:00.0000001,1\n2024-03-01T12:00:00.000001,2\n", "digits that a double cannot hold"),
+        ("conc\n<0.1\n<0.1\n4\n5\n6\n", "line 2, column 1 (conc)"),
+        ("t,y\n1,ERR\nERR,ERR\n3,4\n4,5\n5,7\n", "line 3, column 1 (t)"),
+        ("site,x,y\nA,1,2\n\",2,3\n\",3,5\nB,4,4\n", "line 3 opens a quotation mark"),
+        ("Results\n1 506\n2 517\n3 520\n", "--delimiter none"),
+        ("day,y\n24-01-13,1\n24-01-14,2\n24-01-15,4\n", "--dates dmy, mdy or ymd"),
         ("", "no rows"),
         ("x\0,\0y\0", "is not text"),
     ];
@@ -147,6 +155,11 @@ fn a_fault_is_named_by_file_line_and_column_and_never_skipped() {
 fn dropped_rows_are_counted_and_their_lines_named() {
     let notes = read("# title\nx,y\n1,\n2,3\n\n3,NA\n4,NaN\n5,6\n").unwrap().notes;
     assert_eq!(notes, ["dropped 3 rows with a missing value, on lines 3, 6-7"]);
+    assert_eq!(
+        read("x,y\n1,2\n#2,3\n# a remark\n4,1\n").unwrap().notes,
+        ["skipped 1 of the rows as comments, on line 3"]
+    );
+    assert!(read("y\n1\n\n2\n").unwrap().notes[0].starts_with("closed up 1 blank"));
 }
 
 #[test]
@@ -238,4 +251,12 @@ fn arbitrary_bytes_and_mangled_tables_never_panic() {
 fn months_and_times_across_midnight_keep_their_gaps() {
     assert_eq!(numbers(&read("month,y\n202312,1\n202401,2\n").unwrap()).0[0], [19_692.0, 19_723.0]);
     assert_eq!(numbers(&read("time,y\n18:00,1\n21:00,2\n03:00,3\n").unwrap()).0[0], [0.75, 0.875, 1.125]);
+}
+
+#[test]
+fn a_header_is_known_by_more_than_its_spelling() {
+    let years = read("country,2019,2020\nA,1,2\nB,3,5\n").unwrap();
+    assert_eq!((years.output.as_str(), years.data.len()), ("2020", 2));
+    let inputs = |text: &str| read(text).unwrap().inputs.len();
+    assert_eq!((inputs("NO2,t,y\n0.5,1,2\n0.7,2,5\n"), inputs("No.,t,y\n1,1,2\n2,2,5\n")), (2, 1));
 }

@@ -56,7 +56,7 @@ fn prior_holds(fit: &Fit, watch: &Watch) -> Result<bool, gp::Error> {
 pub fn basis(fit: &Fit, watch: &Watch) -> Result<Option<Basis>, gp::Error> {
     let (Some(measures), estimate) = (&fit.measures, &fit.estimate) else { return Ok(None) };
     let has = |status| estimate.statuses.contains(&status);
-    let at_floor = (estimate.noise == Noise::Rounding || is_float_noise(fit)) && noise_share(fit) > MATERIAL;
+    let at_floor = is_float_noise(fit) || (estimate.noise == Noise::Rounding && noise_share(fit) > MATERIAL);
     let all_given = estimate.noise == Noise::Given && estimate.statuses.iter().all(|&status| status == Status::Fixed);
     Ok(Some(if has(Status::AtBound) {
         Basis::Bound

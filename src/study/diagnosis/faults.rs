@@ -12,7 +12,7 @@ pub fn refit(fit: &Fit, checks: &Checks) -> Option<Finding> {
         (measures.optimism.filter(|&optimism| optimism > 1.2)?, checks.refit.is_some_and(|refit| refit.fails));
     let (rows, count, factor) = (fit.problem.len(), fit.estimate.statuses.len(), times(optimism.sqrt()));
     let symptom = format!(
-        "{rows} rows are few for {count} lengthscales: refitted without each point, the errors are {factor} what leaving it out suggests."
+        "{rows} rows are few for {count} lengthscales: with those too refitted on the other rows, the misses are {factor} as large."
     );
     let effect =
         if measures.widening > 1.0 { "The band is widened by that much." } else { "Only --scale cv allows for that." };
@@ -42,7 +42,7 @@ pub fn failed_checks(fit: &Fit, variables: &[Variable], checks: &Checks) -> Vec<
     };
     let because = |usual: &'static str| {
         if is_float_noise(fit) {
-            "These misses are at the rounding of float64, not faults in the data. For a band that does not rest on rounding, try --kernel matern52."
+            "These misses are at the rounding of float64, not faults in the data. For a band that does not rest on rounding, try a rougher --kernel."
         } else {
             usual
         }
