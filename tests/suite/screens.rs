@@ -127,3 +127,23 @@ fn fewer_colours_use_only_the_codes_that_such_terminals_know() {
     let plain = screen("--colours none --smoothness 1.3");
     assert!(!plain.contains('\x1b') && plain.contains("m ML  c CV  i ICV") && plain.contains('░'));
 }
+
+#[test]
+fn a_narrow_table_drops_columns_and_never_cuts_a_number() {
+    let row = |width: usize| -> Vec<String> {
+        let screen = screen(&format!("--smoothness 1.85 -n 4096 --size {width}x36"));
+        let (_, cells) = screen.lines().find_map(|line| line.split_once('▸')).unwrap();
+        cells.trim_end_matches('│').split_whitespace().map(str::to_string).collect()
+    };
+    let (whole, narrow) = (row(160), [100, 102, 104, 106].map(row));
+    assert!(narrow.iter().all(|cells| whole.starts_with(cells)), "{narrow:?}");
+    assert!(narrow[0].len() < whole.len());
+}
+
+#[test]
+fn values_that_all_but_agree_share_a_row() {
+    for height in 24..32 {
+        let screen = screen(&format!("--data nearly-constant --panel 1 --size 80x{height}"));
+        assert!(screen.lines().any(|line| line.matches('●').count() == 3), "{screen}");
+    }
+}

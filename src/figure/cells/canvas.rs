@@ -14,6 +14,12 @@ pub struct Ink {
 /// Guides are wiped out by anything that crosses them.
 pub const GUIDE: u8 = 1;
 
+/// Which of `count` rows, from the top, a share of the height is in. Round values often lie on the border of two rows,
+/// so the borders sit a hair higher, and values that all but agree share a row.
+pub fn row_at(share: f64, count: usize) -> usize {
+    (((1.0005 - share) * count as f64) as usize).min(count - 1)
+}
+
 pub struct Canvas {
     glyphs: Glyphs,
     /// In cells.
@@ -35,8 +41,8 @@ impl Canvas {
 
     /// The dot at shares of the width and height, counted from the top left.
     fn dot_at(&self, (x, y): Point) -> (usize, usize) {
-        let index = |share: f64, count: usize| ((share * count as f64) as usize).min(count - 1);
-        (index(x, self.size.0 * self.grain.0), index(1.0 - y, self.size.1 * self.grain.1))
+        let across = self.size.0 * self.grain.0;
+        (((x * across as f64) as usize).min(across - 1), row_at(y, self.size.1 * self.grain.1))
     }
 
     pub fn cell_at(&self, point: Point) -> (usize, usize) {

@@ -48,9 +48,13 @@ fn table(pen: &mut Pen, area: Rect, table: &Table) {
     let headings: Vec<Span> = table.headings.iter().map(|heading| Role::Dim.span(heading)).collect();
     let rows = || [&headings].into_iter().chain(&table.rows);
     let width_of = |cell: &Span| pen.width(std::slice::from_ref(cell));
-    let widths: Vec<usize> = (0..headings.len())
+    let mut widths: Vec<usize> = (0..headings.len())
         .map(|column| rows().filter_map(|row| row.get(column)).map(width_of).max().unwrap_or(0))
         .collect();
+    // A column that does not fit is left out, since part of a number is another number.
+    while widths.len() > 1 && widths.iter().sum::<usize>() + widths.len() > area.width.into() {
+        widths.pop();
+    }
     let spare = usize::from(area.width).saturating_sub(2 + widths.iter().sum::<usize>());
     let gap = (spare / widths.len().saturating_sub(1).max(1)).clamp(1, 4);
     let line = |(index, row): (usize, &Vec<Span>)| {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
 
-use super::canvas::{Canvas, GUIDE};
+use super::canvas::{Canvas, GUIDE, row_at};
 use super::palette;
 use super::pen::Pen;
 use crate::figure::{Chart, Colours, Heat, Layer, Mark, Point, Role, Shape, Stroke, Theme};
@@ -42,8 +42,7 @@ fn axes(pen: &mut Pen, area: Rect, chart: &Chart) -> Rect {
     let inner = Rect::new(area.x + gutter + 1, area.y, area.width - gutter - 1, rows);
     (inner.top()..inner.bottom()).for_each(|y| pen.put(inner.x - 1, y, '│', Role::Frame));
     for (at, label) in ticks {
-        let (row, label) =
-            ((((1.0 - chart.y.share(*at)) * f64::from(rows)) as u16).min(rows - 1), Role::Dim.span(label));
+        let (row, label) = (row_at(chart.y.share(*at), rows.into()) as u16, Role::Dim.span(label));
         let padding = " ".repeat(usize::from(gutter).saturating_sub(pen.width(std::slice::from_ref(&label))));
         pen.line(Rect::new(area.x, area.y + row, gutter + 1, 1), &[padding.into(), label, Role::Frame.span("┤")]);
     }
