@@ -11,7 +11,7 @@ use crate::gp::MOST_ROWS;
 /// The least likely to occur for another reason come first.
 const DELIMITERS: [u8; 5] = *b"\t;|, ";
 /// Occurs in no text, so each line is one cell.
-const NONE: u8 = 0;
+pub const NO_DELIMITER: u8 = 0;
 
 /// Sets the format's delimiter to the one used.
 pub fn read(bytes: &[u8], format: &mut Format) -> Result<Grid, Problem> {
@@ -84,7 +84,8 @@ fn words(record: &csv::StringRecord) -> Vec<Cow<'_, str>> {
 }
 
 fn is_row(line: &str, delimiter: u8) -> bool {
-    line.split(delimiter as char).filter(|cell| is_value(cell.trim())).count() >= if delimiter == NONE { 1 } else { 2 }
+    line.split(delimiter as char).filter(|cell| is_value(cell.trim())).count()
+        >= if delimiter == NO_DELIMITER { 1 } else { 2 }
 }
 
 /// Pieces of numbers that a wrong delimiter has left joined or cut.
@@ -104,7 +105,7 @@ fn regularity(grid: &Grid) -> (usize, usize) {
 /// Looks at the first `head` bytes.
 fn detect(text: &str, head: usize, ending: u8, decimal: Option<Decimal>) -> Result<u8, Problem> {
     let tried = |delimiter: u8| split(&text[..head], delimiter, ending).map_or((0, 0), |grid| regularity(&grid));
-    let (scores, (_, single)) = (DELIMITERS.map(tried), tried(NONE));
+    let (scores, (_, single)) = (DELIMITERS.map(tried), tried(NO_DELIMITER));
     let most = scores.iter().filter(|score| score.0 > 1).map(|score| score.1).max().unwrap_or(0);
     let Some(best) = scores.iter().position(|&(width, count)| width > 1 && 10 * count >= 6 * most) else {
         // A long preamble may fill the head, and a stray quotation mark needs its delimiter to be seen.
@@ -112,29 +113,29 @@ fn detect(text: &str, head: usize, ending: u8, decimal: Option<Decimal>) -> Resu
             return detect(text, text.len(), ending, decimal);
         }
         let open = |&delimiter: &u8| split(&text[..head], delimiter, ending).err();
-        return DELIMITERS.iter().find_map(open).map_or(Ok(NONE), Err);
+        return DELIMITERS.iter().find_map(open).map_or(Ok(NO_DELIMITER), Err);
     };
     if let Some(open) = DELIMITERS[..best].iter().find_map(|&delimiter| split(&text[..head], delimiter, ending).err()) {
         return Err(open);
     }
     let (delimiter, (width, count)) = (DELIMITERS[best], scores[best]);
     if single > 2 * count {
-        return Ok(NONE);
+        return Ok(NO_DELIMITER);
     }
     if 10 * single < 9 * count {
         return Ok(delimiter);
     }
     // Each whole line is a value too: a date with its time, or a number with a decimal comma.
-    let whole = split(&text[..head], NONE, ending)?;
+    let whole = split(&text[..head], NO_DELIMITER, ending)?;
     let first = (0..whole.len()).find(|&row| is_value(whole.cell(row, 0))).unwrap_or(0);
     let name =
         first.checked_sub(1).filter(|&row| !whole.is_comment(row) && !whole.cell(row, 0).contains(delimiter as char));
     let has_point = (first..whole.len())
         .any(|row| number::proof(whole.cell(row, 0)) == Some(Decimal::Point) && whole.cell(row, 0).contains('.'));
     match (delimiter, decimal, name) {
-        (b',', Some(Decimal::Comma), _) => Ok(NONE),
+        (b',', Some(Decimal::Comma), _) => Ok(NO_DELIMITER),
         (b',', None, Some(row)) if width == 2 && !has_point => Err(Problem::OneNameTwoColumns(whole.line(row))),
-        (b' ', _, Some(_)) if has_point || is_date(whole.cell(first, 0)) => Ok(NONE),
+        (b' ', _, Some(_)) if has_point || is_date(whole.cell(first, 0)) => Ok(NO_DELIMITER),
         (b' ', _, Some(row)) => Err(Problem::OneNameTwoColumns(whole.line(row))),
         _ => Ok(delimiter),
     }

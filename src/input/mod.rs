@@ -17,6 +17,7 @@ use std::path::Path;
 
 pub use column::{Column, Kind, Variable};
 pub use date::DateOrder;
+pub use delimited::NO_DELIMITER;
 pub use error::{Error, Problem};
 use grid::Grid;
 pub use number::Decimal;
@@ -29,7 +30,7 @@ pub const MOST_COLUMNS: usize = 10_000;
 /// What settles a file that can be read in more than one way. Each is found from the file if absent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Format {
-    /// A space stands for any run of spaces and tabs, and 0 for none.
+    /// A space stands for any run of spaces and tabs, and [`NO_DELIMITER`] for one column.
     pub delimiter: Option<u8>,
     pub decimal: Option<Decimal>,
     pub dates: Option<DateOrder>,

@@ -3,7 +3,7 @@
 use super::Context::*;
 use super::value::*;
 use super::{Context, Setting, Takes};
-use crate::input::{DateOrder, Decimal, Error, Format, Table};
+use crate::input::{DateOrder, Decimal, Error, Format, NO_DELIMITER, Table};
 
 const READING: &[Context] = &[DataView, Profile, Stability, Fit, Predict];
 
@@ -39,7 +39,7 @@ const DELIMITERS: [(&str, Option<u8>); 7] = [
     ("tab", Some(b'\t')),
     ("space", Some(b' ')),
     ("pipe", Some(b'|')),
-    ("none", Some(0)),
+    ("none", Some(NO_DELIMITER)),
 ];
 const DECIMALS: [(&str, Option<Decimal>); 3] =
     [("auto", None), ("point", Some(Decimal::Point)), ("comma", Some(Decimal::Comma))];

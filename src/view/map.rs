@@ -67,7 +67,7 @@ fn heat(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usi
         FACTORS.iter().rev().map(|factor| factor.powi(-2)).chain(FACTORS.map(|factor| factor * factor)).collect();
     let mut layers =
         vec![Layer::new("calibration ratio", Role::Plain, Shape::Heat(Heat { values, limits, ramp: Ramp::Diverging }))];
-    let reach = map.scenario.reach(estimator).filter(|_| map.scenario.theory()[estimator].ratio_slope.is_some());
+    let reach = map.scenario.reach(estimator).filter(|_| map.scenario.is_proved(estimator));
     layers.extend(reach.map(|reach| Layer::vertical(Role::Plain, reach, "")));
     let place = |(column, row): (usize, usize)| Some((*map.smoothnesses.get(column)?, *log_sizes.get(row)?));
     layers.push(Layer::marks("cursor", Role::Strong, Mark::Diamond, cursor.and_then(place)).unlisted());
@@ -83,8 +83,7 @@ fn heat(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usi
 fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
     let x = cells_axis("smoothness", Spacing::Linear, &map.smoothnesses);
     let mut layers: Vec<Layer> = cursor.map(|at| Layer::vertical(Role::Dim, at, "")).into_iter().collect();
-    let is_proved =
-        map.scenario.truth.family == Family::Fractional && map.scenario.theory()[Estimator::Ml].ratio_slope.is_some();
+    let is_proved = map.scenario.is_proved(Estimator::Ml);
     for estimator in Estimator::SCALES {
         let (name, role) = (estimator.title(), role(estimator));
         let measured: Vec<_> = columns
@@ -117,7 +116,7 @@ fn measured_reach(columns: &[Column], estimator: Estimator) -> Option<f64> {
 
 fn summary(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (usize, usize)) -> Text {
     let reach = |estimator: Estimator| {
-        let proved = map.scenario.reach(estimator).filter(|_| map.scenario.theory()[estimator].ratio_slope.is_some());
+        let proved = map.scenario.reach(estimator).filter(|_| map.scenario.is_proved(estimator));
         let measured = |reach: f64| {
             if map.smoothnesses.last() == Some(&reach) { format!("{reach} or more") } else { reach.to_string() }
         };
@@ -126,7 +125,7 @@ fn summary(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (
             .or_else(|| measured_reach(columns, estimator).map(measured))
             .unwrap_or("none".into())
     };
-    let basis = if map.scenario.theory()[Estimator::Ml].ratio_slope.is_some() { "The" } else { "As measured, the" };
+    let basis = if map.scenario.is_proved(Estimator::Ml) { "The" } else { "As measured, the" };
     let [ml, cv, icv] = Estimator::SCALES.map(reach);
     let rates =
         format!("{basis} band keeps the right rate up to smoothness {ml} for ML, {cv} for CV and {icv} for ICV.");

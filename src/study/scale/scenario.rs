@@ -108,4 +108,9 @@ impl Scenario {
             Theory { slope, ratio_slope: None }
         })
     }
+
+    /// Whether a theorem gives the rate of this band's calibration.
+    pub fn is_proved(&self, estimator: Estimator) -> bool {
+        self.theory()[estimator].ratio_slope.is_some()
+    }
 }

@@ -9,7 +9,7 @@ use crate::study::data::{Source, Subject};
 use crate::study::lengthscale::Example;
 use crate::study::lengthscale::remedies::Remedy;
 use crate::study::lengthscale::stability::{Row, Stability, Sweep};
-use crate::text::{self};
+use crate::text;
 use crate::view::{Board, sentence};
 
 const PERTURBATIONS: [f64; 9] = [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];

@@ -105,7 +105,7 @@ pub fn view(settings: &Settings, board: &Board) -> Screen {
     } else {
         let text =
             scores.sentence(|study, board| sentence::measured(&study.scenario, board, expected.current(), estimator));
-        if scenario.theory()[estimator].ratio_slope.is_some() { text } else { expected.dimming(text) }
+        if scenario.is_proved(estimator) { text } else { expected.dimming(text) }
     };
     Screen {
         header,
