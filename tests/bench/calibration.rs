@@ -9,7 +9,7 @@ use gpscope::study::Study;
 use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::{Estimator, Scenario};
 use gpscope::text::{maybe, slope};
-use gpscope::truth::{Design, Family, Truth};
+use gpscope::truth::{Design, Family};
 use gpscope::{Data, Kernel, Model, Scale, Verdict};
 use rayon::prelude::*;
 use support::draws::*;
@@ -115,7 +115,7 @@ fn matched_table() {
     }
     line("smoothness 1.5, noise 0.01".into(), 1024, Scenario { noise: 0.01, ..Scenario::plain(1.5, 1) });
     for (name, family) in [("sine with a jump", Family::Jump), ("sine", Family::Smooth)] {
-        line(name.into(), 1024, Scenario { truth: Truth { family, smoothness: 0.5 }, ..Scenario::plain(0.5, 1) });
+        line(name.into(), 1024, of_family(family));
     }
 }
 
@@ -127,8 +127,7 @@ fn slope_table() {
         [Kernel::Brownian, Kernel::IntegratedBrownian, Kernel::Matern(0.5), Kernel::Matern(1.5), Kernel::Matern(2.5)]
     {
         let tables = smoothnesses.map(|smoothness| {
-            let model = Model { lengthscales: Some(vec![1.0]), ..Model::interpolating(kernel, Scale::Ml) };
-            let scenario = Scenario { model, ..Scenario::plain(smoothness, 1) };
+            let scenario = with_prior(kernel, smoothness);
             (
                 Rates::asked(scenario.clone(), vec![128, 256, 512, 1024], 0).answer(&Watch::default()).unwrap(),
                 simulated(scenario, 1024, 100),

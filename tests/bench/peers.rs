@@ -14,12 +14,11 @@ use gpscope::gp::objective::Objective;
 use gpscope::gp::posterior::Demand;
 use gpscope::gp::solver::brownian::even_scales;
 use gpscope::gp::{Covariance, Problem, solver};
-use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::truth::{Sampler, Stream, Truth, Workspace, normals};
 use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Scale};
 use serde_json::Value;
-use support::draws::{Random, noisy_wave, series};
+use support::draws::{Random, matern_sweep, noisy_wave, series};
 use support::{best_of, csv, heading, is_asked, on_threads, row, seconds};
 
 const PACKAGES: [&str; 5] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging"];
@@ -96,10 +95,7 @@ fn likelihood(peers: &Peers) {
     let model = Model::interpolating(Kernel::Matern(1.5), Scale::Given(1.0));
     let problem = Problem::new(Arc::new(series(x, y)), model.mean).unwrap();
     let objective = Objective::new(&problem, &model, Demand::FULL, &Watch::default());
-    let sweep: Vec<Covariance> = spaced(1.0, 4.0, 64)
-        .iter()
-        .map(|&power| Covariance::along(Kernel::Matern(1.5), 10f64.powf(power), 0.01))
-        .collect();
+    let sweep = matern_sweep(64);
     for (work, covariances) in [
         ("Matérn 3/2 likelihood, 10⁶ uneven points, one λ", &sweep[..1]),
         ("the same, for each λ of a sweep of 64", &sweep),

@@ -15,7 +15,7 @@ use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::scale::Scenario;
 use gpscope::{Kernel, Mean, Model, Points, Scale};
-use support::draws::{Random, noisy_wave, series, simulated};
+use support::draws::{Random, matern_sweep, noisy_wave, series, simulated};
 use support::{best_of, csv, gpscope, heading, is_asked, on_threads, peak_memory, row, seconds};
 
 fn matern() {
@@ -86,10 +86,7 @@ fn threads() {
     let (x, y) = noisy_wave(1_000_000, 1);
     let model = Model::interpolating(Kernel::Matern(1.5), Scale::Given(1.0));
     let problem = Problem::new(Arc::new(series(x, y)), model.mean).unwrap();
-    let sweep: Vec<Covariance> = spaced(1.0, 4.0, 128)
-        .iter()
-        .map(|&power| Covariance::along(Kernel::Matern(1.5), 10f64.powf(power), 0.01))
-        .collect();
+    let sweep = matern_sweep(128);
     compare("sweep of 128 λ, N = 10⁶", &|| {
         drop(Objective::new(&problem, &model, Demand::FULL, &Watch::default()).evidences(&sweep))
     });

@@ -6,9 +6,9 @@ use gpscope::study::scale::rates::{Rates, Table};
 use gpscope::study::scale::thinning::{Curve, Thinning};
 use gpscope::study::scale::{Estimator, Scenario};
 use gpscope::truth::{Design, Family, Truth};
-use gpscope::{Kernel, Mean, Model, Scale};
+use gpscope::{Kernel, Mean};
 
-use crate::support::draws::simulated;
+use crate::support::draws::{of_family, simulated, with_prior};
 use crate::support::json;
 
 fn rates(scenario: Scenario, sizes: &[usize], paths: usize) -> Table {
@@ -17,17 +17,6 @@ fn rates(scenario: Scenario, sizes: &[usize], paths: usize) -> Table {
 
 fn thinned(scenario: &Scenario) -> Curve {
     Thinning::at(scenario, 8).answer(&Watch::default()).unwrap()
-}
-
-fn with_prior(kernel: Kernel, smoothness: f64) -> Scenario {
-    Scenario {
-        model: Model { lengthscales: Some(vec![1.0]), ..Model::interpolating(kernel, Scale::Ml) },
-        ..Scenario::plain(smoothness, 1)
-    }
-}
-
-fn of_family(family: Family) -> Scenario {
-    Scenario { truth: Truth { family, smoothness: 0.5 }, ..Scenario::plain(0.5, 1) }
 }
 
 #[test]

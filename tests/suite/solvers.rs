@@ -11,7 +11,7 @@ use gpscope::numeric::wide::Wide;
 use gpscope::{Data, Geometry, Kernel, Mean, Points};
 use nalgebra::{DMatrix, DVector};
 
-use crate::support::draws::{Random, even, series};
+use crate::support::draws::{Random, even, gram, series};
 
 const MARKOV: [Kernel; 5] =
     [Kernel::Brownian, Kernel::IntegratedBrownian, Kernel::Matern(0.5), Kernel::Matern(1.5), Kernel::Matern(2.5)];
@@ -201,9 +201,7 @@ fn the_condition_number_is_that_of_the_eigenvalues() {
         (Kernel::Gaussian, 1e-4),
     ] {
         let (data, covariance) = (series(even(300), vec![1.0; 300]), Covariance::along(kernel, 0.02, nugget));
-        let entries = Generic::new(&data, &covariance, 1.0);
-        let rows: Vec<Vec<f64>> = (0..300).map(|i| entries.row(i)).collect();
-        let eigenvalues = DMatrix::from_fn(300, 300, |i, j| rows[i.min(j)][i.abs_diff(j)]).symmetric_eigenvalues();
+        let eigenvalues = gram(&data, &covariance).symmetric_eigenvalues();
         let (problem, watch) = (Problem::new(Arc::new(data.clone()), Mean::Given(0.0)).unwrap(), Watch::default());
         let got =
             solver::fastest(&problem, &covariance, &watch).unwrap().unwrap().log10_condition(&watch).unwrap().value;

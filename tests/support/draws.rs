@@ -2,12 +2,13 @@
 
 use gpscope::gp::Covariance;
 use gpscope::gp::covariance::{Entries, Generic};
+use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::Study;
 use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::{Each, Scenario, Simulated};
-use gpscope::truth::{Design, Sampler, Stream, Truth, Workspace, normals};
-use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, Model, Points, Verdict};
+use gpscope::truth::{Design, Family, Sampler, Stream, Truth, Workspace, normals};
+use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, Model, Points, Scale, Verdict};
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -62,14 +63,25 @@ pub fn noisy_wave(n: usize, seed: u64) -> (Vec<f64>, Vec<f64>) {
     (x, y)
 }
 
+/// The whole matrix C, nugget included.
+pub fn gram(data: &Data, covariance: &Covariance) -> DMatrix<f64> {
+    let (entries, n) = (Generic::new(data, covariance, 1.0), data.len());
+    let rows: Vec<Vec<f64>> = (0..n).map(|i| entries.row(i)).collect();
+    DMatrix::from_fn(n, n, |i, j| rows[i.min(j)][i.abs_diff(j)])
+}
+
+/// Matérn 3/2 with a nugget of 0.01, at λ from 10 to 10,000.
+pub fn matern_sweep(count: usize) -> Vec<Covariance> {
+    let at = |power: f64| Covariance::along(Kernel::Matern(1.5), 10f64.powf(power), 0.01);
+    spaced(1.0, 4.0, count).into_iter().map(at).collect()
+}
+
 /// A draw from the prior with unit scale and noise of sd `noise`.
 pub fn from_prior(kernel: Kernel, lengthscale: f64, noise: f64, inputs: Vec<Vec<f64>>, random: &mut Random) -> Data {
     let (n, lengthscales) = (inputs[0].len(), vec![lengthscale; inputs.len()]);
     let places = Data::new(Points::new(inputs).unwrap(), vec![0.0; n]).unwrap();
     let covariance = Covariance { kernel, geometry: Geometry::Product, lengthscales, nugget: noise * noise };
-    let entries = Generic::new(&places, &covariance, 1.0);
-    let rows: Vec<Vec<f64>> = (0..n).map(|i| entries.row(i)).collect();
-    let factor = DMatrix::from_fn(n, n, |i, j| rows[i.min(j)][i.abs_diff(j)]).cholesky().unwrap();
+    let factor = gram(&places, &covariance).cholesky().unwrap();
     let y = factor.l() * DVector::from_fn(n, |_, _| random.normal());
     Data::new(places.points().clone(), y.as_slice().to_vec()).unwrap()
 }
@@ -111,6 +123,17 @@ pub fn default_coverage(smoothness: f64, n: usize, design: Design, seed: u64) ->
         band.lower.zip(band.upper).is_some_and(|(low, high)| (low..=high).contains(&truth[**place]))
     });
     holds.count() as f64 / unseen.len() as f64
+}
+
+pub fn with_prior(kernel: Kernel, smoothness: f64) -> Scenario {
+    Scenario {
+        model: Model { lengthscales: Some(vec![1.0]), ..Model::interpolating(kernel, Scale::Ml) },
+        ..Scenario::plain(smoothness, 1)
+    }
+}
+
+pub fn of_family(family: Family) -> Scenario {
+    Scenario { truth: Truth { family, smoothness: 0.5 }, ..Scenario::plain(0.5, 1) }
 }
 
 pub fn simulated(scenario: Scenario, n: usize, paths: usize) -> Each<Simulated> {
