@@ -8,54 +8,9 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use clap_complete::Shell;
 use color_eyre::Result;
 
+use super::commands::{COMMANDS, Subcommand};
 use super::{Usage, output};
 use crate::settings::{self, Context, Flags, Settings, Takes, VIEWS, shell_line};
-
-/// Each command's name, context, purpose and examples.
-const COMMANDS: [(&str, Context, &str, &str); 7] = [
-    (
-        "fit",
-        Context::Fit,
-        "Fit a file, and say whether its error bars can be trusted",
-        "gpscope fit data.csv\n  gpscope fit data.xlsx --x date --y level --check\n  gpscope sample --smoothness 0.3 -n 400 | gpscope fit -",
-    ),
-    (
-        "predict",
-        Context::Predict,
-        "Write a fit's mean and band as CSV",
-        "gpscope predict data.csv --at 1.5 --at 2\n  gpscope predict data.csv --grid 500 --level 0.99 > band.csv",
-    ),
-    (
-        "sample",
-        Context::Sample,
-        "Write a path of known smoothness as CSV",
-        "gpscope sample --smoothness 1.3 -n 1000 --seed 7\n  gpscope sample --truth jump --design random --noise 0.1",
-    ),
-    (
-        "rates",
-        Context::Rates,
-        "Expected σ² and calibration against N on a known truth",
-        "gpscope rates --smoothness 1.3\n  gpscope rates --smoothness 0.2 --sizes 64,1024 --paths 200 --json",
-    ),
-    (
-        "map",
-        Context::Map,
-        "Calibration over smoothness and N",
-        "gpscope map --scale cv\n  gpscope map --kernel matern32 --svg map.svg",
-    ),
-    (
-        "profile",
-        Context::Profile,
-        "The objective and the condition number against λ",
-        "gpscope profile data.csv\n  gpscope profile data.csv --kernel gaussian --nugget 0 --lengthscales 1,1e4,1e8",
-    ),
-    (
-        "stability",
-        Context::Stability,
-        "How far λ and a prediction move when the last y moves",
-        "gpscope stability data.csv --at 1.6 --perturbations 0.1,0.001",
-    ),
-];
 
 const EXAMPLES: &str = "gpscope                  open the explorer; t starts a tour
   gpscope data.csv         open it on your own file
@@ -101,7 +56,7 @@ fn with_settings(mut command: Command, contexts: &[Context]) -> Command {
 }
 
 fn command() -> Command {
-    let subcommand = |(name, context, about, examples): (&'static str, Context, &'static str, &str)| {
+    let subcommand = |&Subcommand { name, context, about, examples, .. }: &Subcommand| {
         let file = path("file", "A table in CSV or like text, or xlsx; - is standard input").required(true);
         let command = Command::new(name)
             .about(about)
@@ -120,7 +75,7 @@ fn command() -> Command {
         .max_term_width(110)
         .args_override_self(true)
         .args_conflicts_with_subcommands(true)
-        .subcommands(COMMANDS.map(subcommand))
+        .subcommands(COMMANDS.iter().map(subcommand))
         .subcommand(completions.after_help("Example:\n  source <(gpscope completions bash)"))
         .arg(path("file", "A table to open in the data view; - is standard input"))
         .arg(
@@ -171,10 +126,6 @@ pub fn parse(arguments: &[OsString]) -> Result<Option<ArgMatches>> {
         [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand].into_iter().find_map(|kind| error.get(kind));
     let advice = suggestion.map_or("see --help".into(), |suggestion| format!("did you mean {suggestion}?"));
     Err(Usage(format!("{}; {advice}", complaint.join(" "))).into())
-}
-
-pub fn context(name: &str) -> Option<Context> {
-    COMMANDS.iter().find(|command| command.0 == name).map(|command| command.1)
 }
 
 /// The settings given, as typed.

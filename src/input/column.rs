@@ -98,22 +98,22 @@ fn seconds(cell: &str, order: DateOrder) -> Option<f64> {
 
 impl Table {
     /// A row that has lost a cell among spaces does not show which, so all of its cells count as missing.
-    fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         let is_short = |row: usize| self.grid.is_spaced && self.grid.width(row) < self.columns.len();
         self.rows.iter().map(move |&row| if is_short(row as usize) { "" } else { self.grid.cell(row as usize, column) })
     }
 
-    pub(super) fn line(&self, row: usize) -> usize {
+    pub fn line(&self, row: usize) -> usize {
         self.grid.line(self.rows[row] as usize)
     }
 
-    pub(super) fn place(&self, row: usize, column: usize) -> Place {
+    pub fn place(&self, row: usize, column: usize) -> Place {
         let text = excerpt(self.grid.cell(self.rows[row] as usize, column));
         Place { line: self.line(row), position: column + 1, name: self.columns[column].name.clone(), text }
     }
 
     /// Every row's value in a column; NaN where it is missing.
-    pub(super) fn values(&self, column: usize) -> Result<Vec<f64>, Problem> {
+    pub fn values(&self, column: usize) -> Result<Vec<f64>, Problem> {
         if !matches!(self.columns[column].kind, Some(Kind::Date | Kind::Clock)) {
             return self.numbers(column);
         }

@@ -67,11 +67,11 @@ fn is_too_fine(values: &[f64]) -> bool {
 }
 
 impl Table {
-    fn fail(&self, problem: Problem) -> Error {
+    pub fn fail(&self, problem: Problem) -> Error {
         Error { source_name: self.source.clone(), problem }
     }
 
-    fn find(&self, wanted: &str) -> Result<usize, Problem> {
+    pub fn find(&self, wanted: &str) -> Result<usize, Problem> {
         let (shown, all) = (excerpt(wanted.trim()), 0..self.columns.len());
         let exactly: Vec<usize> = all.clone().filter(|&column| self.columns[column].name == shown).collect();
         let loosely = || all.clone().find(|&column| self.columns[column].name.to_lowercase() == shown.to_lowercase());
@@ -171,7 +171,7 @@ impl Table {
         if self.find(name) == Ok(column) { name.clone() } else { (column + 1).to_string() }
     }
 
-    fn variable(&self, column: usize) -> Variable {
+    pub fn variable(&self, column: usize) -> Variable {
         Variable { name: self.columns[column].name.clone(), kind: self.columns[column].kind.unwrap_or(Kind::Number) }
     }
 

@@ -17,9 +17,10 @@ const COLOURS: [(&str, Option<Colours>); 4] =
     [("auto", None), ("256", Some(Colours::Many)), ("16", Some(Colours::Sixteen)), ("none", Some(Colours::None))];
 const THEMES: [(&str, Option<Theme>); 3] = [("auto", None), ("dark", Some(Theme::Dark)), ("light", Some(Theme::Light))];
 
-fn window(text: &str) -> Parsed<(f64, f64)> {
-    let is_inside = |&(low, high): &(f64, f64)| low >= 0.0 && high <= 1.0 && high - low >= 1e-7;
-    pair(text).ok().filter(is_inside).ok_or_else(|| "expected FROM,TO between 0 and 1, at least 1e-7 apart".into())
+fn window(text: &str, (least, most): (f64, f64)) -> Parsed<(f64, f64)> {
+    let is_inside = |&(low, high): &(f64, f64)| low >= least && high <= most && high - low >= 1e-7;
+    let expected = || format!("expected FROM,TO between {least} and {most}, at least 1e-7 apart");
+    pair(text).ok().filter(is_inside).ok_or_else(expected)
 }
 
 pub const SETTINGS: &[Setting] = &[
@@ -27,7 +28,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "page",
         takes: Takes::One("P"),
         help: "The page of the view",
-        contexts: &[ScaleView, LengthscaleView],
+        contexts: &[ScaleView, LengthscaleView, DataView],
         live: true,
         parse: |s, text| set(&mut s.page, whole(text, 1, s.context.pages()).map(|page| page - 1)),
         print: |s| show(s.page + 1),
@@ -44,10 +45,10 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "window",
         takes: Takes::One("FROM,TO"),
-        help: "The part of the x axis in view, as shares of the whole",
+        help: "The part of the x axis in view, as shares of the whole; view 4 goes past 0 and 1",
         contexts: &[ScaleView, LengthscaleView, DataView],
         live: true,
-        parse: |s, text| set(&mut s.window, window(text)),
+        parse: |s, text| set(&mut s.window, window(text, s.context.widest_window())),
         print: |s| show(numbers(&[s.window.0, s.window.1])),
     },
     Setting {

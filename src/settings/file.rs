@@ -5,7 +5,9 @@ use super::value::*;
 use super::{Context, Setting, Takes};
 use crate::input::{DateOrder, Decimal, Error, Format, NO_DELIMITER, Table};
 
-const READING: &[Context] = &[DataView, Profile, Stability, Fit, Predict];
+const READING: &[Context] = &[DataView, Profile, Stability, Fit, Predict, Validate];
+/// `audit` reads a table, but fits nothing.
+const ANY_TABLE: &[Context] = &[DataView, Profile, Stability, Fit, Predict, Validate, Audit];
 
 /// The real data that are built in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +72,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "x",
         takes: Takes::Many("COLUMN"),
         help: "An input, by name or position from 1; by default every column of numbers or dates but y",
-        contexts: READING,
+        contexts: ANY_TABLE,
         live: true,
         parse: |s, text| {
             s.selection.x.extend(column(text));
@@ -82,7 +84,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "y",
         takes: Takes::One("COLUMN"),
         help: "The output; by default the last column of numbers",
-        contexts: READING,
+        contexts: ANY_TABLE,
         live: true,
         parse: |s, text| set(&mut s.selection.y, Ok(column(text))),
         print: |s| s.selection.y.iter().cloned().collect(),
@@ -129,7 +131,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "delimiter",
         takes: Takes::One("NAME"),
         help: "auto, comma, semicolon, tab, space, pipe, or none for one column",
-        contexts: READING,
+        contexts: ANY_TABLE,
         live: false,
         parse: |s, text| {
             let itself = DELIMITERS.iter().find(|entry| entry.1.is_some_and(|byte| text.as_bytes() == [byte]));
@@ -141,7 +143,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "decimal",
         takes: Takes::One("MARK"),
         help: "The decimal mark: auto, point or comma",
-        contexts: READING,
+        contexts: ANY_TABLE,
         live: false,
         parse: |s, text| set(&mut s.format.decimal, named(&DECIMALS, text)),
         print: |s| show(name_of(&DECIMALS, &s.format.decimal)),
@@ -150,7 +152,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "dates",
         takes: Takes::One("ORDER"),
         help: "auto; dmy, mdy or ymd for 01/02/24; none to read 20240102 as a number",
-        contexts: READING,
+        contexts: ANY_TABLE,
         live: false,
         parse: |s, text| set(&mut s.format.dates, named(&DATES, text)),
         print: |s| show(name_of(&DATES, &s.format.dates)),
@@ -159,7 +161,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "sheet",
         takes: Takes::One("SHEET"),
         help: "A workbook's sheet, by name or position from 1",
-        contexts: READING,
+        contexts: ANY_TABLE,
         live: false,
         parse: |s, text| set(&mut s.format.sheet, Ok(column(text))),
         print: |s| s.format.sheet.iter().cloned().collect(),

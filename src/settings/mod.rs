@@ -34,6 +34,8 @@ pub enum Context {
     Stability,
     Fit,
     Predict,
+    Validate,
+    Audit,
 }
 
 use Context::*;
@@ -60,7 +62,12 @@ impl Context {
     }
 
     pub fn pages(self) -> usize {
-        if matches!(self, ScaleView | LengthscaleView) { 2 } else { 1 }
+        if matches!(self, ScaleView | LengthscaleView | DataView) { 2 } else { 1 }
+    }
+
+    /// How far the x axis can be zoomed out, as shares of the data's range.
+    pub fn widest_window(self) -> (f64, f64) {
+        if self == DataView { (-3.5, 4.5) } else { (0.0, 1.0) }
     }
 }
 
@@ -207,7 +214,7 @@ impl Settings {
         }
         // In the explorer a given λ is only a cursor, which may look past the bound.
         let is_past_bound = |bound: f64| self.model.lengthscales.iter().flatten().any(|&given| given > bound);
-        if matches!(self.context, Fit | Predict) && self.model.max_lengthscale.is_some_and(is_past_bound) {
+        if matches!(self.context, Fit | Predict | Validate) && self.model.max_lengthscale.is_some_and(is_past_bound) {
             return Err("--lengthscale is above --max-lengthscale".into());
         }
         if self.context == LengthscaleView && self.model.given_kernel().is_some_and(|kernel| !kernel.is_stationary()) {

@@ -271,13 +271,15 @@ pub fn noise(app: &mut App, forwards: bool) {
 }
 
 fn place_window(settings: &mut Settings, centre: f64, width: f64) {
-    let low = (centre - width / 2.0).clamp(0.0, 1.0 - width);
-    settings.window = (low, (low + width).min(1.0));
+    let (least, most) = settings.context.widest_window();
+    let width = width.min(most - least);
+    let low = (centre - width / 2.0).clamp(least, most - width);
+    settings.window = (low, (low + width).min(most));
 }
 
 pub fn zoom(app: &mut App, inwards: bool) {
     let (low, high) = app.settings.window;
-    let width = ((high - low) * if inwards { 0.5 } else { 2.0 }).clamp(0.5f64.powi(20), 1.0);
+    let width = ((high - low) * if inwards { 0.5 } else { 2.0 }).max(0.5f64.powi(20));
     place_window(&mut app.settings, (low + high) / 2.0, width);
 }
 

@@ -82,7 +82,7 @@ const BINDINGS: &[Binding] = &[
     key([&[Char('z')], &[Char('Z')]], "z", "zoom", EVERYWHERE, "each panel in turn at full size", actions::panel),
     key([&[Char('r')], &[Char('R')]], "r", "new path", TRUTHS, "new path", actions::seed),
     key([&[Char('p')], &[Char('P')]], "p", "kernel", EVERYWHERE, "next kernel", actions::kernel),
-    key([&[Char('v')], &[]], "v", "page", &[ScaleView, LengthscaleView], "next page", actions::page),
+    key([&[Char('v')], &[]], "v", "page", &[ScaleView, LengthscaleView, DataView], "next page", actions::page),
     key([&[Char('r')], &[Char('R')]], "r", "", &[LengthscaleView], "new draws", actions::seed),
     key([&[Char('c')], &[Char('C')]], "c", "", FITS, "λ by ML, CV or MAP", actions::criterion),
     key(
