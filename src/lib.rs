@@ -42,6 +42,9 @@ pub mod input;
 pub mod text;
 
 #[doc(hidden)]
+pub mod verdict;
+
+#[doc(hidden)]
 pub mod study;
 
 #[doc(hidden)]
@@ -68,4 +71,6 @@ pub use gp::{
     search::Status,
 };
 #[doc(inline)]
-pub use study::diagnosis::{Diagnosis, Finding, Verdict};
+pub use study::diagnosis::{Diagnosis, Outlook};
+#[doc(inline)]
+pub use verdict::{Finding, Reach, Verdict};

@@ -8,8 +8,10 @@ use super::{Run, in_file, output};
 use crate::gp::{Mean, Model, Scale};
 use crate::settings::Context;
 use crate::study::Study;
-use crate::study::diagnosis::{Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
+use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
 use crate::text::{self, maybe, number, significant, wrap};
+use crate::verdict::Reach;
+use crate::verdict::reach::describe_distance;
 
 const WIDTH: usize = 80;
 const LABEL: usize = 13;
@@ -18,10 +20,11 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
     let mut facts = vec![(
         "data",
         format!(
-            "{source}: {} against {}, {} rows",
+            "{source}: {} against {}, {} rows{}",
             diagnosis.output,
             diagnosis.inputs.join(", "),
-            text::count(diagnosis.n)
+            text::count(diagnosis.n),
+            diagnosis.shared.as_ref().map(|places| format!(" in {places}")).unwrap_or_default()
         ),
     )];
     let others: Vec<String> = diagnosis
@@ -79,18 +82,34 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
             diagnosis.nugget.map_or("∞".into(), number)
         ),
     ));
-    facts.extend(diagnosis.log_likelihood.map(|value| ("likelihood", format!("log {}", significant(value, 5)))));
-    facts.push((
-        "condition",
-        diagnosis.log10_condition.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2)),
-    ));
+    let condition =
+        diagnosis.log10_condition.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2));
+    let likelihood = maybe(diagnosis.log_likelihood, |value| significant(value, 5));
+    facts.push(("likelihood", format!("log {likelihood}; condition number {condition}")));
     facts.extend(diagnosis.smoothness.map(|smoothness| ("smoothness", smoothness.describe())));
     facts.push(("band set by", basis.title().into()));
     facts
 }
 
+/// A row for each reach, with the numbers of the test that decides it.
+fn reaches(diagnosis: &Diagnosis) -> String {
+    let row = |reach: Reach| {
+        let name = |verdict: Verdict| format!("{:<LABEL$}{}", reach.name(), verdict.title().to_lowercase());
+        let Some(tested) = diagnosis.reach.get(reach) else { return vec![name(Verdict::Untested)] };
+        let (scores, distance) = (tested.scores, describe_distance(tested.distance, &diagnosis.variables));
+        let numbers =
+            [text::percent(scores.coverage), significant(scores.rms_z, 2), number(scores.rmse), scores.r2_text()];
+        [vec![name(tested.verdict), distance], numbers.to_vec()].concat()
+    };
+    let heading = ["held out", "as far as", "holds", "rms z", "rmse", "R²"].map(String::from).to_vec();
+    if diagnosis.reach.between.is_none() {
+        return String::new();
+    }
+    output::table(&[vec![heading], Reach::TESTED.map(row).to_vec()].concat()) + "\n"
+}
+
 /// A hanging paragraph.
-fn hanging(label: &str, indent: usize, text: &str) -> String {
+pub fn hanging(label: &str, indent: usize, text: &str) -> String {
     let line = |(index, line): (usize, String)| format!("{:<indent$}{line}\n", if index == 0 { label } else { "" });
     wrap(text, WIDTH - indent).into_iter().enumerate().map(line).collect()
 }
@@ -106,14 +125,19 @@ fn report(diagnosis: &Diagnosis, model: &Model, source: &str) -> String {
         .map(|(_, finding)| hanging(if finding.verdict.is_some() { "!" } else { "-" }, 2, &finding.message))
         .collect();
     let verdict = hanging("", 0, &format!("{}. {reason}", diagnosis.verdict.title()));
-    format!("{verdict}\n{facts}{}{findings}", if findings.is_empty() { "" } else { "\n" })
+    format!("{verdict}\n{}{facts}{}{findings}", reaches(diagnosis), if findings.is_empty() { "" } else { "\n" })
 }
 
 pub fn run(run: &Run) -> Result<ExitCode> {
     let (table, subject) = run.subject()?;
-    let (diagnosis, fitted) =
-        output::watching("fitting", |watch| Ok((Diagnose(subject.clone()).answer(watch)?, subject.fitted(watch)?)))
-            .map_err(in_file(&table))?;
+    let work = |watch: &crate::numeric::watch::Watch| {
+        let mut diagnosis = Diagnose(subject.clone()).answer(&watch.part(0.0, 0.9))?;
+        if diagnosis.wants_advice() {
+            diagnosis.findings.extend(Advise(subject.clone()).answer(&watch.part(0.9, 1.0))?);
+        }
+        Ok((diagnosis, subject.fitted(watch)?))
+    };
+    let (diagnosis, fitted) = output::watching("fitting", work).map_err(in_file(&table))?;
     repeats_note(&fitted.fit).iter().for_each(|text| output::note(text));
     run.figure(|| Ok(run.view(Context::DataView, &table)))?;
     if run.settings.options.json {

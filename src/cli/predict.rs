@@ -13,6 +13,7 @@ use crate::numeric::spaced;
 use crate::settings::Context;
 use crate::study::diagnosis::{Diagnosis, Verdict, repeats_note};
 use crate::text;
+use crate::verdict::Reach;
 
 /// One `--at`.
 pub fn place(text: &str, inputs: &[Variable], order: Option<DateOrder>) -> Result<Vec<f64>, Usage> {
@@ -80,6 +81,7 @@ struct Rows<'a> {
     inputs: &'a [Variable],
     at: &'a Points,
     predictions: &'a [Prediction],
+    reaches: &'a [Reach],
 }
 
 #[derive(serde::Serialize)]
@@ -87,6 +89,8 @@ struct Row<'a> {
     x: Value,
     #[serde(flatten)]
     prediction: &'a Prediction,
+    median: f64,
+    reach: Reach,
 }
 
 impl Serialize for Rows<'_> {
@@ -98,7 +102,8 @@ impl Serialize for Rows<'_> {
                 .zip(self.at.point(i))
                 .map(|(input, x)| input.as_time(x).map_or(x.into(), Value::from))
                 .collect();
-            Row { x: if x.len() == 1 { x.remove(0) } else { x.into() }, prediction }
+            let x = if x.len() == 1 { x.remove(0) } else { x.into() };
+            Row { x, prediction, median: prediction.mean, reach: self.reaches[i] }
         }))
     }
 }
@@ -121,7 +126,7 @@ impl Rows<'_> {
             self.inputs
                 .iter()
                 .map(|input| inert(&input.name))
-                .chain(["mean", "sd", "sd_y", "lower", "upper"].map(String::from)),
+                .chain(["mean", "sd", "sd_y", "lower", "upper", "median", "reach"].map(String::from)),
         )?;
         out.write_all(&header.into_inner().map_err(|error| error.into_error())?)?;
         for (i, row) in self.predictions.iter().enumerate() {
@@ -130,9 +135,9 @@ impl Rows<'_> {
                 .iter()
                 .zip(self.at.point(i))
                 .map(|(input, x)| input.as_time(x).unwrap_or_else(|| text::exact(x)));
-            let band = [Some(row.mean), row.sd, row.sd_y, row.lower, row.upper]
+            let band = [Some(row.mean), row.sd, row.sd_y, row.lower, row.upper, Some(row.mean)]
                 .map(|value| value.map(text::exact).unwrap_or_default());
-            writeln!(out, "{}", place.chain(band).collect::<Vec<_>>().join(","))?;
+            writeln!(out, "{},{}", place.chain(band).collect::<Vec<_>>().join(","), self.reaches[i].name())?;
         }
         Ok(())
     }
@@ -143,17 +148,19 @@ pub fn run(run: &Run) -> Result<()> {
     let dataset = subject.source.load()?;
     let at = places(run, &dataset)?;
     let work = |watch: &crate::numeric::watch::Watch| {
-        let fitted = subject.fitted(&watch.part(0.0, 0.8))?;
-        let predictions = fitted.fit.predict_watched(&at, &watch.part(0.8, 0.95))?;
-        let diagnosis = Diagnosis::named(&fitted.fit, &dataset.inputs, &dataset.output, false, &watch.part(0.95, 1.0))?;
-        Ok((predictions, diagnosis, repeats_note(&fitted.fit)))
+        let fitted = subject.fitted(&watch.part(0.0, 0.7))?;
+        let predictions = fitted.fit.predict_watched(&at, &watch.part(0.7, 0.8))?;
+        let diagnosis =
+            Diagnosis::named(&fitted.fit, &dataset.inputs, &dataset.output, Some(&at), &watch.part(0.8, 1.0))?;
+        Ok((predictions, diagnosis.at(&at)?, diagnosis, repeats_note(&fitted.fit)))
     };
-    let (predictions, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
+    let (predictions, outlook, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
     repeats.iter().for_each(|text| output::note(text));
     let names = format!("{} against {}", diagnosis.output, diagnosis.inputs.join(", "));
-    let reason =
-        if diagnosis.verdict == Verdict::Calibrated { String::new() } else { format!(" {}", diagnosis.summary) };
-    output::note(&format!("{names}, {}. {}.{reason}", diagnosis.kernel.title(), diagnosis.verdict.title()));
+    output::note(&format!("{names}, {}. {}.", diagnosis.kernel.title(), outlook.verdict.title()));
+    let no_skill =
+        diagnosis.findings.iter().filter(|finding| finding.code == "no-skill").map(|finding| &finding.message);
+    outlook.warnings.iter().chain(no_skill).for_each(|text| output::note(text));
     let missing = predictions.iter().filter(|prediction| prediction.sd.is_none()).count();
     if missing > 0 && diagnosis.verdict != Verdict::IllPosed {
         let why = if diagnosis.matched_smoothness.is_some() {
@@ -164,9 +171,9 @@ pub fn run(run: &Run) -> Result<()> {
         output::note(&format!("the band is left empty at {} of the places: {why}", text::count(missing)));
     }
     run.figure(|| Ok(run.view(Context::DataView, &table)))?;
-    let rows = Rows { inputs: &dataset.inputs, at: &at, predictions: &predictions };
+    let rows = Rows { inputs: &dataset.inputs, at: &at, predictions: &predictions, reaches: &outlook.reaches };
     if run.settings.options.json {
-        output::json(&Answer(diagnosis.verdict, rows))
+        output::json(&Answer(outlook.verdict, rows))
     } else {
         output::stream(|out| rows.write_csv(out))
     }

@@ -214,6 +214,17 @@ impl Data {
         Self { points, y: self.y.iter().rev().copied().collect(), slopes: Vec::new(), lines: Vec::new() }
     }
 
+    /// The same rows with the inputs in another order.
+    pub(crate) fn with_inputs(&self, order: &[usize]) -> Result<Self, Error> {
+        let points = Points::new(order.iter().map(|&input| self.points.input(input).to_vec()).collect())?;
+        Self::from_rows(
+            points,
+            self.y.clone(),
+            self.slopes.clone(),
+            (0..self.len()).map(|row| self.line(row)).collect(),
+        )
+    }
+
     /// The path whose steps these values are.
     pub(crate) fn accumulated(mut self) -> Result<Self, Error> {
         (1..self.len()).for_each(|row| self.y[row] += self.y[row - 1]);
@@ -225,6 +236,14 @@ impl Data {
         let mut data = self.clone();
         data.y[row] = value;
         data
+    }
+
+    /// How many distinct values an input takes.
+    pub(crate) fn levels(&self, input: usize) -> usize {
+        let mut values = self.points.input(input).to_vec();
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        values.len()
     }
 
     /// The range of one input and the gaps between its distinct values.

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
+use super::caution::cautious;
 use super::error::within_reach;
+use super::leave_out::{Miss, PLACES_FOR_A_LENGTHSCALE, place_folds};
 use super::matched::Matched;
 use super::objective::Objective;
+use super::places::Places;
 use super::posterior::Demand;
 use super::prepare::prepare;
-use super::refit::optimism;
 use super::resolution::resolution;
+use super::ruler::Ruler;
 use super::scales::Scales;
 use super::search::{self, Estimate, Noise, Status};
 use super::solver::{Evidence, Residuals};
 use super::structure::Trend;
 use super::{Covariance, Criterion, Data, Error, Kernel, Model, Points, Posterior, Problem, Scale};
-use crate::numeric::stats::band_multiplier;
+use crate::numeric::stats::{band_multiplier, mean_square};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
@@ -38,7 +41,7 @@ pub struct Prediction {
 
 /// The numbers of a fit that has a band.
 #[derive(Clone, Debug)]
-pub(crate) struct Measures {
+pub struct Measures {
     pub evidence: Evidence,
     pub left_out: Residuals,
     pub scales: Scales,
@@ -51,16 +54,34 @@ pub(crate) struct Measures {
     /// Whether σ² grows without end along with λ, while the band stays.
     pub scale_diverges: bool,
     pub matched: Option<Matched>,
-    /// The mean of z² when the lengthscales too are estimated without each point, where rows are few.
+    pub ruler: Ruler,
+    pub places: Places,
+    /// The covariance that keeps a band along inputs that few places have shown no effect of.
+    pub cautious: Option<Covariance>,
+    /// The misses of whole places, fold by fold, where rows share places or the fit was repeated without them.
+    pub by_place: Option<Vec<Vec<Miss>>>,
+    /// The mean of z² over whole places, under the σ² for single rows.
+    pub at_new_places: Option<f64>,
+    /// The mean of z² when the lengthscales too are estimated without each place, where places are few.
     pub optimism: Option<f64>,
-    /// What the CV band's variance is multiplied by to allow for that.
+    /// What the CV band's variance at a new place is multiplied by, to allow for those two.
     pub widening: f64,
 }
 
 impl Measures {
-    /// The σ² that predictions use.
+    /// The σ² that predictions at new places use.
     pub fn band_scale(&self) -> Wide {
         self.scale * self.widening
+    }
+
+    /// CV's σ² when whole places are left out, over that for single rows.
+    pub fn cv_by_place(&self) -> Option<f64> {
+        Some((self.scale * self.at_new_places? / self.scales.cv?).to_f64())
+    }
+
+    /// The σ² behind the noise, which rows that share a place show directly.
+    fn noise_scale(&self) -> Wide {
+        if self.places.sharing.is_some() { self.scale } else { self.band_scale() }
     }
 }
 
@@ -78,6 +99,8 @@ pub struct Fit {
     pub(crate) repeated_lines: Vec<usize>,
     /// The step to which y is rounded, where the nugget is estimated; otherwise 0.
     pub(crate) resolution: f64,
+    /// How exact its numbers must be.
+    pub(crate) demand: Demand,
 }
 
 impl Fit {
@@ -93,15 +116,68 @@ impl Fit {
             (true, _) => 0.7,
         };
         let mut fit = Self::estimated(data, model, true, &watch.part(0.0, split))?
-            .measured(&watch.part(split, (1.0 + split) / 2.0))?;
-        let optimism =
-            if fit.measures.is_some() { optimism(&fit, &watch.part((1.0 + split) / 2.0, 1.0))? } else { None };
-        if let Some(measures) = &mut fit.measures {
-            measures.optimism = optimism;
-            measures.widening =
-                optimism.filter(|_| fit.model.scale == Scale::Cv).map_or(1.0, |optimism| optimism.max(1.0));
+            .measured(&watch.part(split, (2.0 * split + 1.0) / 3.0))?;
+        if fit.is_flattered() {
+            fit.cross_validate_by_refitting(&watch.part((2.0 * split + 1.0) / 3.0, 1.0))?;
         }
         Ok(fit)
+    }
+
+    /// How many lengthscales were estimated, if the places are few for them.
+    fn tuned_on_few(&self, places: &Places) -> Option<usize> {
+        let tuned = self.estimate.statuses.iter().filter(|&&status| status != Status::Fixed).count();
+        (tuned > 1 && places.count < PLACES_FOR_A_LENGTHSCALE * tuned).then_some(tuned)
+    }
+
+    /// Whether the lengthscales were tuned on so few places that an honest test must estimate them again.
+    pub(crate) fn is_flattered(&self) -> bool {
+        let is_few = |measures: &Measures| self.tuned_on_few(&measures.places).is_some() && measures.places.count > 4;
+        self.measures.as_ref().is_some_and(is_few) && !self.is_all_noise()
+    }
+
+    /// Repeats the fit without each fold, and widens the CV band if the misses then are larger.
+    fn cross_validate_by_refitting(&mut self, watch: &Watch) -> Result<(), Error> {
+        let (Some(measures), rows) = (&self.measures, self.problem.len()) else { return Ok(()) };
+        let misses =
+            self.misses(&place_folds(&measures.places, rows, if rows <= 200 { 10 } else { 4 }), true, watch)?;
+        if let (Some(optimism), Some(measures)) = (mean_z_squared(&misses), &mut self.measures) {
+            measures.by_place = Some(misses);
+            measures.optimism = Some(optimism);
+            self.widen(Some(optimism));
+        }
+        Ok(())
+    }
+
+    /// Leaves out whole places where rows share them, and widens the CV band at new places if they need it.
+    fn cross_validate_by_place(&mut self, watch: &Watch) -> Result<(), Error> {
+        let shared = self.measures.as_ref().filter(|measures| measures.places.sharing.is_some());
+        let (Some(measures), rows) = (shared, self.problem.len()) else { return Ok(()) };
+        let folds = place_folds(&measures.places, rows, if rows <= 500 { 100 } else { 10 });
+        let misses = self.misses(&folds, false, watch)?;
+        if let (Some(ratio), Some(measures)) = (mean_z_squared(&misses), &mut self.measures) {
+            measures.by_place = Some(misses);
+            measures.at_new_places = Some(ratio);
+            self.widen(Some(ratio));
+        }
+        Ok(())
+    }
+
+    /// Multiplies the variance of a CV band by a mean of z², if that is above 1.
+    pub(super) fn widen(&mut self, ratio: Option<f64>) {
+        let factor = ratio.filter(|&ratio| ratio > 1.0 && self.model.scale == Scale::Cv);
+        if let (Some(factor), Some(measures)) = (factor, &mut self.measures) {
+            measures.widening *= factor;
+            measures.by_place.iter_mut().flatten().flatten().for_each(|miss| miss.sd *= factor.sqrt());
+        }
+    }
+
+    /// Another model on the same data, searched in `f64` and tested as this one was.
+    pub(crate) fn rival(&self, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        let mut rival = Self::quickly(self.problem.data.clone(), model, watch)?;
+        if self.is_flattered() || rival.is_flattered() {
+            rival.cross_validate_by_refitting(watch)?;
+        }
+        Ok(rival)
     }
 
     /// With a search that stays in `f64`, and no refits of its own.
@@ -121,11 +197,16 @@ impl Fit {
         let mut estimates =
             search::estimate(&problem, &model, rounding_variance(resolution / problem.unit), refine, watch)?;
         let estimate = estimates.remove(0);
-        Ok(Self { problem, model, estimate, runners_up: estimates, measures: None, repeated_lines, resolution })
+        let demand = if refine { Demand::FULL } else { Demand::FLOAT };
+        Ok(Self { problem, model, estimate, runners_up: estimates, measures: None, repeated_lines, resolution, demand })
     }
 
+    /// Everything that follows from the estimate, short of refitting.
     fn measured(self, watch: &Watch) -> Result<Self, Error> {
-        Ok(Self { measures: if self.estimate.trend.is_none() { self.measure(watch)? } else { None }, ..self })
+        let measures = if self.estimate.trend.is_none() { self.measure(&watch.part(0.0, 0.5))? } else { None };
+        let mut fit = Self { measures, ..self };
+        fit.cross_validate_by_place(&watch.part(0.5, 1.0))?;
+        Ok(fit)
     }
 
     /// The objective that the search minimised.
@@ -148,6 +229,12 @@ impl Fit {
         let matched = (self.model.scale == Scale::Matched).then(|| Matched::of(&self.problem)).transpose()?;
         let (collapses, scale_diverges) = self.limit(&watch.silent())?;
         let scale = estimated.max(least);
+        let ruler = Ruler::new(&self.problem.data);
+        let places = Places::find(&self.problem.data, &ruler);
+        let cautious = match self.tuned_on_few(&places) {
+            Some(_) => cautious(&self.objective(self.demand.for_tests(), watch), &self.estimate)?,
+            None => None,
+        };
         let measures = Measures {
             evidence,
             left_out,
@@ -157,6 +244,11 @@ impl Fit {
             noise_share,
             scale_diverges,
             matched,
+            ruler,
+            places,
+            cautious,
+            by_place: None,
+            at_new_places: None,
             optimism: None,
             widening: 1.0,
         };
@@ -185,9 +277,9 @@ impl Fit {
             vec![low + (high - low) * 0.381_966_011]
         };
         let (probe, objective) =
-            (Points::new((0..points.inputs()).map(inside).collect())?, self.objective(Demand::FULL, watch));
+            (Points::new((0..points.inputs()).map(inside).collect())?, self.objective(self.demand, watch));
         let at = |covariance: &Covariance| {
-            let posterior = Posterior::new(&self.problem, covariance, Demand::FULL, watch)?;
+            let posterior = Posterior::new(&self.problem, covariance, self.demand, watch)?;
             let (scale, band) = (objective.score_of(covariance, &posterior)?.scale, posterior.predict(&probe, watch)?);
             Ok((scale * band.unit * band.variances[0], scale))
         };
@@ -198,7 +290,7 @@ impl Fit {
     }
 
     pub(crate) fn posterior(&self, watch: &Watch) -> Result<Posterior<'_>, Error> {
-        Posterior::new(&self.problem, &self.estimate.covariance, Demand::FULL, watch)
+        Posterior::new(&self.problem, &self.estimate.covariance, self.demand, watch)
     }
 
     /// The kernel, as given or chosen.
@@ -216,7 +308,7 @@ impl Fit {
 
     /// σ²η, the variance of the noise; `None` where the band collapses.
     pub fn noise_variance(&self) -> Option<f64> {
-        (self.measures.as_ref()?.band_scale() * self.estimate.covariance.nugget).representable()
+        (self.measures.as_ref()?.noise_scale() * self.estimate.covariance.nugget).representable()
     }
 
     /// The log likelihood at the given σ² or, where σ² is estimated, at the σ² that maximises it.
@@ -236,7 +328,18 @@ impl Fit {
 
     pub(crate) fn predict_watched(&self, at: &Points, watch: &Watch) -> Result<Vec<Prediction>, Error> {
         self.check_places(at)?;
-        let (problem, x) = (&self.problem, at.input(0));
+        self.predict_from(&self.problem, at, self.demand, watch)
+    }
+
+    /// With the fitted parameters, from the rows of `problem`.
+    pub(super) fn predict_from(
+        &self,
+        problem: &Problem,
+        at: &Points,
+        demand: Demand,
+        watch: &Watch,
+    ) -> Result<Vec<Prediction>, Error> {
+        let x = at.input(0);
         let bare = |value: f64, x: f64| Prediction {
             mean: problem.restore(value, x),
             sd: None,
@@ -247,16 +350,32 @@ impl Fit {
         if let Some(trend) = &self.estimate.trend {
             return Ok((0..at.len()).map(|i| bare(trend.at(&at.point(i)), x[i])).collect());
         }
-        let predictions = self.posterior(&watch.part(0.0, 0.5))?.predict(at, &watch.part(0.5, 1.0))?;
+        let under = |covariance: &Covariance, watch: &Watch| {
+            Posterior::new(problem, covariance, demand, &watch.part(0.0, 0.5))?.predict(at, &watch.part(0.5, 1.0))
+        };
+        let predictions = under(&self.estimate.covariance, watch)?;
+        let cautious = self.measures.as_ref().and_then(|measures| measures.cautious.as_ref());
+        let cautious = cautious.map(|cautious| within_reach(under(cautious, &watch.silent()))).transpose()?.flatten();
         let multiplier = band_multiplier(self.model.level);
         let predict = |i: usize| {
             let bare = bare(predictions.means[i], x[i]);
             let Some(measures) = &self.measures else { return bare };
-            let variance = match measures.matched {
+            let is_known = measures.places.sharing.is_some()
+                && measures.places.is_known(&measures.ruler, problem.data.points(), &at.point(i));
+            let scale = if is_known { measures.scale } else { measures.band_scale() };
+            let mut variance = match measures.matched {
                 Some(matched) => problem.unit_squared() * matched.variance_at(problem, x[i]),
-                None => measures.band_scale() * predictions.unit * predictions.variances[i],
+                None => scale * predictions.unit * predictions.variances[i],
             };
-            let noise = measures.band_scale() * self.estimate.covariance.nugget;
+            if let Some(other) = cautious.as_ref().filter(|other| !other.variances[i].is_nan()) {
+                let own = scale * other.unit * other.variances[i];
+                variance = if predictions.variances[i].is_nan() { own } else { variance.max(own) };
+            }
+            // At a new place, what widening adds to the noise of known ones is uncertainty about f there.
+            let noise = measures.noise_scale() * self.estimate.covariance.nugget;
+            if !is_known && measures.places.sharing.is_some() {
+                variance = variance + noise * (measures.widening - 1.0);
+            }
             let [sd, sd_y] = [variance, variance + noise].map(|variance| variance.sqrt().representable());
             let end = |sign: f64| sd_y.map(|sd| bare.mean + sign * multiplier * sd);
             Prediction { sd, sd_y, lower: end(-1.0), upper: end(1.0), ..bare }
@@ -282,6 +401,10 @@ impl Fit {
     pub(crate) fn is_all_noise(&self) -> bool {
         self.estimate.noise == Noise::Everything
     }
+}
+
+fn mean_z_squared(misses: &[Vec<Miss>]) -> Option<f64> {
+    Some(mean_square(&misses.iter().flatten().map(Miss::z).collect::<Vec<_>>())).filter(|mean| mean.is_finite())
 }
 
 /// Rounding to a step adds noise of variance step²/12.

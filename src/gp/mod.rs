@@ -1,19 +1,23 @@
 //! Gaussian processes: kernels, models, solvers, estimators and posteriors.
 
+mod caution;
 pub mod covariance;
 pub mod data;
 pub mod error;
 pub mod fit;
+pub mod forecast;
 pub mod kernel;
+pub mod leave_out;
 pub mod matched;
 pub mod model;
 pub mod objective;
+pub mod places;
 pub mod posterior;
 pub mod prepare;
 pub mod prior;
 pub mod problem;
-mod refit;
 pub mod resolution;
+pub mod ruler;
 pub mod scales;
 pub mod search;
 pub mod smoothness;

@@ -170,8 +170,7 @@ impl<'a> Objective<'a> {
         covariances: &'c [Covariance],
         f: impl Fn(&'c Covariance) -> Result<T, Error> + Send + Sync,
     ) -> Result<Vec<T>, Error> {
-        let markov = covariances.iter().all(|c| solver::is_markov(self.problem, c.kernel));
-        let large = self.problem.len() > if markov { 200_000 } else { 2_000 };
+        let large = covariances.iter().any(|c| solver::is_large(self.problem, c.kernel));
         if large { covariances.iter().map(f).collect() } else { covariances.par_iter().map(f).collect() }
     }
 

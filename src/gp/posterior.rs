@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::solver::{self, Answer, Checked, Evidence, Predictions, ROUGH, Residuals, Solver};
+use super::solver::{self, Answer, Checked, Evidence, Forecast, Predictions, ROUGH, Residuals, Solver};
 use super::{Covariance, Error, MOST_PRECISE_ROWS, Points, Problem};
 use crate::numeric::watch::Watch;
 
@@ -23,6 +23,11 @@ impl Demand {
     /// For locating a minimum, which sharpens as the data grow.
     pub fn for_search(rows: usize) -> Self {
         Self(Some(1e-10 * (rows * rows) as f64))
+    }
+
+    /// For tests of a band, which need a digit or two: arbitrary precision only where `f64` has none.
+    pub fn for_tests(self) -> Self {
+        Self(self.0.map(|_| ROUGH))
     }
 
     pub fn allows_precise(self, rows: usize) -> bool {
@@ -99,6 +104,10 @@ impl<'a> Posterior<'a> {
 
     pub fn leave_one_out(&self, watch: &Watch) -> Result<Checked<Residuals>, Error> {
         self.ask(watch, |solver| solver.leave_one_out(watch))
+    }
+
+    pub fn forecasts(&self, asked: &[(usize, usize)], watch: &Watch) -> Result<Vec<Forecast>, Error> {
+        Ok(self.ask(watch, |solver| Ok(solver.forecasts(asked)))?.value)
     }
 
     pub fn log10_condition(&self, watch: &Watch) -> Result<f64, Error> {

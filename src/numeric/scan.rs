@@ -112,12 +112,13 @@ impl Scan {
     }
 }
 
-/// Continues `grid` past its last point in growing steps, until it rises or levels off.
+/// Continues `grid` past its last point in growing steps, until it rises or levels off. The first step is always
+/// taken, since a peak inside the grid's last step can hide a fall beyond it.
 fn extend<E>(grid: &mut Vec<Sample>, limit: f64, sample: &impl Fn(&[f64]) -> Result<Vec<Sample>, E>) -> Result<(), E> {
-    let mut step = 2.0 * STEP;
+    let (mut step, length) = (2.0 * STEP, grid.len());
     while let [.., (_, Some(before)), (at, Some(last))] = grid[..] {
         let overflowed = last.value == f64::INFINITY && grid.iter().all(|s| value(s) == f64::INFINITY);
-        if at == limit || (before.matches_or_beats(last) && !overflowed) {
+        if at == limit || (grid.len() > length && before.matches_or_beats(last) && !overflowed) {
             break;
         }
         let next = if (limit - at).abs() <= step { limit } else { at + step.copysign(limit - at) };
@@ -201,7 +202,7 @@ mod tests {
 
     #[test]
     fn the_deeper_of_two_dips_is_found_even_far_outside_the_range() {
-        let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 4000.0 - 1.0)));
+        let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 1000.0 - 1.0)));
         assert_eq!(found.place, Place::Inside);
         assert!((found.at - 90.0).abs() < 1e-3);
     }

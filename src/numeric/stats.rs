@@ -2,6 +2,9 @@
 
 use std::f64::consts::SQRT_2;
 
+use statrs::function::beta::checked_beta_reg;
+use statrs::function::gamma::checked_gamma_ur;
+
 /// P(Z > z) for a standard normal Z.
 pub fn normal_tail(z: f64) -> f64 {
     libm::erfc(z / SQRT_2) / 2.0
@@ -22,10 +25,30 @@ pub fn bisect(mut low: f64, mut high: f64, steps: usize, f: impl Fn(f64) -> f64)
     (low + high) / 2.0
 }
 
-/// P(χ²ₖ > x) by the cube-root approximation of Wilson and Hilferty.
+/// P(χ²ₖ > x), for any k above 0.
 pub fn chi_squared_tail(x: f64, degrees: f64) -> f64 {
-    let variance = 2.0 / (9.0 * degrees);
-    normal_tail(((x / degrees).cbrt() - 1.0 + variance) / variance.sqrt())
+    if x > 0.0 { checked_gamma_ur(degrees / 2.0, x / 2.0).unwrap_or(0.0) } else { 1.0 }
+}
+
+/// The chance of `count` or more successes in `trials`, where neither need be whole.
+pub fn binomial_tail(count: f64, trials: f64, chance: f64) -> f64 {
+    checked_beta_reg(count, trials - count + 1.0, chance).unwrap_or(1.0)
+}
+
+/// The least of the values that at least `share` of them do not exceed. NaN if there are none.
+pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
+    let rank = ((share * values.len() as f64).ceil() as usize).saturating_sub(1).min(last);
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
+/// The root mean square, even of values whose squares would overflow.
+pub fn rms(values: &[f64]) -> f64 {
+    let size = super::largest_magnitude(values);
+    if size == 0.0 || size.is_infinite() {
+        return size;
+    }
+    size * (values.iter().map(|value| (value / size).powi(2)).sum::<f64>() / values.len() as f64).sqrt()
 }
 
 pub fn mean(values: &[f64]) -> f64 {

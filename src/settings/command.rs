@@ -14,6 +14,8 @@ const MOST_PLACES: usize = crate::gp::MOST_ROWS;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
+    /// Whether the plain model was asked for by name.
+    pub plain: bool,
     pub json: bool,
     pub check: bool,
     pub no_condition: bool,

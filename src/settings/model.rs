@@ -7,7 +7,7 @@ use crate::gp::{Criterion, Geometry, KernelChoice, Mean, Prior, Scale};
 use crate::text::exact;
 
 const MODELLED: &[Context] =
-    &[ScaleView, LengthscaleView, MapView, DataView, Rates, Map, Profile, Stability, Fit, Predict];
+    &[ScaleView, LengthscaleView, MapView, DataView, Rates, Map, Profile, Stability, Fit, Predict, Validate];
 
 const SCALES: [(&str, Scale); 5] = [
     ("ml", Scale::Ml),
@@ -51,6 +51,15 @@ fn print_prior(prior: Prior) -> String {
 }
 
 pub const SETTINGS: &[Setting] = &[
+    Setting {
+        name: "plain",
+        takes: Takes::Nothing,
+        help: "The papers' model: one kernel, a constant mean, one noise level and plugged-in parameters",
+        contexts: &[DataView, Profile, Stability, Fit, Predict, Validate],
+        live: true,
+        parse: |s, text| set(&mut s.options.plain, switch(text)),
+        print: |s| show_switch(s.options.plain),
+    },
     Setting {
         name: "kernel",
         takes: Takes::One("NAME"),
@@ -159,7 +168,20 @@ pub const SETTINGS: &[Setting] = &[
         name: "level",
         takes: Takes::One("P"),
         help: "The band's probability",
-        contexts: MODELLED,
+        contexts: &[
+            ScaleView,
+            LengthscaleView,
+            MapView,
+            DataView,
+            Rates,
+            Map,
+            Profile,
+            Stability,
+            Fit,
+            Predict,
+            Validate,
+            Audit,
+        ],
         live: true,
         parse: |s, text| {
             set(&mut s.model.level, number_that(text, |p| p > 0.0 && p < 1.0, "a number between 0 and 1, such as 0.95"))

@@ -37,9 +37,10 @@ fn left_out(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Pan
         return no_band(TITLE);
     }
     let (multiplier, checks) = (band_multiplier(level), diagnosis.and_then(|diagnosis| diagnosis.checks.as_ref()));
-    let limit = checks.and_then(|checks| checks.outliers.as_ref()).map_or(f64::INFINITY, |outliers| outliers.limit);
+    let limit =
+        checks.and_then(|checks| checks.held_out.outliers.as_ref()).map_or(f64::INFINITY, |outliers| outliers.limit);
     let (far, near) = section.dots.iter().map(|dot| (dot.x, dot.z)).partition(|point| point.1.abs() > limit);
-    let regions = checks.and_then(|checks| checks.regions.as_ref());
+    let regions = checks.and_then(|checks| checks.held_out.regions.as_ref());
     let parts = regions.and_then(|regions| regions.by_input.get(section.along)).into_iter().flatten();
     let outline = parts
         .flat_map(|part| {
@@ -54,7 +55,7 @@ fn left_out(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Pan
         Layer::marks("outlier", Role::Fault, Mark::Cross, far),
     ];
     let y = Axis::symmetric("z", largest_magnitude(&z).max(1.5 * multiplier) * 1.02);
-    let note = checks.map(|checks| format!("{} inside", text::percent(checks.coverage))).unwrap_or_default();
+    let note = checks.map(|checks| format!("{} inside", text::percent(checks.held_out.coverage))).unwrap_or_default();
     Panel::chart(TITLE, Chart::new(Axis::along(&section.input, section.range), y, layers)).noting(note)
 }
 
@@ -134,8 +135,9 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
     // The other studies start from this one's fit, so they wait for it.
     let (diagnosis, is_fitted) = (latest.output(), latest.updating.is_none());
     let inputs = diagnosis.map_or(1, |diagnosis| diagnosis.variables.len());
-    let worst =
-        diagnosis.and_then(|diagnosis| diagnosis.checks.as_ref()?.regions.as_ref()).filter(|regions| regions.fails);
+    let worst = diagnosis
+        .and_then(|diagnosis| diagnosis.checks.as_ref()?.held_out.regions.as_ref())
+        .filter(|regions| regions.fails);
     let along = settings.along.or(worst.map(|regions| regions.input)).unwrap_or(0).min(inputs - 1);
     let slot = along.min(model.lengthscale_count(inputs) - 1);
     let band = board.ask_as(0, Band(Slice { subject: subject.clone(), along, window: settings.window }), is_fitted);

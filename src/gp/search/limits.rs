@@ -1,5 +1,6 @@
 //! After a descent: whether each parameter is really best at one of its limits.
 
+use super::noise::{ALL_NOISE, SUBSTANTIAL};
 use super::space::{Parameter, Space, still_open};
 use super::{Estimate, Noise, Status};
 use crate::gp::objective::Objective;
@@ -18,7 +19,7 @@ fn try_move(space: &Space, estimate: &mut Estimate, covariance: Covariance) -> R
 }
 
 /// Descends again in the parameters that `keep` picks. Returns whether precision stopped it.
-fn polish(space: &Space, estimate: &mut Estimate, keep: impl Fn(&Parameter) -> bool) -> Result<bool, Error> {
+pub fn polish(space: &Space, estimate: &mut Estimate, keep: impl Fn(&Parameter) -> bool) -> Result<bool, Error> {
     let rest = Space {
         base: estimate.covariance.clone(),
         free: space.free.iter().copied().filter(keep).collect(),
@@ -81,7 +82,7 @@ fn settle_lengthscale(space: &Space, estimate: &mut Estimate, slot: usize) -> Re
 pub fn settle(space: &Space, descent: Descent) -> Result<Estimate, Error> {
     let mut estimate = space.estimate(space.covariance(&descent.at), descent.height);
     if space.free.contains(&Parameter::Nugget) {
-        let all_noise = estimate.covariance.with_nugget(1e15);
+        let all_noise = estimate.covariance.with_nugget(ALL_NOISE);
         if space.objective.given_scale().is_none() && try_move(space, &mut estimate, all_noise)? {
             space.free_slots().into_iter().for_each(|slot| estimate.statuses[slot] = Status::Vanishing);
             return Ok(Estimate { noise: Noise::Everything, ..estimate });
@@ -139,7 +140,8 @@ fn is_brittle(estimate: &Estimate) -> bool {
 /// narrowest. So one that gains less than Schwarz's log N is dropped, if the data's rounding allows. One that only
 /// keeps `f64` within reach is no evidence of noise at all, and gives way to a shorter λ if that costs little.
 pub fn drop_idle_nugget(objective: &Objective, estimate: &mut Estimate) -> Result<(), Error> {
-    if !matches!(estimate.noise, Noise::Found | Noise::Float) || estimate.covariance.nugget == 0.0 {
+    let is_small = estimate.covariance.nugget > 0.0 && estimate.covariance.nugget < SUBSTANTIAL;
+    if !matches!(estimate.noise, Noise::Found | Noise::Float) || !is_small {
         return Ok(());
     }
     let (space, price) = (still_open(objective.clone(), estimate), (objective.problem.len() as f64).ln());

@@ -1,16 +1,21 @@
 //! Estimating the kernel, the lengthscales and the nugget.
 
+mod escape;
 mod joint;
 mod limits;
 mod line;
+mod noise;
 mod space;
 mod starts;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::error::within_reach;
 use super::objective::Objective;
 use super::posterior::Demand;
+use super::ruler::canonical_inputs;
 use super::structure::{Trend, constant_inputs};
 use super::{Covariance, Error, Geometry, Kernel, KernelChoice, MOST_PRECISE_ROWS, Model, Problem};
 use crate::numeric::scan::Height;
@@ -102,6 +107,35 @@ pub fn estimate(
     if let Some(collapse) = Trend::find(problem).and_then(|trend| collapse(problem, model, &candidates, trend)) {
         return Ok(vec![collapse]);
     }
+    if problem.data.inputs() == 1 {
+        return rank_kernels(problem, model, noise_floor, refine, watch);
+    }
+    // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
+    let order = canonical_inputs(&problem.data);
+    let back: Vec<usize> = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
+    let reordered = Problem::new(Arc::new(problem.data.with_inputs(&order)?), model.mean)?;
+    let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
+    let mut found = rank_kernels(&reordered, &model, noise_floor, refine, watch)?;
+    for estimate in &mut found {
+        estimate.covariance.lengthscales = picked(&estimate.covariance.lengthscales, &back);
+        estimate.statuses = picked(&estimate.statuses, &back);
+    }
+    Ok(found)
+}
+
+/// One value for each input, in another order. A single value stands for them all.
+fn picked<T: Copy>(values: &[T], order: &[usize]) -> Vec<T> {
+    if values.len() == order.len() { order.iter().map(|&input| values[input]).collect() } else { values.to_vec() }
+}
+
+fn rank_kernels(
+    problem: &Problem,
+    model: &Model,
+    noise_floor: Wide,
+    refine: bool,
+    watch: &Watch,
+) -> Result<Vec<Estimate>, Error> {
+    let candidates = candidates(problem, model);
     let mut objective = Objective::new(problem, model, Demand::FLOAT, watch).paced(watch, 50 * candidates.len());
     objective.noise_floor = noise_floor;
     let search = |&(kernel, free_order): &(Kernel, bool)| within_reach(search(&objective, kernel, free_order));
@@ -130,12 +164,12 @@ pub fn estimate(
         }
     }
     rank(&mut found);
-    if let Some(leader) =
-        found.first_mut().filter(|_| model.kernel == KernelChoice::Auto && problem.len() > MOST_PRECISE_ROWS)
-    {
+    let leader = found.first_mut().ok_or(Error::BeyondPrecision)?;
+    if model.kernel == KernelChoice::Auto && problem.len() > MOST_PRECISE_ROWS {
         limits::drop_idle_nugget(&objective, leader)?;
     }
-    if found.is_empty() { Err(Error::BeyondPrecision) } else { Ok(found) }
+    noise::include_noise(&objective, leader)?;
+    Ok(found)
 }
 
 /// Each kernel to try, and whether its order is free.

@@ -29,7 +29,7 @@ pub struct Space<'a> {
     pub free: Vec<Parameter>,
     /// For each lengthscale. With several inputs `median` is the side of a point's share of the box.
     pub spacings: Vec<Spacing>,
-    /// Whether this is only part of the rows, searched for a start.
+    /// Whether this is searched only for a start.
     pub is_rehearsal: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Where descents start: the valleys of a coarse grid, and scattered points for several inputs.
+//! Where descents start: the valleys of a coarse grid and, for several inputs, the best of many other shapes.
 
 use super::space::{Parameter, Space};
 use crate::gp::{Covariance, Error, Kernel};
@@ -28,7 +28,7 @@ fn with_nuggets(space: &Space, covariance: Covariance) -> Vec<Covariance> {
     spaced(low, high, count).into_iter().map(|t| covariance.with_nugget(t.exp())).collect()
 }
 
-/// Starting points, the most promising first.
+/// Starting points with every lengthscale stretched alike, the most promising first.
 pub fn starts(space: &Space) -> Result<Vec<Covariance>, Error> {
     let slots = space.free_slots();
     let spacing = space.spacings[slots.first().copied().unwrap_or(0)];
@@ -61,12 +61,63 @@ pub fn starts(space: &Space) -> Result<Vec<Covariance>, Error> {
     } else {
         2
     };
-    let mut starts: Vec<Covariance> = valleys.into_iter().take(most).map(|valley| valley.1).collect();
-    if let Some(best) = starts.first().filter(|_| slots.len() > 1 && !space.is_precise()).cloned() {
-        // A Weyl sequence: the same well-spread starts each time.
-        let scatter =
-            |k: usize, slot: usize| 1.5 * (k as f64 * (2.5 + slot as f64).sqrt() + 0.618 * slot as f64).fract() - 0.2;
-        starts.extend((1..=3).map(|k| stretched(space, best.kernel, |slot| scatter(k, slot)).with_nugget(best.nugget)));
+    Ok(valleys.into_iter().take(most).map(|valley| valley.1).collect())
+}
+
+/// The `count` covariances at which the objective is lowest.
+pub fn lowest(space: &Space, covariances: Vec<Covariance>, count: usize) -> Result<Vec<Covariance>, Error> {
+    let heights = space.objective.heights(&covariances)?;
+    let mut scored: Vec<(f64, Covariance)> =
+        heights.into_iter().zip(covariances).filter_map(|(height, c)| Some((height?.value, c))).collect();
+    scored.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(scored.into_iter().take(count).map(|scored| scored.1).collect())
+}
+
+/// With little noise and with much, if the nugget is free.
+fn quiet_and_noisy(space: &Space, covariance: Covariance) -> Vec<Covariance> {
+    if !space.free.contains(&Parameter::Nugget) {
+        return vec![covariance];
     }
-    Ok(starts)
+    [1e-3, 0.1].map(|nugget: f64| covariance.with_nugget(nugget.max(space.rounding_nugget()))).to_vec()
+}
+
+/// `from` with the lengthscales in `short` at a share of their ranges, and no other so long that it has no gradient.
+pub fn with_short(space: &Space, from: &Covariance, short: &[usize], share: f64) -> Vec<Covariance> {
+    let mut covariance = from.clone();
+    for slot in space.free_slots() {
+        let (span, bound) = (space.spacings[slot].span, space.objective.model.max_lengthscale.unwrap_or(f64::INFINITY));
+        let wanted = if short.contains(&slot) { share * span } else { from.lengthscales[slot].min(3.0 * span) };
+        covariance.lengthscales[slot] = wanted.min(bound);
+    }
+    quiet_and_noisy(space, covariance)
+}
+
+/// Starts at which the inputs differ: one, two or three of them matter and the others little, or all are scattered.
+pub fn lopsided_starts(space: &Space) -> Result<Vec<Covariance>, Error> {
+    /// Past this many inputs there are too many pairs and triples to try, and each descent is dear.
+    const FEW_INPUTS: usize = 10;
+    let slots = space.free_slots();
+    let (long, few) = (stretched(space, space.base.kernel, |_| 10.0), slots.len() <= FEW_INPUTS);
+    let mut groups: Vec<Vec<usize>> = slots.iter().map(|&slot| vec![slot]).collect();
+    for size in (1..3).take_while(|_| few) {
+        let grown = groups.iter().filter(|group| group.len() == size).flat_map(|group| {
+            slots.iter().filter(|&slot| group.last() < Some(slot)).map(|&slot| [&group[..], &[slot]].concat())
+        });
+        groups.extend(grown.collect::<Vec<_>>());
+    }
+    let shapes = |group: &Vec<usize>| {
+        let gap = (space.rows() as f64).powf(-1.0 / group.len() as f64);
+        [gap, 3.0 * gap].into_iter().flat_map(|share| with_short(space, &long, group, share)).collect::<Vec<_>>()
+    };
+    let mut sparse = Vec::new();
+    for group in &groups {
+        sparse.extend(lowest(space, shapes(group), 1)?);
+    }
+    // A Weyl sequence: the same well-spread starts each time.
+    let scatter =
+        |k: usize, slot: usize| 2.0 * (k as f64 * (2.5 + slot as f64).sqrt() + 0.618 * slot as f64).fract() - 0.5;
+    let scattered =
+        (1..=24).flat_map(|k| quiet_and_noisy(space, stretched(space, long.kernel, |slot| scatter(k, slot))));
+    let count = if few { 4 } else { 1 };
+    Ok([lowest(space, sparse, count)?, lowest(space, scattered.collect(), count)?].concat())
 }

@@ -2,7 +2,7 @@
 //!
 //! With gaps Δₙ and steps dₙ from the origin (0, m), the mean is the linear interpolant.
 
-use super::{Answer, Checked, Evidence, Normals, Predictions, Residuals, Solver, filter};
+use super::{Answer, Checked, Evidence, Forecast, Normals, Predictions, Residuals, Solver, filter};
 use crate::gp::{Covariance, Kernel, Points, Problem};
 use crate::numeric::pack::sum_of_logs;
 use crate::numeric::watch::Watch;
@@ -69,10 +69,11 @@ impl<'a> Interpolant<'a> {
 
     /// From each point's miss and its variance.
     fn residuals(&self, term: impl Fn(usize) -> (f64, f64)) -> Checked<Residuals> {
-        let (misses, mut z): (Vec<f64>, Vec<f64>) = (0..self.x.len()).map(term).unzip();
-        let log_variances = sum_of_logs(z.iter().copied());
-        z.iter_mut().zip(&misses).for_each(|(variance, miss)| *variance = miss / variance.sqrt());
-        Checked { value: Residuals { misses, z, unit: Wide::ONE, log_variances }, error: f64::EPSILON }
+        let (misses, mut sds): (Vec<f64>, Vec<f64>) = (0..self.x.len()).map(term).unzip();
+        let log_variances = sum_of_logs(sds.iter().copied());
+        sds.iter_mut().for_each(|variance| *variance = variance.sqrt());
+        let z = misses.iter().zip(&sds).map(|(miss, sd)| miss / sd).collect();
+        Checked { value: Residuals { misses, z, sds, unit: Wide::ONE, log_variances }, error: f64::EPSILON }
     }
 }
 
@@ -100,6 +101,10 @@ impl Solver for Interpolant<'_> {
             let (share, next_share) = (gap / (gap + next_gap), next_gap / (gap + next_gap));
             (next_share * step - share * next_step, gap * next_share)
         }))
+    }
+
+    fn forecasts(&self, asked: &[(usize, usize)]) -> Checked<Vec<Forecast>> {
+        self.filter().forecasts(asked)
     }
 
     fn predict(&self, at: &Points, _: &Watch) -> Answer<Predictions> {

@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{Answer, Checked, Evidence, Normals, Predictions, ROUGH, Residuals, Solver};
+use super::{Answer, Checked, Evidence, Forecast, MeanSums, Normals, Predictions, ROUGH, Residuals, Solver};
 use crate::gp::covariance::Entries;
 use crate::gp::{Covariance, Points, Problem};
 use crate::numeric::cholesky::Cholesky;
@@ -110,6 +110,7 @@ impl<'a, T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Dense<'a, F, 
         let value = Residuals {
             misses: terms.iter().map(|&(z, variance)| (z * variance.sqrt()).to_f64()).collect(),
             z: terms.iter().map(|term| (term.0 / root).to_f64()).collect(),
+            sds: terms.iter().map(|term| (root * term.1.sqrt()).to_f64()).collect(),
             unit: root.squared(),
             log_variances: terms.iter().map(|term| term.1.ln()).sum(),
         };
@@ -182,6 +183,25 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Solver for Dense<
             (self.weights[i].wide() / precision.wide().sqrt(), Wide::ONE / precision.wide())
         };
         Ok(self.residuals(self.factor.inverse_diagonal(watch)?.into_iter().enumerate().map(term).collect()))
+    }
+
+    /// r = L·w for independent w, so what the first rows leave unknown of a later one is the rest of its row of L.
+    fn forecasts(&self, asked: &[(usize, usize)]) -> Checked<Vec<Forecast>> {
+        let one = |k: usize| self.mean.as_ref().map_or(0.0, |mean| mean.whitened[k].float());
+        let whitened: Vec<[f64; 2]> = (0..self.problem.len()).map(|k| [self.whitened[k].float(), one(k)]).collect();
+        let (mut seen, mut sums) = (0, MeanSums::default());
+        let forecast = |&(known, row): &(usize, usize)| {
+            whitened[seen..known].iter().for_each(|&pair| sums.add(pair));
+            seen = known;
+            let (mut misses, mut variance) = ([0.0; 2], 0.0);
+            for (k, [value, one]) in whitened.iter().enumerate().take(row + 1).skip(known) {
+                let entry = self.factor.entry(row, k);
+                misses = [misses[0] + entry * value, misses[1] + entry * one];
+                variance += entry * entry;
+            }
+            sums.forecast(self.problem, misses, variance)
+        };
+        Checked { value: asked.iter().map(forecast).collect(), error: self.error }
     }
 
     fn predict(&self, at: &Points, watch: &Watch) -> Answer<Predictions> {

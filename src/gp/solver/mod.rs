@@ -55,6 +55,8 @@ pub struct Residuals {
     pub misses: Vec<f64>,
     /// Each miss over its predicted sd, in units of √`unit`.
     pub z: Vec<f64>,
+    /// Each miss over its z, which stands even where both are 0.
+    pub sds: Vec<f64>,
     pub unit: Wide,
     /// Σ log of the predicted variances.
     pub log_variances: f64,
@@ -76,12 +78,44 @@ pub struct Predictions {
     pub unit: Wide,
 }
 
+/// A row's miss when predicted from some earlier ones, and its variance.
+#[derive(Clone, Copy, Debug)]
+pub struct Forecast {
+    pub miss: f64,
+    pub variance: f64,
+}
+
+/// 1ᵀC⁻¹r and 1ᵀC⁻¹1 over the rows so far, from which they estimate the mean.
+#[derive(Clone, Copy, Default)]
+struct MeanSums {
+    cross: f64,
+    precision: f64,
+}
+
+impl MeanSums {
+    /// Takes in a row's whitened residual and whitened 1.
+    fn add(&mut self, [value, one]: [f64; 2]) {
+        self.cross += value * one;
+        self.precision += one * one;
+    }
+
+    /// From the misses of the residual and of a 1, and their variance, all with the mean taken as known.
+    fn forecast(self, problem: &Problem, [value, one]: [f64; 2], variance: f64) -> Forecast {
+        Forecast {
+            miss: if problem.estimates_mean() { value - one * self.cross / self.precision } else { value },
+            variance: if problem.is_restricted() { variance + one * one / self.precision } else { variance },
+        }
+    }
+}
+
 pub trait Solver {
     fn evidence(&self) -> Checked<Evidence>;
     /// Each point predicted from those before it.
     fn one_step_ahead(&self) -> Checked<Residuals>;
     /// Each point predicted from all the others.
     fn leave_one_out(&self, watch: &Watch) -> Answer<Residuals>;
+    /// For each `(known, row)`, in rising order of `known`, the row predicted from the first `known` alone.
+    fn forecasts(&self, asked: &[(usize, usize)]) -> Checked<Vec<Forecast>>;
     fn predict(&self, at: &Points, watch: &Watch) -> Answer<Predictions>;
     /// log₁₀ of C's largest over its smallest eigenvalue.
     fn log10_condition(&self, watch: &Watch) -> Answer<f64>;
@@ -103,6 +137,11 @@ fn boxed<'a>(solver: Option<impl Solver + 'a>) -> Option<Box<dyn Solver + 'a>> {
 /// Whether the O(N) solvers apply.
 pub fn is_markov(problem: &Problem, kernel: Kernel) -> bool {
     problem.data.is_series() && kernel.state_size().is_some()
+}
+
+/// Whether a solver for each core would fill the memory.
+pub fn is_large(problem: &Problem, kernel: Kernel) -> bool {
+    problem.len() > if is_markov(problem, kernel) { 200_000 } else { 2_000 }
 }
 
 /// The quickest solver for a model, in `f64`.

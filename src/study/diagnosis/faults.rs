@@ -1,118 +1,127 @@
-//! The checks that failed, as findings.
+//! What is wrong between the data, as findings: too little evidence, and the checks that failed.
 
-use super::findings::{Finding, finding};
-use super::{Checks, Region, Verdict, is_float_noise};
-use crate::gp::{Fit, Kernel, KernelChoice, Scale};
+use super::{Checks, is_float_noise, noise_share};
+use crate::gp::fit::{MATERIAL, Measures};
+use crate::gp::leave_out::PLACES_FOR_A_LENGTHSCALE;
+use crate::gp::places::Sharing;
+use crate::gp::{Fit, Scale};
 use crate::input::Variable;
-use crate::text::{self, times};
+use crate::text::{self, count, times};
+use crate::verdict::{FEWEST_PLACES, Finding, Verdict, finding};
 
-pub fn refit(fit: &Fit, checks: &Checks) -> Option<Finding> {
-    let measures = fit.measures.as_ref()?;
-    let (optimism, fails) =
-        (measures.optimism.filter(|&optimism| optimism > 1.2)?, checks.refit.is_some_and(|refit| refit.fails));
-    let (rows, count, factor) = (fit.problem.len(), fit.estimate.statuses.len(), times(optimism.sqrt()));
+/// A widening of the variance below this is not worth a word.
+const NOTABLE: f64 = 1.2;
+
+/// "30 rows", or "10 runs".
+pub fn counted_places(measures: &Measures, rows: usize) -> String {
+    let noun = match measures.places.sharing {
+        None if measures.places.count == rows => "rows",
+        None | Some(Sharing::Replicates) => "places",
+        Some(Sharing::Clusters(_)) => "clusters",
+        Some(Sharing::Runs(_)) => "runs",
+    };
+    format!("{} {noun}", count(measures.places.count))
+}
+
+fn too_few(fit: &Fit, measures: &Measures) -> Option<Finding> {
+    let (places, counted) = (measures.places.count, counted_places(measures, fit.problem.len()));
+    if places < FEWEST_PLACES {
+        let symptom = format!("{counted} are too few to check a band; that takes {FEWEST_PLACES}.");
+        let cause = if places < fit.problem.len() { "More rows at the same places do not help." } else { "" };
+        return Some(finding("too-few-points", Some(Verdict::TooFewPoints), symptom, cause));
+    }
+    let given = fit.model.lengthscales.as_ref().filter(|_| fit.kernel().is_stationary())?.len();
+    (places < PLACES_FOR_A_LENGTHSCALE * given).then(|| {
+        let each = format!("that takes {PLACES_FOR_A_LENGTHSCALE} for each");
+        let symptom = format!("{counted} are too few to vouch for lengthscales that were given; {each}.");
+        let cause =
+            "If they were tuned on these rows, leaving rows out flatters them. Test on others with validate --test.";
+        finding("given", Some(Verdict::TooFewPoints), symptom, cause)
+    })
+}
+
+fn widened(fit: &Fit) -> &'static str {
+    if fit.model.scale == Scale::Cv {
+        "The band is widened by that much."
+    } else {
+        "This scale does not allow for that."
+    }
+}
+
+fn refit(fit: &Fit, measures: &Measures, checks: &Checks) -> Option<Finding> {
+    let factor = times(measures.optimism.filter(|&optimism| optimism > NOTABLE)?.sqrt());
+    let (counted, tuned) = (counted_places(measures, fit.problem.len()), fit.estimate.statuses.len());
     let symptom = format!(
-        "{rows} rows are few for {count} lengthscales: with those too refitted on the other rows, the misses are {factor} as large."
+        "{counted} are few for {tuned} lengthscales: with those too refitted on the others, the misses are {factor} as large."
     );
+    Some(finding(
+        "refit",
+        checks.refit.is_some_and(|refit| refit.fails).then_some(Verdict::TooFewPoints),
+        symptom,
+        widened(fit),
+    ))
+}
+
+fn shared(fit: &Fit, measures: &Measures, variables: &[Variable]) -> Option<Finding> {
+    let factor = times(measures.at_new_places.filter(|&ratio| ratio > NOTABLE)?.sqrt());
+    let what = match measures.places.sharing? {
+        Sharing::Replicates => "place".into(),
+        Sharing::Clusters(_) => "cluster".into(),
+        Sharing::Runs(input) => format!("sweep of {}", variables[input].name),
+    };
+    let symptom = format!("Leaving out a whole {what} gives misses {factor} as large, in sd, as leaving out a row.");
     let effect =
-        if measures.widening > 1.0 { "The band is widened by that much." } else { "Only --scale cv allows for that." };
-    let advice = format!("{effect} Choose fewer inputs with --x, or try --geometry isotropic.");
-    Some(finding("refit", fails.then_some(Verdict::TooFewPoints), symptom, &advice))
+        if fit.model.scale == Scale::Cv { "At new places the band is widened by that much." } else { widened(fit) };
+    Some(finding("places", None, symptom, effect))
 }
 
-/// What to try when the data are rougher, or smoother, than the kernel.
-fn kernel_advice(fit: &Fit, rougher: bool) -> String {
-    let flag = match (fit.model.kernel, fit.kernel()) {
-        (KernelChoice::Given(Kernel::Brownian), _) if fit.model.nugget == Some(0.0) => {
-            "--scale matched or --kernel auto"
-        }
-        (KernelChoice::Given(_), _) => "--kernel auto",
-        (_, Kernel::Matern(_)) if !fit.estimate.estimated_order && fit.runners_up.len() < 4 => {
-            "--kernel matern on up to 5,000 rows"
-        }
-        _ => "--criterion cv",
-    };
-    format!("The data are {} at short range than the kernel. Try {flag}.", if rougher { "rougher" } else { "smoother" })
+fn misfit_kernel(is_rougher: bool) -> String {
+    format!("The data are {} at short range than the kernel.", if is_rougher { "rougher" } else { "smoother" })
 }
 
-pub fn failed_checks(fit: &Fit, variables: &[Variable], checks: &Checks) -> Vec<Finding> {
-    let place = |input: usize, value: f64| {
-        let (low, high) = fit.problem.data.points().range(input);
-        text::place(value, high - low, &variables[input])
-    };
-    let because = |usual: &'static str| {
-        if is_float_noise(fit) {
-            "These misses are at the rounding of float64, not faults in the data. For a band that does not rest on rounding, try a rougher --kernel."
-        } else {
-            usual
-        }
-    };
-    let sided = |too_narrow: bool| Some(if too_narrow { Verdict::Overconfident } else { Verdict::Underconfident });
-    let regions = checks.regions.as_ref().filter(|regions| regions.fails).and_then(|regions| {
-        let by_size = |a: &&Region, b: &&Region| a.rms_z.total_cmp(&b.rms_z);
-        let (least, most) = (regions.parts.iter().min_by(by_size)?, regions.parts.iter().max_by(by_size)?);
-        let span = |region: &Region| format!("{} to {}", place(regions.input, region.from), place(regions.input, region.to));
-        let factor = if most.rms_z < 1e3 * least.rms_z { times(most.rms_z / least.rms_z) } else { "far".into() };
-        let symptom = format!("Errors are {factor} larger for {} from {} than from {}.", variables[regions.input].name, span(most), span(least));
-        Some(finding("regions", Some(Verdict::Uneven), symptom, because("One noise level and one λ do not suit the whole range. Fit the parts apart, or transform y and pick it with --y.")))
-    });
-    let outliers = checks.outliers.as_ref().filter(|outliers| outliers.fails).map(|worst| {
-        let more = if worst.count > 1 { format!(", the worst of {} outliers", worst.count) } else { String::new() };
-        let symptom = format!(
-            "Line {} ({} = {}) is missed by {} sd{more}.",
-            worst.line,
-            variables[0].name,
-            place(0, worst.x),
-            text::significant(worst.z.abs(), 2)
-        );
-        finding(
-            "outliers",
-            Some(Verdict::Uneven),
-            symptom,
-            because("Look there for a jump or a wrong value. Fit each side apart, or try --kernel matern12."),
-        )
-    });
-    let size = checks.size.filter(|size| size.fails).map(|size| {
-        let advice = if fit.model.scale.given().is_some() {
-            "The given σ² does not suit the data. Try --scale cv."
-        } else {
-            "It allows for rounding that the data do not show. Try --nugget 0."
-        };
-        finding(
-            "size",
-            sided(size.value > 1.0),
-            format!("The band is {} for the points left out.", text::misfit(size.value)),
-            advice,
-        )
-    });
-    let disagreement = checks.cv_over_ml.filter(|ratio| ratio.fails).map(|ratio| {
-        let (factor, word) = if ratio.value > 1.0 { (ratio.value, "larger") } else { (1.0 / ratio.value, "smaller") };
-        let effect = if fit.model.scale == Scale::Ml {
-            format!(", so the ML band is {}", text::misfit(ratio.value))
-        } else {
-            String::new()
-        };
-        finding(
-            "ml-against-cv",
-            sided(ratio.value > 1.0),
-            format!("CV's σ² is {} {word} than ML's{effect}.", times(factor)),
-            &kernel_advice(fit, ratio.value > 1.0),
-        )
-    });
-    let drift = checks.thinning_slope.filter(|slope| slope.fails).map(|slope| {
-        let (trend, effect) = if slope.value > 0.0 { ("grows", "narrow") } else { ("falls", "wide") };
-        let symptom = format!(
-            "The estimate of σ² {trend} like N^{} as points are added, so between them the band is too {effect}.",
-            text::significant(slope.value, 2)
-        );
-        finding("thinning", sided(slope.value > 0.0), symptom, &kernel_advice(fit, slope.value > 0.0))
-    });
+/// Only the ML band suffers from it.
+fn disagreement(fit: &Fit, checks: &Checks) -> Option<Finding> {
+    let ratio = checks.cv_over_ml.filter(|ratio| ratio.fails)?.value;
+    let (factor, word) = if ratio > 1.0 { (ratio, "larger") } else { (1.0 / ratio, "smaller") };
+    let verdict = (fit.model.scale == Scale::Ml).then(|| Verdict::sided(ratio > 1.0));
+    let effect = verdict.map(|_| format!(", so the ML band is {}", text::misfit(ratio))).unwrap_or_default();
+    let symptom = format!("CV's σ² is {} {word} than ML's{effect}.", times(factor));
+    Some(finding("ml-against-cv", verdict, symptom, &misfit_kernel(ratio > 1.0)))
+}
+
+/// A new place is nearer the data than one left out. Without noise its band is off by about 2^slope; with noise, which
+/// is the same at any distance, the rows left out speak for it.
+fn drift(fit: &Fit, measures: &Measures, checks: &Checks) -> Option<Finding> {
+    let slope = checks.thinning_slope.filter(|slope| slope.fails)?.value;
+    let matters = noise_share(fit) < MATERIAL && measures.places.sharing.is_none();
+    let (trend, size) = if slope > 0.0 { ("grows", "narrow") } else { ("falls", "wide") };
+    let effect = if matters { format!(", so between them the band is too {size}") } else { String::new() };
+    let symptom =
+        format!("The estimate of σ² {trend} like N^{} as points are added{effect}.", text::significant(slope, 2));
+    Some(finding("thinning", matters.then(|| Verdict::sided(slope > 0.0)), symptom, &misfit_kernel(slope > 0.0)))
+}
+
+/// Whether the evidence is enough.
+pub fn of_evidence(fit: &Fit, measures: &Measures, variables: &[Variable], checks: &Checks) -> Vec<Finding> {
+    [too_few(fit, measures), refit(fit, measures, checks), shared(fit, measures, variables)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+pub fn failed_checks(fit: &Fit, measures: &Measures, checks: &Checks) -> Vec<Finding> {
+    let mut direct = checks.held_out.findings.clone();
+    let mut indirect: Vec<Finding> =
+        [disagreement(fit, checks), drift(fit, measures, checks)].into_iter().flatten().collect();
+    // Estimates of σ² from rounding say nothing of the kernel.
+    indirect.retain(|_| !is_float_noise(fit));
     // With σ² given, its size is the direct evidence, and the other two only speak of the kernel.
-    let indirect = |found: Option<Finding>| {
-        found.map(|found| Finding { verdict: found.verdict.filter(|_| size.is_none()), ..found })
-    };
-    // One huge miss makes its whole region look bad, and is then the better account.
-    let is_lone = checks.outliers.as_ref().is_some_and(|worst| worst.share > 0.2);
-    let [first, second] = if is_lone { [outliers, regions] } else { [regions, outliers] };
-    [first, second, size.clone(), indirect(disagreement), indirect(drift)].into_iter().flatten().collect()
+    if fit.model.scale.given().is_some() && direct.iter().any(|finding| finding.code == "size") {
+        indirect.iter_mut().for_each(|finding| finding.verdict = None);
+    }
+    // Under ML the size of the band and the disagreement are one fact, and the second has its cause.
+    if indirect.iter().any(|finding| finding.code == "ml-against-cv" && finding.verdict.is_some()) {
+        direct.retain(|finding| finding.code != "size");
+    }
+    [direct, indirect].concat()
 }

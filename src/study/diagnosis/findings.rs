@@ -1,30 +1,15 @@
-//! What the checks and the search found, each as a symptom, its cause and what to try.
+//! What the checks and the search found, each as a symptom and its cause.
 
-use super::faults::{failed_checks, refit};
-use super::{Basis, Checks, FEWEST_ROWS, Verdict, noise_share};
+use super::faults::{failed_checks, of_evidence};
+use super::{Basis, Checks, noise_share};
 use crate::gp::Fit;
 use crate::gp::search::{Noise, Status};
 use crate::gp::structure::{Trend, near_constancy};
 use crate::input::Variable;
 use crate::numeric::extent;
 use crate::text::{self, number};
-
-/// Something wrong with a fit, or worth knowing about it.
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Finding {
-    /// A fixed name for programs.
-    pub code: &'static str,
-    /// The symptom, its cause and what to try.
-    pub message: String,
-    /// The verdict that this finding calls for, if it is a fault.
-    pub verdict: Option<Verdict>,
-    #[serde(skip)]
-    pub(crate) symptom: String,
-}
-
-pub fn finding(code: &'static str, verdict: Option<Verdict>, symptom: String, cause_and_remedy: &str) -> Finding {
-    Finding { code, message: format!("{symptom} {cause_and_remedy}"), verdict, symptom }
-}
+use crate::verdict::checks::no_skill;
+use crate::verdict::{Finding, Reach, Reaches, Verdict, finding, leading};
 
 /// Structure in the data, and whether it has made the band collapse.
 fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
@@ -78,7 +63,7 @@ fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
                 "The data are nearly constant{about}: they vary by {} of their size.",
                 number(near_constancy(&fit.problem, &fit.model).filter(|_| is_sensitive(fit))?)
             ),
-            "λ and the band then hang on that small difference. Try --nugget estimate with --mean reml and --scale cv.",
+            "λ and the band then hang on that small difference.",
         ),
     })
 }
@@ -97,18 +82,23 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
             .then(|| if statuses.len() == 1 { "λ".into() } else { format!("λ for {}", names.join(", ")) })
     };
     let all_unbounded = statuses.iter().all(|&status| status == Status::Unbounded);
+    let is_cautious = fit.measures.as_ref().is_some_and(|measures| measures.cautious.is_some());
     let unbounded = of(Status::Unbounded).map(|which| match all_unbounded {
         true => finding(
             "unbounded",
             None,
             format!("{which} is unbounded, which is harmless here: the band has a limit."),
-            "The data show no return to a mean. To avoid the limit, give --max-lengthscale.",
+            "The data show no return to a mean.",
         ),
         false => finding(
             "irrelevant-input",
             None,
-            format!("{which} is unbounded: y does not change along it."),
-            "The other inputs keep their band. Leave it out with --x.",
+            format!("{which} is unbounded: no effect seen."),
+            if is_cautious {
+                "So few places can miss a small one, and the band allows for the largest that they do not rule out."
+            } else {
+                "The other inputs keep their band."
+            },
         ),
     });
     let vanishing = of(Status::Vanishing).map(|which| {
@@ -124,7 +114,7 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
         )
     });
     let beyond = of(Status::BeyondPrecision).map(|which| {
-        let cause = "The band shown is that of the last λ within reach. Try --nugget estimate or a rougher --kernel.";
+        let cause = "The band shown is that of the last λ within reach.";
         finding(
             "beyond-precision",
             None,
@@ -144,7 +134,7 @@ fn what_set_the_band(fit: &Fit, basis: Basis) -> Option<Finding> {
                 "The nugget stopped at {}, the least that float64 resolves here.",
                 number(fit.estimate.covariance.nugget)
             ),
-            "The data may be more exact than the band allows for. A rougher --kernel, or --every, avoids the limit.",
+            "The data may be more exact than the band allows for.",
         ),
         (Basis::Rounding, Noise::Rounding | Noise::Found) if fit.resolution > 0.0 => finding(
             "rounding",
@@ -158,12 +148,7 @@ fn what_set_the_band(fit: &Fit, basis: Basis) -> Option<Finding> {
             "The prior holds λ where the data alone would not.".into(),
             "So the prior sets the band. Vary --lengthscale-prior to see how much.",
         ),
-        (Basis::Nugget, _) => finding(
-            "nugget",
-            None,
-            "The given nugget makes up most of the band.".into(),
-            "Try --nugget estimate to let the data set it.",
-        ),
+        (Basis::Nugget, _) => finding("nugget", None, "The given nugget makes up most of the band.".into(), ""),
         _ => return None,
     })
 }
@@ -176,24 +161,16 @@ pub fn all(
     log10_condition: Option<f64>,
 ) -> Vec<Finding> {
     let mut all: Vec<Finding> = structure(fit, basis).into_iter().collect();
-    let (Some(checks), Some(basis)) = (checks, basis) else { return all };
+    let (Some(checks), Some(basis), Some(measures)) = (checks, basis, &fit.measures) else { return all };
     let is_constant = all.iter().any(|finding| finding.code == "constant");
-    if fit.problem.len() < FEWEST_ROWS {
-        let symptom = format!("{} rows are too few to check a band; that takes {FEWEST_ROWS}.", fit.problem.len());
-        all.push(finding(
-            "too-few-points",
-            Some(Verdict::TooFewPoints),
-            symptom,
-            "Add rows, or state what you know with --scale and --lengthscale-prior.",
-        ));
-    }
-    all.extend(refit(fit, checks));
-    let mut failed = failed_checks(fit, variables, checks);
+    all.extend(of_evidence(fit, measures, variables, checks));
+    let mut failed = failed_checks(fit, measures, checks);
     if is_constant {
         // That one cause is behind every failure.
         all[0].verdict = failed.drain(..).find_map(|finding| finding.verdict);
     }
     all.extend(failed);
+    all.extend(no_skill(&checks.held_out.scores).filter(|_| !is_constant));
     all.extend(lengthscales(fit, variables).into_iter().filter(|finding| !is_constant || finding.code != "unbounded"));
     all.extend(what_set_the_band(fit, basis).filter(|_| !is_constant));
     all.extend(log10_condition.filter(|&log10| log10 > 16.0).map(|log10| {
@@ -206,21 +183,33 @@ pub fn all(
             "These numbers hold, but other packages will add jitter or fail. A --nugget bounds it.",
         )
     }));
-    all.sort_by_key(|finding| finding.verdict.map_or(usize::MAX, |verdict| verdict as usize));
     all
 }
 
-/// The symptom behind the verdict.
-pub fn summary(fit: &Fit, verdict: Verdict, findings: &[Finding], checks: Option<&Checks>) -> String {
-    findings
-        .iter()
-        .find(|finding| finding.verdict == Some(verdict))
-        .map(|finding| finding.symptom.clone())
-        .unwrap_or_else(|| {
-            let held = text::maybe(checks.map(|checks| checks.coverage), text::percent);
-            format!(
-                "The {} band holds {held} of the points left out, evenly along the data, and no check found a fault.",
-                text::level(fit.model.level)
-            )
-        })
+/// What the further reaches add. Only a gap that the data really have counts against the fit as a whole.
+pub fn of_reaches(reaches: &Reaches, variables: &[Variable]) -> Vec<Finding> {
+    let fault = |reach: Reach| reaches.get(reach)?.fault.clone();
+    let gap = fault(Reach::Gap).map(|fault| Finding { verdict: fault.verdict.filter(|_| reaches.has_gaps()), ..fault });
+    let ahead = fault(Reach::Ahead).map(|fault| Finding { verdict: None, ..fault });
+    let void = reaches.untested_gap().filter(|_| reaches.gap.is_some() && variables.len() == 1).map(|width| {
+        let symptom = format!("The widest gap, of {}, is wider than any test.", text::distance(width, &variables[0]));
+        finding("untested-gap", None, symptom, "Nothing vouches for the band in its middle.")
+    });
+    [gap, ahead, void].into_iter().flatten().collect()
+}
+
+/// The symptom behind the verdict or, without one, what was shown and where that stops.
+pub fn summary(fit: &Fit, findings: &[Finding], reaches: &Reaches) -> String {
+    if let Some(fault) = leading(findings) {
+        return fault.symptom.clone();
+    }
+    let held = text::maybe(reaches.between.as_ref().map(|between| between.scores.coverage), text::percent);
+    let has = |code: &str| findings.iter().any(|finding| finding.code == code);
+    let caveats = [
+        (has("no-skill"), " It predicts no better than the mean."),
+        (has("untested-gap"), " Its widest gap is untested."),
+        (has("ahead"), " Ahead of them it is not to be trusted."),
+    ];
+    let caveats: String = caveats.iter().filter(|caveat| caveat.0).map(|caveat| caveat.1).collect();
+    format!("Among the data, the {} band holds {held} of the rows left out.{caveats}", text::level(fit.model.level))
 }

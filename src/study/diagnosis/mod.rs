@@ -1,15 +1,18 @@
 //! Whether a fit's band can be trusted, and why.
 
+mod advice;
 mod basis;
 mod checks;
 mod faults;
 mod findings;
+mod outlook;
 mod thinning;
 
+pub use advice::Advise;
 pub use basis::{Basis, basis};
 use basis::{is_float_noise, noise_share};
-pub use checks::{Checks, Region, standardised};
-pub use findings::Finding;
+pub use checks::{Checks, left_out, standardised};
+pub use outlook::Outlook;
 pub use thinning::Level;
 
 use super::data::Subject;
@@ -19,38 +22,13 @@ use crate::gp::fit::MATERIAL;
 use crate::gp::scales::Scales;
 use crate::gp::search::{Noise, Status};
 use crate::gp::smoothness::Smoothness;
-use crate::gp::{self, Covariance, Fit, Geometry, Kernel, Mean, Scale};
+use crate::gp::{self, Covariance, Fit, Geometry, Kernel, Mean, Points, Scale};
 use crate::input::{Kind, Variable, name_lines};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
-
-/// With fewer rows the checks would pass almost anything.
-pub const FEWEST_ROWS: usize = 20;
-
-/// Whether the band can be trusted. The first that applies is given.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    /// The band collapses: there are no error bars.
-    IllPosed,
-    /// Under 20 rows, which is too few to check.
-    TooFewPoints,
-    /// Too narrow in some places and too wide in others.
-    Uneven,
-    /// Too narrow.
-    Overconfident,
-    /// Too wide.
-    Underconfident,
-    /// No check found a fault.
-    Calibrated,
-}
-
-impl Verdict {
-    /// The name for people.
-    pub fn title(self) -> &'static str {
-        ["Ill-posed", "Too few points", "Uneven", "Overconfident", "Underconfident", "Calibrated"][self as usize]
-    }
-}
+use crate::verdict::Reaches;
+use crate::verdict::checks::Trial;
+pub use crate::verdict::{Finding, Verdict};
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Lengthscale {
@@ -88,11 +66,19 @@ pub struct RunnerUp {
 /// The verdict on a fit, with the numbers behind it. It serialises to the JSON of `gpscope fit`.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Diagnosis {
-    /// Whether the band can be trusted.
+    /// Whether the band can be trusted among the data. [`Diagnosis::at`] speaks for particular places.
     pub verdict: Verdict,
     /// The verdict's reason, in a sentence.
     pub summary: String,
+    pub(crate) reach: Reaches,
+    /// Of the rows left out between the data.
+    pub(crate) rmse: Option<f64>,
+    pub(crate) r2: Option<f64>,
     pub(crate) n: usize,
+    pub(crate) places: Option<usize>,
+    /// Such as "10 runs", where rows share places.
+    #[serde(skip)]
+    pub(crate) shared: Option<String>,
     pub(crate) inputs: Vec<String>,
     pub(crate) output: String,
     pub(crate) kernel: Kernel,
@@ -128,30 +114,35 @@ impl Diagnosis {
     pub fn of(fit: &Fit) -> Result<Self, gp::Error> {
         let inputs = fit.problem.data.inputs();
         let name = |input: usize| Variable::number(&if inputs == 1 { "x".into() } else { format!("x{}", input + 1) });
-        Self::named(fit, &(0..inputs).map(name).collect::<Vec<_>>(), "y", true, &Watch::default())
+        Self::named(fit, &(0..inputs).map(name).collect::<Vec<_>>(), "y", None, &Watch::default())
     }
 
-    /// Without `with_extras` the condition number and the smoothness, on which no verdict rests, are left out.
+    /// With `only_for`, whatever the verdict at those places does not rest on is left out.
     pub(crate) fn named(
         fit: &Fit,
         variables: &[Variable],
         output: &str,
-        with_extras: bool,
+        only_for: Option<&Points>,
         watch: &Watch,
     ) -> Result<Self, gp::Error> {
         let (problem, estimate, measures) = (&fit.problem, &fit.estimate, fit.measures.as_ref());
-        let checks = measures.map(|_| Checks::run(fit, &watch.part(0.0, 0.4))).transpose()?;
+        let (with_extras, held_out) = (only_for.is_none(), measures.map(|measures| left_out(fit, measures)));
+        let (level, is_rounding) = (fit.model.level, is_float_noise(fit));
+        let trial = held_out.as_ref().map(|held_out| Trial { held_out, inputs: variables, level, is_rounding });
+        let run = |(measures, trial)| Checks::run(fit, measures, trial, &watch.part(0.0, 0.2));
+        let checks = measures.zip(trial).map(run).transpose()?;
         let at_limit = estimate.statuses.contains(&Status::Unbounded) && estimate.covariance.nugget == 0.0;
         let diverges = measures.is_some_and(|measures| measures.scale_diverges);
-        let condition = || fit.posterior(&watch.part(0.4, 0.6))?.log10_condition(&watch.part(0.6, 1.0));
+        let condition = || fit.posterior(&watch.part(0.2, 0.3))?.log10_condition(&watch.part(0.3, 0.4));
         let log10_condition =
             if with_extras && measures.is_some() && !at_limit && !diverges { within_reach(condition())? } else { None };
         let band_set_by = basis(fit, &watch.silent())?;
-        let findings = findings::all(fit, variables, checks.as_ref(), band_set_by, log10_condition);
-        let verdict = findings
-            .iter()
-            .filter_map(|finding| finding.verdict)
-            .fold(Verdict::Calibrated, |a, b| if b < a { b } else { a });
+        let mut findings = findings::all(fit, variables, checks.as_ref(), band_set_by, log10_condition);
+        let near = trial.zip(checks.as_ref().map(|checks| &checks.held_out));
+        let test = |near| Reaches::test(fit, near, Verdict::of(&findings), only_for, &watch.part(0.4, 1.0));
+        let reach = near.map(test).transpose()?.unwrap_or_default();
+        findings.extend(findings::of_reaches(&reach, variables));
+        findings.sort_by_key(|finding| finding.verdict.unwrap_or(Verdict::Calibrated));
         let name = |slot: usize| {
             if fit.model.geometry == Geometry::Isotropic && variables.len() > 1 { "all" } else { &variables[slot].name }
         };
@@ -169,9 +160,16 @@ impl Diagnosis {
             .map(|trend| trend.at(&[])));
         let vanishes = diverges && estimate.noise != Noise::Given;
         Ok(Self {
-            verdict,
-            summary: findings::summary(fit, verdict, &findings, checks.as_ref()),
+            verdict: Verdict::of(&findings),
+            summary: findings::summary(fit, &findings, &reach),
+            rmse: reach.between.as_ref().map(|between| between.scores.rmse),
+            r2: reach.between.as_ref().map(|between| between.scores.r2),
+            reach,
             n: problem.len(),
+            places: measures.map(|measures| measures.places.count),
+            shared: measures
+                .filter(|measures| measures.places.sharing.is_some())
+                .map(|measures| faults::counted_places(measures, problem.len())),
             inputs: variables.iter().map(|variable| variable.name.clone()).collect(),
             output: output.into(),
             kernel: fit.kernel(),
@@ -196,7 +194,7 @@ impl Diagnosis {
                 .or(measures.filter(|_| fit.model.scale != Scale::Matched).and_then(|m| limit(m.band_scale()))),
             scales: Scales {
                 ml: scales.ml.and_then(limit),
-                cv: scales.cv.and_then(limit),
+                cv: scales.cv.map(|cv| cv * measures.and_then(|m| m.cv_by_place()).unwrap_or(1.0)).and_then(limit),
                 icv: scales.icv.and_then(limit),
             },
             nugget: (!fit.is_all_noise()).then_some(if vanishes { 0.0 } else { estimate.covariance.nugget }),
@@ -236,7 +234,7 @@ impl Study for Diagnose {
             &fitted.fit,
             &fitted.dataset.inputs,
             &fitted.dataset.output,
-            true,
+            None,
             &watch.part(0.85, 1.0),
         )?;
         diagnosis.notes.splice(..0, fitted.dataset.notes.clone());

@@ -95,14 +95,15 @@ impl<const D: usize> Gains<D> {
     /// From each point's miss and the reciprocal of its variance.
     fn residuals(rounding: f64, misses: Vec<f64>, mut precisions: Vec<f64>) -> Checked<Residuals> {
         let log_variances = -sum_of_logs(precisions.iter().copied());
-        precisions.iter_mut().zip(&misses).for_each(|(precision, miss)| *precision = miss * precision.sqrt());
-        let total = dot(&precisions, &precisions);
+        let z: Vec<f64> = misses.iter().zip(&precisions).map(|(miss, precision)| miss * precision.sqrt()).collect();
+        precisions.iter_mut().for_each(|precision| *precision = precision.sqrt().recip());
+        let total = dot(&z, &z);
         let error = match total {
             0.0 if rounding == 0.0 => 0.0,
             ..1e280 => 4.0 * (rounding / total).sqrt() + f64::EPSILON,
             _ => f64::NAN,
         };
-        Checked { value: Residuals { misses, z: precisions, unit: Wide::ONE, log_variances }, error }
+        Checked { value: Residuals { misses, z, sds: precisions, unit: Wide::ONE, log_variances }, error }
     }
 
     pub fn one_step_ahead(self) -> Checked<Residuals> {

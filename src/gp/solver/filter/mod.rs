@@ -7,6 +7,7 @@
 
 mod evidence;
 mod factor;
+mod forecast;
 mod inverse;
 mod smoother;
 mod state;
@@ -14,7 +15,7 @@ mod step;
 
 use std::cell::OnceCell;
 
-use super::{Answer, Checked, Evidence, Normals, Predictions, Residuals, Solver};
+use super::{Answer, Checked, Evidence, Forecast, Normals, Predictions, Residuals, Solver};
 use crate::gp::{Covariance, Kernel, Points, Problem};
 use crate::numeric::lanczos::largest_eigenvalue;
 use crate::numeric::pack::Pack;
@@ -136,6 +137,12 @@ impl<const D: usize> Solver for Filter<'_, D> {
 
     fn leave_one_out(&self, _: &Watch) -> Answer<Residuals> {
         Ok(self.gains().leave_one_out())
+    }
+
+    fn forecasts(&self, asked: &[(usize, usize)]) -> Checked<Vec<Forecast>> {
+        let value = forecast::forecasts::<D>(self.problem, self.process, asked);
+        let own = self.plain_error(value.iter().flat_map(|forecast| [&forecast.miss, &forecast.variance]));
+        Checked { error: own + self.evidence().error, value }
     }
 
     fn predict(&self, at: &Points, watch: &Watch) -> Answer<Predictions> {

@@ -1,0 +1,176 @@
+//! Which rows share a place: replicates, tight clusters, and runs that sweep one input.
+//!
+//! Leaving out one such row leaves its twins behind, and so says nothing of any new place.
+
+use super::ruler::Ruler;
+use super::{Data, Points};
+use crate::numeric::extent;
+use crate::numeric::stats::quantile;
+
+/// With fewer groups than this, they are levels or campaigns, and nobody asks what a new one would show.
+const FEWEST_GROUPS: usize = 5;
+/// Replicates count once this share of the rows are repeats. Fewer hardly move a sum over all the rows.
+const REPEATS_THAT_MATTER: f64 = 0.1;
+/// A run has at least this many steps on average.
+const FEWEST_STEPS: usize = 3;
+/// On a grid every line is a sweep. Lines count as runs only if they are this many steps apart.
+const GRID_CONTRAST: f64 = 3.0;
+/// Clusters are tight if they are this many times further apart than the points in them, and than they are wide.
+const CLUSTER_CONTRAST: f64 = 15.0;
+const CLUSTER_CLEARANCE: f64 = 5.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sharing {
+    Replicates,
+    /// Points within this distance of one another.
+    Clusters(f64),
+    /// Rows that differ only in this input.
+    Runs(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Places {
+    /// Each row's place, numbered in the ruler's order.
+    of_row: Vec<u32>,
+    pub count: usize,
+    /// `None` where nearly every row has a place to itself.
+    pub sharing: Option<Sharing>,
+}
+
+impl Places {
+    pub fn find(data: &Data, ruler: &Ruler) -> Self {
+        let sites = Self::alike(data.points(), ruler, None);
+        if data.has_slopes() {
+            return sites;
+        }
+        let is_replicated = (data.len() - sites.count) as f64 >= REPEATS_THAT_MATTER * data.len() as f64;
+        let groups = sites.runs(data.points(), ruler).or_else(|| sites.clusters(data.points(), ruler));
+        groups.unwrap_or(Self { sharing: is_replicated.then_some(Sharing::Replicates), ..sites })
+    }
+
+    pub fn of(&self, row: usize) -> usize {
+        self.of_row[row] as usize
+    }
+
+    /// The first row of each place.
+    pub fn first_rows(&self) -> Vec<usize> {
+        let mut first = vec![0; self.count];
+        (0..self.of_row.len()).rev().for_each(|row| first[self.of(row)] = row);
+        first
+    }
+
+    /// Whether `at` is at a place that some of `points` share.
+    pub fn is_known(&self, ruler: &Ruler, points: &Points, at: &[f64]) -> bool {
+        match self.sharing {
+            None => false,
+            Some(Sharing::Replicates) => ruler.nearest(points, at) == 0.0,
+            Some(Sharing::Clusters(link)) => ruler.nearest(points, at) <= link,
+            Some(Sharing::Runs(input)) => ruler.without(input).nearest(points, at) == 0.0,
+        }
+    }
+
+    /// Rows that the ruler cannot tell apart.
+    fn alike(points: &Points, ruler: &Ruler, sharing: Option<Sharing>) -> Self {
+        let (rows, mut of_row, mut count) = (ruler.sorted_rows(points), vec![0; points.len()], 0);
+        for place in rows.chunk_by(|&a, &b| ruler.is_same_place(points, a, b)) {
+            place.iter().for_each(|&row| of_row[row] = count);
+            count += 1;
+        }
+        Self { of_row, count: count as usize, sharing }
+    }
+
+    /// The sweeps among these distinct sites.
+    fn runs(&self, points: &Points, ruler: &Ruler) -> Option<Self> {
+        let along = |(input, _)| (input, Self::alike(points, &ruler.without(input), Some(Sharing::Runs(input))));
+        let swept: Vec<(usize, Self)> = (ruler.inputs().filter(|_| points.inputs() > 1).map(along))
+            .filter(|(_, runs)| runs.count * FEWEST_STEPS <= self.count)
+            .collect();
+        let is_grid = swept.len() > 1;
+        let (input, runs) = swept.into_iter().min_by_key(|(_, runs)| runs.count)?;
+        let stands_apart = || {
+            let (starts, across) = (points.select(&runs.first_rows()), ruler.without(input));
+            let nearest = |run: usize| {
+                across.squares(&starts, &starts.point(run)).into_iter().filter(|&d| d > 0.0).fold(f64::MAX, f64::min)
+            };
+            let step = runs.count as f64 / (self.count - runs.count) as f64;
+            quantile((0..runs.count).map(nearest).collect(), 0.5).sqrt() > GRID_CONTRAST * step * (1.0 + 1e-9)
+        };
+        (runs.count >= FEWEST_GROUPS && (!is_grid || stands_apart())).then_some(runs)
+    }
+
+    /// The tight clusters among these distinct sites: the pieces of their spanning tree without its long edges.
+    fn clusters(&self, points: &Points, ruler: &Ruler) -> Option<Self> {
+        let sites = points.select(&self.first_rows());
+        let tree = spanning_tree(&sites, ruler);
+        let (link, apart) = short_and_long(tree.iter().map(|edge| edge.length).collect())?;
+        let (mut of_site, mut members) = (vec![0; sites.len()], vec![vec![0]]);
+        for edge in &tree {
+            if edge.length > link {
+                members.push(Vec::new());
+            }
+            of_site[edge.to] = if edge.length > link { members.len() - 1 } else { of_site[edge.from] };
+            members[of_site[edge.to]].push(edge.to);
+        }
+        let width = |cluster: &Vec<usize>| {
+            let side = |(input, weight): (usize, f64)| {
+                let (low, high) = extent(cluster.iter().map(|&site| sites.input(input)[site])).unwrap_or_default();
+                (high - low) * weight
+            };
+            ruler.inputs().map(side).fold(0.0, f64::hypot)
+        };
+        let widths: Vec<f64> = members.iter().map(width).collect();
+        let is_tight = quantile(widths.clone(), 0.4) > 0.0 && CLUSTER_CLEARANCE * quantile(widths, 0.9) < apart;
+        (is_tight && members.len() >= FEWEST_GROUPS).then(|| Self {
+            of_row: self.of_row.iter().map(|&site| of_site[site as usize] as u32).collect(),
+            count: members.len(),
+            sharing: Some(Sharing::Clusters(link)),
+        })
+    }
+}
+
+struct Edge {
+    from: usize,
+    to: usize,
+    length: f64,
+}
+
+/// The shortest tree through distinct sites, grown from the first by Prim's method. Along one input it is the gaps.
+fn spanning_tree(sites: &Points, ruler: &Ruler) -> Vec<Edge> {
+    if sites.inputs() == 1 {
+        let x = sites.input(0);
+        return (1..x.len()).map(|to| Edge { from: to - 1, to, length: x[to] - x[to - 1] }).collect();
+    }
+    let mut waiting: Vec<Edge> = (1..sites.len()).map(|to| Edge { from: 0, to, length: f64::INFINITY }).collect();
+    let (mut tree, mut newest) = (Vec::new(), 0);
+    while !waiting.is_empty() {
+        let squares = ruler.squares(sites, &sites.point(newest));
+        for edge in waiting.iter_mut().filter(|edge| squares[edge.to] < edge.length) {
+            (edge.from, edge.length) = (newest, squares[edge.to]);
+        }
+        let shortest = (0..waiting.len()).min_by(|&a, &b| waiting[a].length.total_cmp(&waiting[b].length));
+        let edge = waiting.swap_remove(shortest.unwrap_or(0));
+        newest = edge.to;
+        tree.push(Edge { length: edge.length.sqrt(), ..edge });
+    }
+    tree
+}
+
+/// Splits lengths in two by Otsu's rule on their logarithms. If the classes are far apart, gives a length just
+/// above the short ones, and the median of the long ones.
+fn short_and_long(mut lengths: Vec<f64>) -> Option<(f64, f64)> {
+    lengths.sort_unstable_by(f64::total_cmp);
+    let logs: Vec<f64> = lengths.iter().map(|length| length.ln()).collect();
+    let (n, centre) = (logs.len(), crate::numeric::stats::mean(&logs));
+    let (mut below, mut best) = (0.0, (0.0, 0));
+    for short in 1..n {
+        below += logs[short - 1] - centre;
+        let contrast = below * below / (short as f64 * (n - short) as f64);
+        // Short edges join a site to a cluster, so clusters of two or more need about half of the edges.
+        if 5 * short >= 2 * n && contrast > best.0 {
+            best = (contrast, short);
+        }
+    }
+    let (short, long) = lengths.split_at(best.1);
+    let (link, apart) = (short.last()? * (1.0 + 1e-6), long[long.len() / 2]);
+    (apart > CLUSTER_CONTRAST * short[short.len() / 2]).then_some((link, apart))
+}

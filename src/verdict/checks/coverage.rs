@@ -1,0 +1,35 @@
+//! Whether the band holds the share that it was asked to. Skewed or lumpy errors can miss that with a mean z² of 1.
+
+use super::{DISAGREEMENT, FALSE_ALARM, Trial};
+use crate::numeric::stats::{band_multiplier, binomial_tail, normal_tail};
+use crate::text;
+use crate::verdict::scores::Scores;
+use crate::verdict::{Finding, Verdict, finding};
+
+/// A band that holds less than one this much too narrow would, 88% for 95%, is not vouched for even within chance.
+const DOUBTFUL: f64 = 1.25;
+/// That is, unless as many independent rows would often do as badly.
+const OFTEN: f64 = 0.05;
+/// A band that holds too much matters once it is this much wider than it need be.
+const TOO_WIDE: f64 = 1.25;
+
+pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
+    let (level, held, count) = (trial.level, scores.coverage, trial.held_out.independent);
+    let held_if_narrow = |factor: f64| 1.0 - 2.0 * normal_tail(band_multiplier(level) / factor);
+    let as_few = |rows: f64| binomial_tail((1.0 - held) * rows, rows, 1.0 - level);
+    let is_narrow = held < held_if_narrow(DISAGREEMENT.sqrt()) && as_few(count) < FALSE_ALARM;
+    let is_wide =
+        binomial_tail(held * count, count, level) < FALSE_ALARM && TOO_WIDE * trial.held_out.needed_factor(level) < 1.0;
+    let holds = format!("The {} band holds {}", text::level(level), text::percent(held));
+    if is_narrow || is_wide {
+        let symptom = format!("{holds}: it is {}.", text::misfit(trial.held_out.needed_factor(level).powi(2)));
+        let cause =
+            if trial.held_out.is_normal { "The errors do not have the normal shape that it assumes." } else { "" };
+        let is_shape = scores.rms_z.ln().abs() < DISAGREEMENT.ln() / 2.0;
+        return Some(finding("coverage", Some(Verdict::sided(is_narrow)), symptom, if is_shape { cause } else { "" }));
+    }
+    (held < held_if_narrow(DOUBTFUL) && as_few(scores.n as f64) < OFTEN).then(|| {
+        let symptom = format!("{holds}, in too few independent tests ({count:.0}) to tell that from chance.");
+        finding("coverage", Some(Verdict::TooFewPoints), symptom, "")
+    })
+}

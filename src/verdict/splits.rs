@@ -1,0 +1,77 @@
+//! Which rows to hold out together: blocks among the data, their outer parts, and all that follows an origin.
+
+use crate::gp::Points;
+use crate::gp::leave_out::Fold;
+use crate::gp::places::Places;
+use crate::gp::ruler::Ruler;
+use crate::numeric::extent;
+use crate::numeric::stats::quantile;
+
+/// Each row's block, of `count` that hold about as many whole places. The widest side is cut first.
+pub fn blocks(points: &Points, places: &Places, ruler: &Ruler, count: usize) -> Vec<usize> {
+    let (mut of_place, mut waiting) = (vec![0; places.count], vec![(places.first_rows(), 0..count)]);
+    while let Some((mut rows, names)) = waiting.pop() {
+        if names.len() == 1 || rows.len() < 2 {
+            rows.iter().for_each(|&row| of_place[places.of(row)] = names.start);
+            continue;
+        }
+        let width = |(input, weight): (usize, f64)| {
+            let (low, high) = extent(rows.iter().map(|&row| points.input(input)[row])).unwrap_or_default();
+            // Sides that differ only by rounding are equal, so that units cannot choose between them.
+            (((high - low) * weight * 1e9).round() as u64, input)
+        };
+        let widest = ruler.inputs().map(width).max_by_key(|side| side.0).map_or(0, |side| side.1);
+        rows.sort_by(|&a, &b| points.input(widest)[a].total_cmp(&points.input(widest)[b]));
+        let half = names.len() / 2;
+        let upper = rows.split_off(rows.len() * half / names.len());
+        waiting.extend([(rows, names.start..names.start + half), (upper, names.start + half..names.end)]);
+    }
+    (0..points.len()).map(|row| of_place[places.of(row)]).collect()
+}
+
+/// Each row's stretch of a single input, of those `width` long. A place lies whole in the stretch where it starts.
+pub fn stretches(x: &[f64], places: &Places, width: f64) -> Vec<usize> {
+    // The offset keeps the edges off evenly spaced points, where rounding would decide.
+    let (first, start) = (places.first_rows(), x[0] - 0.381_966 * width);
+    (0..x.len()).map(|row| ((x[first[places.of(row)]] - start) / width) as usize).collect()
+}
+
+/// `count` folds that between them leave out both ends of every input, each about `share` of the rows.
+pub fn outskirts(points: &Points, ruler: &Ruler, count: usize, share: f64) -> Vec<Fold> {
+    let ends: Vec<(usize, f64)> =
+        [1.0, -1.0].into_iter().flat_map(|sign| ruler.inputs().map(move |(input, _)| (input, sign))).collect();
+    let count = count.min(ends.len());
+    let fold = |fold: usize| {
+        let own = ends.iter().skip(fold).step_by(count);
+        let edge = |&(input, sign): &(usize, f64)| {
+            let values: Vec<f64> = points.input(input).iter().map(|x| sign * x).collect();
+            let top = values.iter().copied().fold(f64::MIN, f64::max);
+            // An input with a few levels still loses its last.
+            (input, sign, quantile(values, 1.0 - share / own.len() as f64).min(top.next_down()))
+        };
+        let edges: Vec<(usize, f64, f64)> = own.clone().map(edge).collect();
+        Fold::of(points.len(), |row| edges.iter().any(|&(input, sign, edge)| sign * points.input(input)[row] > edge))
+    };
+    (0..count).map(fold).collect()
+}
+
+/// Forecasts up to `horizon` ahead along rising `x`, as how many rows are known and the row to predict. Origins
+/// overlap, lie at or after row `first`, and never cut a place: `is_cut(n)` says whether rows n − 1 and n differ in it.
+pub fn origins(x: &[f64], first: usize, horizon: f64, is_cut: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
+    const MOST_ORIGINS: f64 = 200.0;
+    const ORIGINS_IN_A_HORIZON: f64 = 8.0;
+    const MOST_TARGETS: usize = 16;
+    let reach = horizon * (1.0 + 1e-9);
+    let (from, to) = (x[first], x[x.len() - 1] - horizon / 2.0);
+    let count = ((to - from) / horizon * ORIGINS_IN_A_HORIZON).clamp(0.0, MOST_ORIGINS) as usize + 1;
+    let cut_after = |at: f64| (x.partition_point(|&x| x <= at + 1e-9 * horizon)..x.len()).find(|&known| is_cut(known));
+    let mut cuts: Vec<usize> =
+        crate::numeric::spaced(from, to.max(from), count).into_iter().filter_map(cut_after).collect();
+    cuts.dedup();
+    let targets = |known: usize| {
+        let within = x[known..].partition_point(|&later| later - x[known - 1] <= reach);
+        let count = within.min(MOST_TARGETS);
+        (1..=count).map(move |k| (known, known + k * within / count - 1))
+    };
+    cuts.into_iter().flat_map(targets).collect()
+}

@@ -1,0 +1,197 @@
+//! Holding out what a prediction at each reach would lack: its own place, a block around it, or all beyond an edge.
+
+use super::held_out::serial_dependence;
+use super::reach::Territory;
+use super::{HeldOut, splits};
+use crate::gp::error::within_reach;
+use crate::gp::fit::Measures;
+use crate::gp::forecast::Direction;
+use crate::gp::leave_out::{Fold, Miss};
+use crate::gp::{Data, Error, Fit};
+use crate::numeric::stats::quantile;
+use crate::numeric::watch::Watch;
+
+/// Forecasts go this share of the data's span ahead, from origins that have at least that much behind them.
+const FURTHEST_AHEAD: f64 = 1.0 / 3.0;
+/// A block along one input takes at most this share of the span.
+const WIDEST_GAP: f64 = 0.2;
+/// Each distance tested is this many times shorter than the last.
+const LADDER: f64 = 3.0;
+/// A test needs this many rows to be one.
+const FEWEST_ROWS: usize = 5;
+
+/// Rows held out at up to one distance from the rest.
+pub struct Test {
+    pub distance: f64,
+    pub direction: Option<Direction>,
+    pub held_out: HeldOut,
+}
+
+pub struct Examiner<'a> {
+    pub fit: &'a Fit,
+    pub measures: &'a Measures,
+    pub territory: &'a Territory,
+}
+
+/// Each row or place predicted from all the others. Without `ends`, a series' end rows are left out of it.
+pub fn between(fit: &Fit, measures: &Measures, ends: bool) -> HeldOut {
+    /// Across several inputs the rows have no order in which to measure it; this is its size on fitted kernels.
+    const DEPENDENCE: f64 = 2.0;
+    let data = &fit.problem.data;
+    let skipped = usize::from(!ends && data.inputs() == 1 && data.len() > 2);
+    let mut misses = fit.places_left_out();
+    misses.retain(|miss| (skipped..data.len() - skipped).contains(&miss.row));
+    let mut held_out = HeldOut::of_misses(data, misses.into_iter().map(|miss| (miss, measures.places.of(miss.row))));
+    let dependence = if data.inputs() == 1 { serial_dependence(&held_out.each(|row| row.z)) } else { DEPENDENCE };
+    held_out.independent = held_out.independent.min(held_out.len() as f64 / dependence);
+    held_out
+}
+
+impl Examiner<'_> {
+    fn data(&self) -> &Data {
+        &self.fit.problem.data
+    }
+
+    /// The misses of these folds, each row in the block that `block` gives from its fold and row.
+    fn hold_out(&self, folds: &[Fold], block: impl Fn(usize) -> usize, watch: &Watch) -> Result<HeldOut, Error> {
+        let misses = self.fit.misses(folds, self.fit.is_flattered(), watch)?;
+        Ok(HeldOut::of_misses(self.data(), misses.into_iter().flatten().map(|miss| (miss, block(miss.row)))))
+    }
+
+    /// Keeps in `fold.asked` the rows for which `measure` gives a distance from the remaining data, and returns those.
+    fn measure(&self, fold: &mut Fold, measure: impl Fn(&crate::gp::Points, &[f64]) -> Option<f64>) -> Vec<f64> {
+        let points = self.data().points();
+        let kept = points.select(&fold.kept(points.len()));
+        let measured = fold.asked.iter().filter_map(|&row| Some((row, measure(&kept, &points.point(row))?)));
+        let distances;
+        (fold.asked, distances) = measured.take_while(|_| !kept.is_empty()).unzip();
+        distances
+    }
+
+    pub fn gaps(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
+        let tests = if self.data().inputs() == 1 { self.stretches(watch)? } else { vec![self.blocks(watch)?] };
+        Ok(tests.into_iter().filter(|test| test.held_out.len() >= FEWEST_ROWS).collect())
+    }
+
+    /// Every third stretch in turn, from the width of the data's own widest gap down.
+    fn stretches(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
+        const FOLDS: usize = 3;
+        const MOST_WIDTHS: usize = 3;
+        const MOST_ASKED: usize = 3000;
+        let (x, near) = (self.data().x(), self.territory.near);
+        let mut width = (2.1 * self.territory.hollow).max(6.0 * near).min(WIDEST_GAP * (x[x.len() - 1] - x[0]));
+        let mut tests: Vec<Test> = Vec::new();
+        while width > 2.0 * near && tests.len() < MOST_WIDTHS && (tests.is_empty() || width > 5.0 * near) {
+            let stretch = splits::stretches(x, &self.measures.places, width);
+            let count = if stretch[x.len() - 1] > 1000 { 1 } else { FOLDS };
+            let (mut folds, mut furthest) = (Vec::new(), 0.0f64);
+            for turn in 0..count {
+                let mut fold = Fold::of(x.len(), |row| stretch[row] % FOLDS == turn);
+                fold.asked =
+                    fold.asked.iter().copied().step_by(fold.asked.len().div_ceil(MOST_ASKED).max(1) | 1).collect();
+                let distances = self.measure(&mut fold, |kept, at| {
+                    let is_among = kept.input(0)[0] < at[0] && at[0] < kept.input(0)[kept.len() - 1];
+                    Some(self.measures.ruler.nearest(kept, at)).filter(|&distance| is_among && distance > near)
+                });
+                furthest = distances.into_iter().fold(furthest, f64::max);
+                folds.extend((!fold.asked.is_empty()).then_some(fold));
+            }
+            let held_out = self.hold_out(&folds, |row| stretch[row], &watch.step(tests.len(), MOST_WIDTHS))?;
+            let test = Test { distance: furthest.min(width / 2.0), direction: None, held_out };
+            tests.extend((test.held_out.len() >= FEWEST_ROWS).then_some(test));
+            width /= LADDER;
+        }
+        Ok(tests)
+    }
+
+    /// Every fourth block in turn, of the smallest that reach as far as a place inside the data's box can be.
+    fn blocks(&self, watch: &Watch) -> Result<Test, Error> {
+        const FOLDS: usize = 4;
+        const FEWEST_BLOCKS: usize = 8;
+        let (points, Measures { places, ruler, .. }) = (self.data().points(), self.measures);
+        let mut count = (places.count / 8).next_power_of_two().max(FEWEST_BLOCKS);
+        loop {
+            let block = splits::blocks(points, places, ruler, count);
+            let mut folds: Vec<Fold> =
+                (0..FOLDS).map(|turn| Fold::of(points.len(), |row| block[row] % FOLDS == turn)).collect();
+            let distances: Vec<Vec<f64>> =
+                folds.iter_mut().map(|fold| self.measure(fold, |kept, at| Some(ruler.nearest(kept, at)))).collect();
+            let [median, distance] = [0.5, 1.0].map(|share| quantile(distances.concat(), share));
+            if distance < self.territory.emptiest && count > FEWEST_BLOCKS {
+                count = (count / 4).max(FEWEST_BLOCKS);
+                continue;
+            }
+            // Among many inputs few rows are further than `near` from the rest, so the further half always counts.
+            let least = self.territory.near.min(median * (1.0 - 1e-9));
+            for (fold, distances) in folds.iter_mut().zip(distances) {
+                fold.asked =
+                    fold.asked.iter().zip(distances).filter(|pair| pair.1 > least).map(|pair| *pair.0).collect();
+            }
+            return Ok(Test { distance, direction: None, held_out: self.hold_out(&folds, |row| block[row], watch)? });
+        }
+    }
+
+    pub fn ahead(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
+        let mut tests = Vec::new();
+        if !self.data().is_series() {
+            tests.push(self.outskirts(watch)?);
+        } else if self.measures.matched.is_none() {
+            tests.extend(within_reach(self.forecasts(Direction::Forwards, &watch.step(0, 2)))?.into_iter().flatten());
+            if !self.fit.has_origin() {
+                tests.extend(
+                    within_reach(self.forecasts(Direction::Backwards, &watch.step(1, 2)))?.into_iter().flatten(),
+                );
+            }
+        }
+        Ok(tests.into_iter().filter(|test| test.held_out.len() >= FEWEST_ROWS).collect())
+    }
+
+    /// Forecasts from many origins, at each distance from the furthest down to the next place.
+    fn forecasts(&self, direction: Direction, watch: &Watch) -> Result<Vec<Test>, Error> {
+        let (data, places) = (self.data(), &self.measures.places);
+        let (rows, is_mirrored) = (data.len(), direction == Direction::Backwards);
+        let own = |row: usize| if is_mirrored { rows - 1 - row } else { row };
+        let x: Vec<f64> = (0..rows).map(|row| data.x()[own(row)] * if is_mirrored { -1.0 } else { 1.0 }).collect();
+        let (span, step) = (x[rows - 1] - x[0], self.territory.near);
+        let first = (FURTHEST_AHEAD * rows as f64) as usize;
+        let horizons = std::iter::successors(Some(FURTHEST_AHEAD * span), |horizon| Some(horizon / LADDER));
+        let ladder: Vec<(f64, Vec<(usize, usize)>)> = (horizons.take_while(|&horizon| horizon >= step))
+            .map(|horizon| {
+                (horizon, splits::origins(&x, first, horizon, |n| places.of(own(n - 1)) != places.of(own(n))))
+            })
+            .collect();
+        let mut asked: Vec<(usize, usize)> = ladder.iter().flat_map(|rung| rung.1.clone()).collect();
+        asked.sort_unstable();
+        asked.dedup();
+        let misses = self.fit.forecasts(direction, &asked, watch)?;
+        let test = |(horizon, pairs): &(f64, Vec<(usize, usize)>)| {
+            let miss = |pair: &(usize, usize)| Some::<(Miss, usize)>((misses[asked.binary_search(pair).ok()?], pair.0));
+            let mut held_out = HeldOut::of_misses(data, pairs.iter().filter_map(miss));
+            // Forecasts that overlap share their errors, so only those a whole horizon apart count.
+            let mut apart: Vec<usize> =
+                pairs.iter().map(|pair| ((x[rows - 1] - x[pair.1]) / horizon) as usize).collect();
+            apart.sort_unstable();
+            apart.dedup();
+            held_out.independent = held_out.independent.min(apart.len() as f64);
+            let reached = pairs.iter().map(|pair| x[pair.1] - x[pair.0 - 1]).fold(0.0, f64::max);
+            Test { distance: reached, direction: Some(direction), held_out }
+        };
+        Ok(ladder.iter().map(test).collect())
+    }
+
+    /// The outer rows along each input, predicted from the inner ones.
+    fn outskirts(&self, watch: &Watch) -> Result<Test, Error> {
+        const FOLDS: usize = 4;
+        let (points, ruler) = (self.data().points(), &self.measures.ruler);
+        let (mut folds, mut distances) = (splits::outskirts(points, ruler, FOLDS, FURTHEST_AHEAD), Vec::new());
+        for fold in &mut folds {
+            let inner = points.select(&fold.kept(points.len()));
+            let ranges: Vec<(f64, f64)> = (0..points.inputs()).map(|input| inner.range(input)).collect();
+            distances.extend(self.measure(fold, |_, at| Some(ruler.outside(&ranges, at))));
+        }
+        // Rows that lie together in one fold share their errors, as they do in a gap.
+        let block = splits::blocks(points, &self.measures.places, ruler, 16);
+        let held_out = self.hold_out(&folds, |row| block[row], watch)?;
+        Ok(Test { distance: quantile(distances, 0.9), direction: None, held_out })
+    }
+}
