@@ -31,6 +31,20 @@ pub const COMMANDS: &[Subcommand] = &[
         run: |run| super::predict::run(run).map(|()| ExitCode::SUCCESS),
     },
     Subcommand {
+        name: "validate",
+        context: Context::Validate,
+        about: "Hold rows out, fit again without them, and judge the band on them",
+        examples: "gpscope validate data.csv --split forward:12\n  gpscope validate runs.csv --split by:site --predictions held-out.csv\n  gpscope validate train.csv --test test.csv --check",
+        run: super::validate::run,
+    },
+    Subcommand {
+        name: "audit",
+        context: Context::Audit,
+        about: "Judge any program's held-out predictions: y with mean and sd, or with lower and upper",
+        examples: "gpscope audit predictions.csv --svg audit.svg\n  gpscope audit forecasts.csv --y sales --lower q10 --upper q90 --level 0.8",
+        run: super::audit::run,
+    },
+    Subcommand {
         name: "sample",
         context: Context::Sample,
         about: "Write a path of known smoothness as CSV",

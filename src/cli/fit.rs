@@ -4,17 +4,15 @@ use std::process::ExitCode;
 
 use color_eyre::Result;
 
+use super::report::{self, LABEL};
 use super::{Run, in_file, output};
 use crate::gp::{Mean, Model, Scale};
 use crate::settings::Context;
 use crate::study::Study;
 use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
-use crate::text::{self, maybe, number, significant, wrap};
+use crate::text::{self, maybe, number, significant};
 use crate::verdict::Reach;
 use crate::verdict::reach::describe_distance;
-
-const WIDTH: usize = 80;
-const LABEL: usize = 13;
 
 fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static str, String)> {
     let mut facts = vec![(
@@ -108,26 +106,6 @@ fn reaches(diagnosis: &Diagnosis) -> String {
     output::table(&[vec![heading], Reach::TESTED.map(row).to_vec()].concat()) + "\n"
 }
 
-/// A hanging paragraph.
-pub fn hanging(label: &str, indent: usize, text: &str) -> String {
-    let line = |(index, line): (usize, String)| format!("{:<indent$}{line}\n", if index == 0 { label } else { "" });
-    wrap(text, WIDTH - indent).into_iter().enumerate().map(line).collect()
-}
-
-fn report(diagnosis: &Diagnosis, model: &Model, source: &str) -> String {
-    // The finding behind the verdict is given in full at the top, and not again below.
-    let lead = diagnosis.findings.iter().position(|finding| finding.verdict == Some(diagnosis.verdict));
-    let reason = lead.map_or(&diagnosis.summary, |lead| &diagnosis.findings[lead].message);
-    let facts: String =
-        facts(diagnosis, model, source).iter().map(|(label, value)| hanging(label, LABEL, value)).collect();
-    let others = diagnosis.findings.iter().enumerate().filter(|(index, _)| Some(*index) != lead);
-    let findings: String = others
-        .map(|(_, finding)| hanging(if finding.verdict.is_some() { "!" } else { "-" }, 2, &finding.message))
-        .collect();
-    let verdict = hanging("", 0, &format!("{}. {reason}", diagnosis.verdict.title()));
-    format!("{verdict}\n{}{facts}{}{findings}", reaches(diagnosis), if findings.is_empty() { "" } else { "\n" })
-}
-
 pub fn run(run: &Run) -> Result<ExitCode> {
     let (table, subject) = run.subject()?;
     let work = |watch: &crate::numeric::watch::Watch| {
@@ -143,11 +121,8 @@ pub fn run(run: &Run) -> Result<ExitCode> {
     if run.settings.options.json {
         output::json(&diagnosis)
     } else {
-        output::text(&report(&diagnosis, &run.settings.model, &table.source))
+        let body = reaches(&diagnosis) + &report::facts(&facts(&diagnosis, &run.settings.model, &table.source));
+        output::text(&report::around(diagnosis.verdict, &diagnosis.summary, &diagnosis.findings, &body))
     }?;
-    Ok(if run.settings.options.check && diagnosis.verdict != Verdict::Calibrated {
-        3.into()
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(report::exit_code(run, diagnosis.verdict))
 }

@@ -1,6 +1,7 @@
 //! The commands and their reports.
 
 mod arguments;
+mod audit;
 mod commands;
 mod explore;
 mod fit;
@@ -9,9 +10,11 @@ mod output;
 mod predict;
 mod profile;
 mod rates;
+mod report;
 mod run;
 mod sample;
 mod stability;
+mod validate;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

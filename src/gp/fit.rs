@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::caution::cautious;
 use super::error::within_reach;
-use super::leave_out::{Miss, PLACES_FOR_A_LENGTHSCALE, place_folds};
+use super::leave_out::Miss;
 use super::matched::Matched;
 use super::objective::Objective;
 use super::places::Places;
@@ -13,11 +13,11 @@ use super::prepare::prepare;
 use super::resolution::resolution;
 use super::ruler::Ruler;
 use super::scales::Scales;
-use super::search::{self, Estimate, Noise, Status};
+use super::search::{self, Estimate, Method, Noise, Status};
 use super::solver::{Evidence, Residuals};
 use super::structure::Trend;
 use super::{Covariance, Criterion, Data, Error, Kernel, Model, Points, Posterior, Problem, Scale};
-use crate::numeric::stats::{band_multiplier, mean_square};
+use crate::numeric::stats::band_multiplier;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
@@ -99,8 +99,7 @@ pub struct Fit {
     pub(crate) repeated_lines: Vec<usize>,
     /// The step to which y is rounded, where the nugget is estimated; otherwise 0.
     pub(crate) resolution: f64,
-    /// How exact its numbers must be.
-    pub(crate) demand: Demand,
+    pub(crate) method: Method,
 }
 
 impl Fit {
@@ -115,78 +114,33 @@ impl Fit {
             (true, 1) => 0.9,
             (true, _) => 0.7,
         };
-        let mut fit = Self::estimated(data, model, true, &watch.part(0.0, split))?
-            .measured(&watch.part(split, (2.0 * split + 1.0) / 3.0))?;
-        if fit.is_flattered() {
-            fit.cross_validate_by_refitting(&watch.part((2.0 * split + 1.0) / 3.0, 1.0))?;
-        }
-        Ok(fit)
+        let measured = (2.0 * split + 1.0) / 3.0;
+        let fit =
+            Self::estimated(data, model, true, &watch.part(0.0, split))?.measured(&watch.part(split, measured))?;
+        if fit.is_flattered() { fit.tested_by_refitting(&watch.part(measured, 1.0)) } else { Ok(fit) }
     }
 
-    /// How many lengthscales were estimated, if the places are few for them.
-    fn tuned_on_few(&self, places: &Places) -> Option<usize> {
-        let tuned = self.estimate.statuses.iter().filter(|&&status| status != Status::Fixed).count();
-        (tuned > 1 && places.count < PLACES_FOR_A_LENGTHSCALE * tuned).then_some(tuned)
-    }
-
-    /// Whether the lengthscales were tuned on so few places that an honest test must estimate them again.
-    pub(crate) fn is_flattered(&self) -> bool {
-        let is_few = |measures: &Measures| self.tuned_on_few(&measures.places).is_some() && measures.places.count > 4;
-        self.measures.as_ref().is_some_and(is_few) && !self.is_all_noise()
-    }
-
-    /// Repeats the fit without each fold, and widens the CV band if the misses then are larger.
-    fn cross_validate_by_refitting(&mut self, watch: &Watch) -> Result<(), Error> {
-        let (Some(measures), rows) = (&self.measures, self.problem.len()) else { return Ok(()) };
-        let misses =
-            self.misses(&place_folds(&measures.places, rows, if rows <= 200 { 10 } else { 4 }), true, watch)?;
-        if let (Some(optimism), Some(measures)) = (mean_z_squared(&misses), &mut self.measures) {
-            measures.by_place = Some(misses);
-            measures.optimism = Some(optimism);
-            self.widen(Some(optimism));
-        }
-        Ok(())
-    }
-
-    /// Leaves out whole places where rows share them, and widens the CV band at new places if they need it.
-    fn cross_validate_by_place(&mut self, watch: &Watch) -> Result<(), Error> {
-        let shared = self.measures.as_ref().filter(|measures| measures.places.sharing.is_some());
-        let (Some(measures), rows) = (shared, self.problem.len()) else { return Ok(()) };
-        let folds = place_folds(&measures.places, rows, if rows <= 500 { 100 } else { 10 });
-        let misses = self.misses(&folds, false, watch)?;
-        if let (Some(ratio), Some(measures)) = (mean_z_squared(&misses), &mut self.measures) {
-            measures.by_place = Some(misses);
-            measures.at_new_places = Some(ratio);
-            self.widen(Some(ratio));
-        }
-        Ok(())
-    }
-
-    /// Multiplies the variance of a CV band by a mean of z², if that is above 1.
-    pub(super) fn widen(&mut self, ratio: Option<f64>) {
-        let factor = ratio.filter(|&ratio| ratio > 1.0 && self.model.scale == Scale::Cv);
-        if let (Some(factor), Some(measures)) = (factor, &mut self.measures) {
-            measures.widening *= factor;
-            measures.by_place.iter_mut().flatten().flatten().for_each(|miss| miss.sd *= factor.sqrt());
-        }
-    }
-
-    /// Another model on the same data, searched in `f64` and tested as this one was.
-    pub(crate) fn rival(&self, model: &Model, watch: &Watch) -> Result<Self, Error> {
-        let mut rival = Self::quickly(self.problem.data.clone(), model, watch)?;
-        if self.is_flattered() || rival.is_flattered() {
-            rival.cross_validate_by_refitting(watch)?;
-        }
-        Ok(rival)
+    /// How exact its numbers must be.
+    pub(super) fn demand(&self) -> Demand {
+        if self.method.refine { Demand::FULL } else { Demand::FLOAT }
     }
 
     /// With a search that stays in `f64`, and no refits of its own.
-    pub(super) fn quickly(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
-        Self::estimated(data, model, false, watch)?.measured(watch)
+    pub(super) fn quickly(
+        data: Arc<Data>,
+        model: &Model,
+        tied_but: Option<usize>,
+        watch: &Watch,
+    ) -> Result<Self, Error> {
+        Self::searched(data, model, Method { refine: false, tied_but }, watch)?.measured(watch)
     }
 
     /// The search alone. With `refine` it goes on in arbitrary precision where `f64` holds it back.
     pub(crate) fn estimated(data: Arc<Data>, model: &Model, refine: bool, watch: &Watch) -> Result<Self, Error> {
+        Self::searched(data, model, Method { refine, tied_but: None }, watch)
+    }
+
+    fn searched(data: Arc<Data>, model: &Model, method: Method, watch: &Watch) -> Result<Self, Error> {
         let model = model.settled();
         let (problem, repeated_lines) = prepare(data, &model)?;
         let values = (0..problem.len()).filter(|&row| !problem.data.is_slope(row)).map(|row| problem.data.y()[row]);
@@ -195,10 +149,9 @@ impl Fit {
             model.nugget.is_none() && Trend::find(&problem).is_none_or(|trend| !trend.is_beyond_chance(&problem));
         let resolution = if may_be_rounded { resolution(&values.collect::<Vec<_>>()) } else { 0.0 };
         let mut estimates =
-            search::estimate(&problem, &model, rounding_variance(resolution / problem.unit), refine, watch)?;
+            search::estimate(&problem, &model, rounding_variance(resolution / problem.unit), method, watch)?;
         let estimate = estimates.remove(0);
-        let demand = if refine { Demand::FULL } else { Demand::FLOAT };
-        Ok(Self { problem, model, estimate, runners_up: estimates, measures: None, repeated_lines, resolution, demand })
+        Ok(Self { problem, model, estimate, runners_up: estimates, measures: None, repeated_lines, resolution, method })
     }
 
     /// Everything that follows from the estimate, short of refitting.
@@ -232,7 +185,7 @@ impl Fit {
         let ruler = Ruler::new(&self.problem.data);
         let places = Places::find(&self.problem.data, &ruler);
         let cautious = match self.tuned_on_few(&places) {
-            Some(_) => cautious(&self.objective(self.demand.for_tests(), watch), &self.estimate)?,
+            Some(_) => cautious(&self.objective(self.demand().for_tests(), watch), &self.estimate)?,
             None => None,
         };
         let measures = Measures {
@@ -277,9 +230,9 @@ impl Fit {
             vec![low + (high - low) * 0.381_966_011]
         };
         let (probe, objective) =
-            (Points::new((0..points.inputs()).map(inside).collect())?, self.objective(self.demand, watch));
+            (Points::new((0..points.inputs()).map(inside).collect())?, self.objective(self.demand(), watch));
         let at = |covariance: &Covariance| {
-            let posterior = Posterior::new(&self.problem, covariance, self.demand, watch)?;
+            let posterior = Posterior::new(&self.problem, covariance, self.demand(), watch)?;
             let (scale, band) = (objective.score_of(covariance, &posterior)?.scale, posterior.predict(&probe, watch)?);
             Ok((scale * band.unit * band.variances[0], scale))
         };
@@ -290,7 +243,7 @@ impl Fit {
     }
 
     pub(crate) fn posterior(&self, watch: &Watch) -> Result<Posterior<'_>, Error> {
-        Posterior::new(&self.problem, &self.estimate.covariance, self.demand, watch)
+        Posterior::new(&self.problem, &self.estimate.covariance, self.demand(), watch)
     }
 
     /// The kernel, as given or chosen.
@@ -328,7 +281,7 @@ impl Fit {
 
     pub(crate) fn predict_watched(&self, at: &Points, watch: &Watch) -> Result<Vec<Prediction>, Error> {
         self.check_places(at)?;
-        self.predict_from(&self.problem, at, self.demand, watch)
+        self.predict_from(&self.problem, at, self.demand(), watch)
     }
 
     /// With the fitted parameters, from the rows of `problem`.
@@ -401,10 +354,6 @@ impl Fit {
     pub(crate) fn is_all_noise(&self) -> bool {
         self.estimate.noise == Noise::Everything
     }
-}
-
-fn mean_z_squared(misses: &[Vec<Miss>]) -> Option<f64> {
-    Some(mean_square(&misses.iter().flatten().map(Miss::z).collect::<Vec<_>>())).filter(|mean| mean.is_finite())
 }
 
 /// Rounding to a step adds noise of variance step²/12.

@@ -23,7 +23,7 @@ impl Fit {
         let Some(measures) = &self.measures else { return Ok(Vec::new()) };
         let mirrored = (direction == Direction::Backwards).then(|| self.problem.mirrored());
         let problem = mirrored.as_ref().unwrap_or(&self.problem);
-        let forecasts = Posterior::new(problem, &self.estimate.covariance, self.demand.for_tests(), watch)?
+        let forecasts = Posterior::new(problem, &self.estimate.covariance, self.demand().for_tests(), watch)?
             .forecasts(asked, watch)?;
         let miss = |(&(_, row), forecast): (&(usize, usize), &super::solver::Forecast)| Miss {
             row: if mirrored.is_some() { problem.len() - 1 - row } else { row },

@@ -9,8 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::error::within_reach;
+use super::fit::Prediction;
 use super::places::Places;
-use super::{Error, Fit, KernelChoice, Model};
+use super::{Data, Error, Fit, KernelChoice, Model, Posterior, Problem};
 use crate::numeric::watch::Watch;
 
 /// With this many places for each lengthscale, tuning them flatters the fit by too little to matter.
@@ -31,6 +32,11 @@ impl Fold {
         Self { asked: left_out.clone(), left_out }
     }
 
+    /// The rows asked for that hold a value and not a slope.
+    pub fn values(&self, data: &Data) -> Vec<usize> {
+        self.asked.iter().copied().filter(|&row| !data.is_slope(row)).collect()
+    }
+
     /// The rows that remain of so many.
     pub fn kept(&self, rows: usize) -> Vec<usize> {
         let mut left_out = self.left_out.iter().peekable();
@@ -47,6 +53,13 @@ pub struct Miss {
 }
 
 impl Miss {
+    /// Those of the rows whose prediction has a band.
+    pub fn all(data: &Data, rows: &[usize], predictions: &[Prediction]) -> Vec<Self> {
+        let miss =
+            |(&row, band): (&usize, &Prediction)| Some(Self { row, miss: data.y()[row] - band.mean, sd: band.sd_y? });
+        rows.iter().zip(predictions).filter_map(miss).collect()
+    }
+
     pub fn z(&self) -> f64 {
         if self.miss == 0.0 { 0.0 } else { self.miss / self.sd }
     }
@@ -59,7 +72,36 @@ pub fn place_folds(places: &Places, rows: usize, most: usize) -> Vec<Fold> {
     (0..needed).map(|fold| Fold::of(rows, |row| places.of(row) % count == fold)).collect()
 }
 
+/// `work` on each fold: on all cores, unless each `is_large`.
+pub fn each_fold<T: Send>(
+    folds: &[Fold],
+    is_large: bool,
+    watch: &Watch,
+    work: impl Fn(&Fold, &Watch) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    if is_large {
+        return folds.iter().enumerate().map(|(index, fold)| work(fold, &watch.step(index, folds.len()))).collect();
+    }
+    let done = AtomicUsize::new(0);
+    let one = |fold: &Fold| {
+        let result = work(fold, &watch.silent())?;
+        watch.progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / folds.len() as f64)?;
+        Ok(result)
+    };
+    folds.par_iter().map(one).collect()
+}
+
 impl Fit {
+    /// The misses of some rows of a larger problem under this fit's parameters, each predicted from all the others.
+    pub(crate) fn left_out_of(&self, whole: &Problem, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
+        let Some(measures) = &self.measures else { return Ok(Vec::new()) };
+        let posterior = Posterior::new(whole, &self.estimate.covariance, self.demand().for_tests(), watch)?;
+        let left_out = posterior.leave_one_out(watch)?.value;
+        let factor = (measures.band_scale() / left_out.unit).sqrt().to_f64();
+        let miss = |&row: &usize| Miss { row, miss: left_out.misses[row] * whole.unit, sd: factor * left_out.sds[row] };
+        Ok(rows.iter().map(miss).collect())
+    }
+
     /// The rows' misses when their places are left out, in order.
     pub(crate) fn places_left_out(&self) -> Vec<Miss> {
         let by_place = self.measures.as_ref().and_then(|measures| measures.by_place.as_ref());
@@ -83,20 +125,11 @@ impl Fit {
 
     /// Each fold's misses, where precision gives a band. With `refit` its parameters come from the other rows too.
     pub(crate) fn misses(&self, folds: &[Fold], refit: bool, watch: &Watch) -> Result<Vec<Vec<Miss>>, Error> {
-        let done = AtomicUsize::new(0);
-        let one = |fold: &Fold| {
-            let misses = match self.fold_misses(fold, refit, &watch.silent()) {
-                Err(Error::TooFewRows(_)) => None,
-                result => within_reach(result)?,
-            };
-            watch.progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / folds.len() as f64)?;
-            Ok(misses.unwrap_or_default())
+        let misses = |fold: &Fold, watch: &Watch| match self.fold_misses(fold, refit, watch) {
+            Err(Error::TooFewRows(_)) => Ok(Vec::new()),
+            result => Ok(within_reach(result)?.unwrap_or_default()),
         };
-        if super::solver::is_large(&self.problem, self.kernel()) {
-            folds.iter().map(one).collect()
-        } else {
-            folds.par_iter().map(one).collect()
-        }
+        each_fold(folds, super::solver::is_large(&self.problem, self.kernel()), watch, misses)
     }
 
     fn fold_misses(&self, fold: &Fold, refit: bool, watch: &Watch) -> Result<Vec<Miss>, Error> {
@@ -106,19 +139,16 @@ impl Fit {
         if values < 2 {
             return Err(Error::TooFewRows(values));
         }
-        let asked: Vec<usize> = fold.asked.iter().copied().filter(|&row| !data.is_slope(row)).collect();
+        let asked = fold.values(data);
         let at = data.points().select(&asked);
         let predictions = if refit {
             let model = Model { kernel: KernelChoice::Given(self.kernel()), ..self.model.clone() };
-            let mut rest = Fit::quickly(Arc::new(data.select(&kept)), &model, watch)?;
+            let mut rest = Fit::quickly(Arc::new(data.select(&kept)), &model, self.method.tied_but, watch)?;
             rest.widen(self.measures.as_ref().and_then(|measures| measures.optimism));
             rest.predict_watched(&at, watch)?
         } else {
-            self.predict_from(&self.problem.select(&kept), &at, self.demand.for_tests(), watch)?
+            self.predict_from(&self.problem.select(&kept), &at, self.demand().for_tests(), watch)?
         };
-        let miss = |(&row, band): (&usize, &super::fit::Prediction)| {
-            Some(Miss { row, miss: data.y()[row] - band.mean, sd: band.sd_y? })
-        };
-        Ok(asked.iter().zip(&predictions).filter_map(miss).collect())
+        Ok(Miss::all(data, &asked, &predictions))
     }
 }

@@ -23,6 +23,7 @@ pub mod search;
 pub mod smoothness;
 pub mod solver;
 pub mod structure;
+mod widening;
 
 pub use covariance::Covariance;
 pub use data::{Data, Points};

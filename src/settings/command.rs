@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use super::Context::*;
 use super::value::*;
 use super::{Setting, Takes};
+use crate::study::predictions::Named;
+use crate::study::validation::Split;
 
 /// A file with one of these names needs a path in front of it.
-pub const NAMES: [&str; 9] =
-    ["sample", "rates", "map", "profile", "stability", "fit", "predict", "completions", "help"];
+pub const NAMES: [&str; 11] =
+    ["sample", "rates", "map", "profile", "stability", "fit", "predict", "validate", "audit", "completions", "help"];
 
 const MOST_PLACES: usize = crate::gp::MOST_ROWS;
 
@@ -28,6 +30,10 @@ pub struct Options {
     pub at: Vec<String>,
     pub at_file: Option<PathBuf>,
     pub grid: Option<usize>,
+    pub split: Option<Split>,
+    pub test: Option<PathBuf>,
+    pub predictions: Option<PathBuf>,
+    pub columns: Named,
 }
 
 /// These never appear in the explorer's command line, so they have nothing to print.
@@ -105,13 +111,46 @@ pub const SETTINGS: &[Setting] = &[
         "N even places along each input; the default is about 200 in all",
         |s, text| set(&mut s.options.grid, whole(text, 2, MOST_PLACES).map(Some)),
     ),
-    option("check", Takes::Nothing, &[Fit], "Exit with 3 unless the verdict is calibrated", |s, text| {
-        set(&mut s.options.check, switch(text))
+    option(
+        "split",
+        Takes::One("SPLIT"),
+        &[Validate],
+        "loo, folds:K, blocks:K, forward:STEPS or by:COLUMN; by default folds:10",
+        |s, text| set(&mut s.options.split, text.parse().map(Some)),
+    ),
+    option("test", Takes::One("FILE"), &[Validate], "Judge the fit on this table's rows instead", |s, text| {
+        set(&mut s.options.test, Ok(Some(text.into())))
     }),
+    option(
+        "predictions",
+        Takes::One("FILE"),
+        &[Validate],
+        "Write the held-out predictions, as audit reads them",
+        |s, text| set(&mut s.options.predictions, Ok(Some(text.into()))),
+    ),
+    option("mean", Takes::One("COLUMN"), &[Audit], "The predicted mean, where its name does not tell", |s, text| {
+        set(&mut s.options.columns.mean, Ok(Some(text.into())))
+    }),
+    option("sd", Takes::One("COLUMN"), &[Audit], "The predicted sd of an observation, noise included", |s, text| {
+        set(&mut s.options.columns.sd, Ok(Some(text.into())))
+    }),
+    option("lower", Takes::One("COLUMN"), &[Audit], "The band's lower end, at --level", |s, text| {
+        set(&mut s.options.columns.lower, Ok(Some(text.into())))
+    }),
+    option("upper", Takes::One("COLUMN"), &[Audit], "The band's upper end", |s, text| {
+        set(&mut s.options.columns.upper, Ok(Some(text.into())))
+    }),
+    option(
+        "check",
+        Takes::Nothing,
+        &[Fit, Validate, Audit],
+        "Exit with 3 unless the verdict is calibrated",
+        |s, text| set(&mut s.options.check, switch(text)),
+    ),
     option(
         "json",
         Takes::Nothing,
-        &[Sample, Rates, Map, Profile, Stability, Fit, Predict],
+        &[Sample, Rates, Map, Profile, Stability, Fit, Predict, Validate, Audit],
         "Print one JSON object",
         |s, text| set(&mut s.options.json, switch(text)),
     ),

@@ -4,8 +4,10 @@ pub mod band;
 pub mod data;
 pub mod diagnosis;
 pub mod lengthscale;
+pub mod predictions;
 pub mod reduce;
 pub mod scale;
+pub mod validation;
 
 use std::fmt::Debug;
 

@@ -1,5 +1,6 @@
 //! Judging a band on rows that it has not seen: splits, held-out rows, the checks, and the verdict by reach.
 
+pub mod audit;
 pub mod checks;
 pub mod held_out;
 pub mod reach;

@@ -142,9 +142,9 @@ pub struct Tested {
     /// What its own tests found wrong, and where.
     #[serde(skip)]
     pub fault: Option<Finding>,
-    /// Some of the deciding test's rows, and how far it went, to draw.
+    /// Some of the deciding test's rows, and which way it went, to draw.
     #[serde(skip)]
-    pub shown: (HeldOut, f64),
+    pub shown: (HeldOut, Option<Direction>),
 }
 
 impl Tested {
@@ -186,7 +186,7 @@ impl Tested {
             scores: judgement.scores,
             tests,
             fault,
-            shown: (shown, test.distance),
+            shown: (shown, test.direction),
         })
     }
 }

@@ -10,6 +10,7 @@ pub struct Scores {
     pub n: usize,
     /// The share of the rows inside the band.
     pub coverage: f64,
+    pub mean_z: f64,
     pub rms_z: f64,
     pub rmse: f64,
     /// The share of the rows' variance that the predictions explain.
@@ -39,6 +40,7 @@ impl HeldOut {
         Scores {
             n: self.len(),
             coverage: self.coverage(level),
+            mean_z: mean(&self.each(|row| row.z)),
             rms_z: rms(&self.each(|row| row.z)),
             rmse,
             r2: 1.0 - (rmse / rms(&self.each(|row| row.y - centre))).powi(2),

@@ -7,6 +7,7 @@ mod line;
 mod noise;
 mod space;
 mod starts;
+mod tied;
 
 use std::sync::Arc;
 
@@ -95,12 +96,21 @@ impl Estimate {
     }
 }
 
+/// How a search is made, beyond what the model says.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    /// Whether it goes on in arbitrary precision where `f64` holds it back.
+    pub refine: bool,
+    /// If set, every input but this one has the same lengthscale, as a share of its range.
+    pub tied_but: Option<usize>,
+}
+
 /// The estimate for each kernel tried, best first. `noise_floor` is in the problem's unit.
 pub fn estimate(
     problem: &Problem,
     model: &Model,
     noise_floor: Wide,
-    refine: bool,
+    method: Method,
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
     let candidates = candidates(problem, model);
@@ -108,14 +118,15 @@ pub fn estimate(
         return Ok(vec![collapse]);
     }
     if problem.data.inputs() == 1 {
-        return rank_kernels(problem, model, noise_floor, refine, watch);
+        return rank_kernels(problem, model, noise_floor, method, watch);
     }
     // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
     let order = canonical_inputs(&problem.data);
     let back: Vec<usize> = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
     let reordered = Problem::new(Arc::new(problem.data.with_inputs(&order)?), model.mean)?;
     let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
-    let mut found = rank_kernels(&reordered, &model, noise_floor, refine, watch)?;
+    let method = Method { tied_but: method.tied_but.map(|swept| back[swept]), ..method };
+    let mut found = rank_kernels(&reordered, &model, noise_floor, method, watch)?;
     for estimate in &mut found {
         estimate.covariance.lengthscales = picked(&estimate.covariance.lengthscales, &back);
         estimate.statuses = picked(&estimate.statuses, &back);
@@ -132,13 +143,14 @@ fn rank_kernels(
     problem: &Problem,
     model: &Model,
     noise_floor: Wide,
-    refine: bool,
+    method: Method,
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
-    let candidates = candidates(problem, model);
+    let mut candidates = candidates(problem, model);
+    candidates.retain(|&(_, free_order)| !free_order || method.tied_but.is_none());
     let mut objective = Objective::new(problem, model, Demand::FLOAT, watch).paced(watch, 50 * candidates.len());
     objective.noise_floor = noise_floor;
-    let search = |&(kernel, free_order): &(Kernel, bool)| within_reach(search(&objective, kernel, free_order));
+    let search = |&(kernel, free_order): &(Kernel, bool)| within_reach(search(&objective, kernel, free_order, method));
     let found: Result<Vec<_>, Error> = if problem.len() > 1000 {
         candidates.iter().map(search).collect()
     } else {
@@ -154,7 +166,7 @@ fn rank_kernels(
     };
     // Arbitrary precision is slow, so it is spent on the leader, and first on the Gaussian kernel,
     // which gains most from it. Choosing among kernels for several inputs stays in `f64`.
-    if refine && problem.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || problem.data.inputs() == 1) {
+    if method.refine && problem.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || problem.data.inputs() == 1) {
         let gaussian = found.iter().position(|estimate| estimate.covariance.kernel == Kernel::Gaussian);
         for index in gaussian.into_iter().chain([0]) {
             if let Some(strained) = found.get_mut(index).filter(|estimate| estimate.is_strained()) {
@@ -165,6 +177,9 @@ fn rank_kernels(
     }
     rank(&mut found);
     let leader = found.first_mut().ok_or(Error::BeyondPrecision)?;
+    if method.tied_but.is_some() {
+        return Ok(found);
+    }
     if model.kernel == KernelChoice::Auto && problem.len() > MOST_PRECISE_ROWS {
         limits::drop_idle_nugget(&objective, leader)?;
     }
@@ -214,7 +229,7 @@ fn collapse(problem: &Problem, model: &Model, candidates: &[(Kernel, bool)], tre
     })
 }
 
-fn search(objective: &Objective, kernel: Kernel, free_order: bool) -> Result<Estimate, Error> {
+fn search(objective: &Objective, kernel: Kernel, free_order: bool, method: Method) -> Result<Estimate, Error> {
     let (problem, model) = (objective.problem, objective.model);
     let base = base(problem, model, kernel);
     let searched = if model.lengthscales.is_none() { base.lengthscales.len() } else { 0 };
@@ -226,6 +241,9 @@ fn search(objective: &Objective, kernel: Kernel, free_order: bool) -> Result<Est
         (0..searched).filter(|slot| !irrelevant.contains(slot)).map(Parameter::Lengthscale).collect();
     free.extend(model.nugget.is_none().then_some(Parameter::Nugget));
     free.extend(free_order.then_some(Parameter::Order));
+    if let Some(swept) = method.tied_but {
+        return tied::search(&Space::new(objective.clone(), base, free), swept);
+    }
     // An irrelevant input stands as far out as precision allows while the others are searched.
     let reaches: &[f64] = match (irrelevant.is_empty(), problem.len() <= MOST_PRECISE_ROWS) {
         (true, _) | (_, true) => &[1e6],

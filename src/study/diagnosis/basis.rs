@@ -5,8 +5,10 @@ use crate::gp::objective::Objective;
 use crate::gp::posterior::Demand;
 use crate::gp::search::{Noise, Status};
 use crate::gp::{self, Covariance, Fit, Model};
+use crate::numeric::stats::rms;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
+use crate::numeric::{extent, largest_magnitude};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,11 +35,22 @@ pub fn noise_share(fit: &Fit) -> f64 {
 
 /// Whether the noise found is only that of float64, in the data or in the solve.
 pub fn is_float_noise(fit: &Fit) -> bool {
-    let floor = 8.0 * f64::EPSILON * crate::numeric::largest_magnitude(fit.problem.data.y());
+    let floor = 8.0 * f64::EPSILON * largest_magnitude(fit.problem.data.y());
     let is_last_digit =
         |measures: &gp::fit::Measures| (measures.scale * fit.estimate.covariance.nugget).sqrt() < Wide::from(floor);
     let is_estimated_there = fit.estimate.noise == Noise::Found && fit.measures.as_ref().is_some_and(is_last_digit);
     noise_share(fit) > 0.01 && (fit.estimate.noise == Noise::Float || is_estimated_there)
+}
+
+/// Whether the misses of rows left out are no more than float64 makes of exact data.
+pub fn misses_are_rounding(fit: &Fit) -> bool {
+    /// A solve at the floor of the nugget keeps this many digits of y or more, and any other nearly all.
+    const AT_THE_FLOOR: f64 = 1e-4;
+    const LAST_DIGITS: f64 = 1e3 * f64::EPSILON;
+    let Some(measures) = &fit.measures else { return false };
+    let (miss, y) = (rms(&measures.left_out.misses), &fit.problem.values);
+    let spread = extent(y.iter().copied()).map_or(0.0, |(low, high)| (high - low) / 2.0);
+    miss < LAST_DIGITS * largest_magnitude(y) || (is_float_noise(fit) && miss < AT_THE_FLOOR * spread)
 }
 
 /// Whether the data alone would rather have a lengthscale half or twice the estimate.

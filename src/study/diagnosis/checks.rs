@@ -1,7 +1,7 @@
 //! The checks between the data: those on held-out rows, and three that only a fitted model allows.
 
 use super::thinning::{Level, levels};
-use super::{is_float_noise, noise_share};
+use super::{misses_are_rounding, noise_share};
 use crate::gp::fit::Measures;
 use crate::gp::{Error, Fit, Scale};
 use crate::numeric::stats::{normal_tail, slope};
@@ -23,7 +23,7 @@ pub fn standardised(fit: &Fit) -> Vec<f64> {
 /// The rows that test the band between the data.
 pub fn left_out(fit: &Fit, measures: &Measures) -> HeldOut {
     // Without noise the two end points are extrapolated, and err on another scale than the rest.
-    between(fit, measures, noise_share(fit) >= 0.1 && !is_float_noise(fit))
+    between(fit, measures, noise_share(fit) >= 0.1 && !misses_are_rounding(fit))
 }
 
 #[derive(Clone, Debug, serde::Serialize)]

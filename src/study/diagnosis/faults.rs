@@ -1,6 +1,6 @@
 //! What is wrong between the data, as findings: too little evidence, and the checks that failed.
 
-use super::{Checks, is_float_noise, noise_share};
+use super::{Checks, misses_are_rounding, noise_share};
 use crate::gp::fit::{MATERIAL, Measures};
 use crate::gp::leave_out::PLACES_FOR_A_LENGTHSCALE;
 use crate::gp::places::Sharing;
@@ -114,7 +114,7 @@ pub fn failed_checks(fit: &Fit, measures: &Measures, checks: &Checks) -> Vec<Fin
     let mut indirect: Vec<Finding> =
         [disagreement(fit, checks), drift(fit, measures, checks)].into_iter().flatten().collect();
     // Estimates of σ² from rounding say nothing of the kernel.
-    indirect.retain(|_| !is_float_noise(fit));
+    indirect.retain(|_| !misses_are_rounding(fit));
     // With σ² given, its size is the direct evidence, and the other two only speak of the kernel.
     if fit.model.scale.given().is_some() && direct.iter().any(|finding| finding.code == "size") {
         indirect.iter_mut().for_each(|finding| finding.verdict = None);

@@ -122,7 +122,11 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
             cause,
         )
     });
-    [unbounded, vanishing, at_bound, beyond].into_iter().flatten().collect()
+    let tied = fit.method.tied_but.map(|swept| {
+        let symptom = format!("Every λ but that for {} is the same share of its input's range.", variables[swept].name);
+        finding("tied", None, symptom, "That predicts new runs better than a λ for each does.")
+    });
+    [unbounded, vanishing, at_bound, beyond, tied].into_iter().flatten().collect()
 }
 
 fn what_set_the_band(fit: &Fit, basis: Basis) -> Option<Finding> {

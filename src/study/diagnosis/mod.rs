@@ -10,7 +10,7 @@ mod thinning;
 
 pub use advice::Advise;
 pub use basis::{Basis, basis};
-use basis::{is_float_noise, noise_share};
+use basis::{misses_are_rounding, noise_share};
 pub use checks::{Checks, left_out, standardised};
 pub use outlook::Outlook;
 pub use thinning::Level;
@@ -127,7 +127,7 @@ impl Diagnosis {
     ) -> Result<Self, gp::Error> {
         let (problem, estimate, measures) = (&fit.problem, &fit.estimate, fit.measures.as_ref());
         let (with_extras, held_out) = (only_for.is_none(), measures.map(|measures| left_out(fit, measures)));
-        let (level, is_rounding) = (fit.model.level, is_float_noise(fit));
+        let (level, is_rounding) = (fit.model.level, misses_are_rounding(fit));
         let trial = held_out.as_ref().map(|held_out| Trial { held_out, inputs: variables, level, is_rounding });
         let run = |(measures, trial)| Checks::run(fit, measures, trial, &watch.part(0.0, 0.2));
         let checks = measures.zip(trial).map(run).transpose()?;

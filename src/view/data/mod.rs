@@ -1,5 +1,8 @@
 //! View 4: a user's file, its fit, and why it gets its verdict.
 
+pub mod audit;
+mod reach;
+
 use std::sync::Arc;
 
 use super::lengthscale::curves;
@@ -12,51 +15,60 @@ use crate::numeric::{extent, largest_magnitude};
 use crate::settings::{Series, Settings};
 use crate::study::band::{Band, Section, Slice};
 use crate::study::data::{Source, Subject};
-use crate::study::diagnosis::{Diagnose, Diagnosis, Finding, Verdict};
+use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Finding, Verdict};
 use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
 use crate::text::{self, maybe, number};
+use crate::verdict::checks::Judgement;
 
-fn fit(section: &Section, level: f64) -> Panel {
+fn fit(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Panel {
     // A band that widens far from the data must not flatten them.
     let (low, high) =
         extent(section.dots.iter().filter(|dot| !dot.is_slope).map(|dot| dot.y)).unwrap_or((f64::NAN, f64::NAN));
     let reach = if high > low { 0.6 * (high - low) } else { f64::INFINITY };
     let y = |(least, most): Point| Axis::around(&section.output, (least.max(low - reach), most.min(high + reach)));
     let title = format!("{} against {}", section.output, section.input.name);
-    Panel::chart(title, fitted::chart(section, level, Vec::new(), y)).noting(fitted::held(section))
+    let mut chart = fitted::chart(section, level, Vec::new(), y);
+    diagnosis.inspect(|diagnosis| reach::mark_untested(&mut chart, section, diagnosis));
+    Panel::chart(title, chart).noting(fitted::held(section))
 }
 
 fn no_band(title: &str) -> Panel {
     Panel::message(title, Role::Dim.span("There is no band to check."))
 }
 
-fn left_out(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Panel {
-    const TITLE: &str = "Miss ÷ sd, each point left out";
-    let z: Vec<f64> = section.dots.iter().map(|dot| dot.z).collect();
-    if !z.is_empty() && z.iter().all(|z| z.is_nan()) {
-        return no_band(TITLE);
-    }
-    let (multiplier, checks) = (band_multiplier(level), diagnosis.and_then(|diagnosis| diagnosis.checks.as_ref()));
-    let limit =
-        checks.and_then(|checks| checks.held_out.outliers.as_ref()).map_or(f64::INFINITY, |outliers| outliers.limit);
-    let (far, near) = section.dots.iter().map(|dot| (dot.x, dot.z)).partition(|point| point.1.abs() > limit);
-    let regions = checks.and_then(|checks| checks.held_out.regions.as_ref());
-    let parts = regions.and_then(|regions| regions.by_input.get(section.along)).into_iter().flatten();
+/// Each point's z inside the band that is claimed, and the band that each stretch of the input would need.
+fn z_chart(x: Axis, points: Vec<Point>, judgement: Option<&Judgement>, input: usize, level: f64) -> Chart {
+    let multiplier = band_multiplier(level);
+    let largest = largest_magnitude(&points.iter().map(|point| point.1).filter(|z| z.is_finite()).collect::<Vec<_>>());
+    let limit = judgement.and_then(|judged| judged.outliers.as_ref()).map_or(f64::INFINITY, |outliers| outliers.limit);
+    let (far, near) = points.into_iter().partition(|point| point.1.abs() > limit);
+    let regions = judgement.and_then(|judged| judged.regions.as_ref());
+    let parts = regions.and_then(|regions| regions.by_input.get(input)).into_iter().flatten();
     let outline = parts
         .flat_map(|part| {
             [1.0, -1.0].map(|sign| [part.from, part.to, f64::NAN].map(|x| (x, sign * multiplier * part.rms_z)))
         })
         .flatten();
-    let fails = regions.is_some_and(|regions| regions.fails && regions.input == section.along);
+    let fails = regions.is_some_and(|regions| regions.fails && regions.input == input);
     let layers = vec![
-        Layer::band("claimed", false, [section.range.0, section.range.1].map(|x| [x, -multiplier, multiplier])),
+        Layer::band("claimed", false, [x.range.0, x.range.1].map(|x| [x, -multiplier, multiplier])),
         Layer::curve("needed", if fails { Role::Float } else { Role::Exact }, Stroke::Solid, outline),
         fitted::dots("z", Role::Plain, near).unlisted(),
         Layer::marks("outlier", Role::Fault, Mark::Cross, far),
     ];
-    let y = Axis::symmetric("z", largest_magnitude(&z).max(1.5 * multiplier) * 1.02);
-    let note = checks.map(|checks| format!("{} inside", text::percent(checks.held_out.coverage))).unwrap_or_default();
-    Panel::chart(TITLE, Chart::new(Axis::along(&section.input, section.range), y, layers)).noting(note)
+    Chart::new(x, Axis::symmetric("z", largest.max(1.5 * multiplier) * 1.02), layers)
+}
+
+fn left_out(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Panel {
+    const TITLE: &str = "Miss ÷ sd, each place left out";
+    let points: Vec<Point> = section.dots.iter().map(|dot| (dot.x, dot.z)).collect();
+    if !points.is_empty() && points.iter().all(|point| point.1.is_nan()) {
+        return no_band(TITLE);
+    }
+    let judgement = diagnosis.and_then(|diagnosis| Some(&diagnosis.checks.as_ref()?.held_out));
+    let note = judgement.map(|judged| format!("{} inside", text::percent(judged.coverage))).unwrap_or_default();
+    let x = Axis::along(&section.input, section.range);
+    Panel::chart(TITLE, z_chart(x, points, judgement, section.along, level)).noting(note)
 }
 
 fn against_observed(section: &Section) -> Panel {
@@ -101,18 +113,13 @@ fn thinning(diagnosis: &Diagnosis) -> Panel {
     Panel::chart(TITLE, Chart::fitted(x, y, layers)).noting(note)
 }
 
-fn findings(diagnosis: &Diagnosis) -> Panel {
+fn findings(diagnosis: &Diagnosis, advice: Option<&Finding>) -> Panel {
     let bullet = |role: Role, text: &str| vec![role.span("● "), text.into()];
+    let passed = "Rows left out are held evenly along the data, with no outliers.";
     let mut paragraphs: Vec<Text> = Vec::new();
-    if diagnosis.verdict == Verdict::Calibrated {
-        let checks = diagnosis.checks.as_ref();
-        let agree = checks.and_then(|checks| checks.cv_over_ml).map_or("", |_| " ML and CV agree.");
-        let flat = checks.and_then(|checks| checks.thinning_slope).map_or("", |_| " Thinning does not move σ².");
-        paragraphs
-            .push(bullet(Role::Sound, &format!("The errors are even along the data, with no outliers.{agree}{flat}")));
-    }
+    paragraphs.extend((diagnosis.verdict == Verdict::Calibrated).then(|| bullet(Role::Sound, passed)));
     let role = |finding: &Finding| if finding.verdict.is_some() { Role::Fault } else { Role::Dim };
-    paragraphs.extend(diagnosis.findings.iter().map(|finding| bullet(role(finding), &finding.message)));
+    paragraphs.extend(diagnosis.findings.iter().chain(advice).map(|finding| bullet(role(finding), &finding.message)));
     let facts = [
         ("band set by", diagnosis.band_set_by.map(|basis| basis.title().to_string())),
         ("noise sd", diagnosis.noise_variance.map(|variance| number(variance.sqrt()))),
@@ -150,6 +157,9 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
         for_picture: true,
     };
     let profile = board.ask_as(0, profile, is_fitted);
+    let wants_advice = settings.page == 0 && latest.current().is_some_and(Diagnosis::wants_advice);
+    let advice = wants_advice.then(|| board.ask(Advise(subject.clone())));
+    let advice = advice.as_ref().and_then(|advice| advice.current()?.as_ref());
     let estimate = latest.current().and_then(|diagnosis| diagnosis.lengthscales.get(slot));
     let given = model.lengthscales.as_ref().and_then(|given| given.get(slot)).copied();
     let name = if estimate.is_some_and(|estimate| estimate.unit.is_some()) { "λ in days" } else { "λ" };
@@ -160,11 +170,11 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
         ..curves::objective(all, &study.subject.model, &marks, false)
     };
     let mut panels = vec![
-        latest.marking(band.panel("Fit", |_, section| fit(section, level))),
+        latest.marking(band.panel("Fit", |_, section| fit(section, latest.current(), level))),
         latest.marking(band.panel("Each point left out", |_, section| left_out(section, latest.current(), level))),
         latest.panel("σ² against rows used", |_, diagnosis| thinning(diagnosis)),
         latest.marking(profile.panel("Objective against λ", objective)),
-        latest.panel("Findings", |_, diagnosis| findings(diagnosis)),
+        latest.panel("Findings", |_, diagnosis| findings(diagnosis, advice)),
     ];
     panels[0].updating = latest.updating.or(band.updating);
     panels.extend((inputs > 1).then(|| {
@@ -203,6 +213,11 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
             sentence(diagnosis.verdict == Verdict::Calibrated, diagnosis.verdict.title(), &diagnosis.summary)
         }),
         ..Screen::default()
+    };
+    let screen = if settings.page == 0 {
+        screen
+    } else {
+        Screen { header: screen.header, ..reach::page(&latest, &band, level) }
     };
     (
         screen,

@@ -1,0 +1,27 @@
+//! One lengthscale, as a share of their ranges, for the inputs that vary only from run to run.
+//!
+//! The likelihood counts every row of a sweep, and so is far surer of those lengthscales than a few runs allow.
+
+use super::space::{Parameter, Space};
+use super::{Estimate, Status, search_space};
+use crate::gp::Error;
+use crate::gp::error::within_reach;
+
+/// Few runs tell the share no better than to a factor of two, nor anything outside these.
+const SHARES: [f64; 4] = [0.25, 0.5, 1.0, 2.0];
+
+/// The best estimate in which only the `swept` input has a lengthscale of its own.
+pub fn search(space: &Space, swept: usize) -> Result<Estimate, Error> {
+    let tied: Vec<usize> = space.free_slots().into_iter().filter(|&slot| slot != swept).collect();
+    let is_open = |parameter: &Parameter| !matches!(parameter, Parameter::Lengthscale(slot) if tied.contains(slot));
+    let mut found = Vec::new();
+    for share in SHARES {
+        let mut rest = Space { free: space.free.iter().copied().filter(is_open).collect(), ..space.clone() };
+        tied.iter().for_each(|&slot| rest.base.lengthscales[slot] = share * space.spacings[slot].span);
+        found.extend(within_reach(search_space(rest))?);
+    }
+    let mut best =
+        found.into_iter().min_by(|a, b| a.height.value.total_cmp(&b.height.value)).ok_or(Error::BeyondPrecision)?;
+    tied.iter().for_each(|&slot| best.statuses[slot] = Status::Found);
+    Ok(best)
+}

@@ -1,0 +1,187 @@
+//! Holding rows out as the user asks, fitting the whole model again without them, and predicting them.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use crate::gp::leave_out::{Fold, Miss, each_fold};
+use crate::gp::places::Places;
+use crate::gp::prepare::prepare;
+use crate::gp::ruler::Ruler;
+use crate::gp::{Data, Error, Fit, Model, Problem, Scale};
+use crate::input::Dataset;
+use crate::numeric::watch::Watch;
+use crate::text::count;
+use crate::verdict::{HeldOut, splits};
+
+/// Each fold is a whole fit.
+pub const MOST_FOLDS: usize = 100;
+const FOLDS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Split {
+    LeaveOneOut,
+    Folds(usize),
+    Blocks(usize),
+    /// This many places ahead.
+    Forward(usize),
+    /// A column's values.
+    By(String),
+}
+
+impl Default for Split {
+    fn default() -> Self {
+        Self::Folds(FOLDS)
+    }
+}
+
+impl FromStr for Split {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let folds = |text: &str| text.parse().ok().filter(|count| (2..=MOST_FOLDS).contains(count));
+        let split = match text.split_once(':') {
+            None if text == "loo" => Some(Self::LeaveOneOut),
+            Some(("folds", count)) => folds(count).map(Self::Folds),
+            Some(("blocks", count)) => folds(count).map(Self::Blocks),
+            Some(("forward", steps)) => steps.parse().ok().filter(|&steps| steps > 0).map(Self::Forward),
+            Some(("by", column)) if !column.is_empty() => Some(Self::By(column.into())),
+            _ => None,
+        };
+        split.ok_or_else(|| {
+            format!("expected loo, folds:K or blocks:K with K from 2 to {MOST_FOLDS}, forward:STEPS or by:COLUMN")
+        })
+    }
+}
+
+pub struct Validation {
+    pub held_out: HeldOut,
+    /// How the rows were held out.
+    pub method: String,
+    /// How many of them got no band.
+    pub without_band: usize,
+}
+
+impl Validation {
+    fn new(data: &Data, misses: Vec<(Miss, usize)>, asked: usize, method: String) -> Self {
+        let HeldOut { at, rows, .. } = HeldOut::of_misses(data, misses.into_iter());
+        Self { without_band: asked - rows.len(), held_out: HeldOut::measured(at, rows, true), method }
+    }
+
+    /// The rows of `test`, predicted from a fit to other data.
+    pub fn on(fit: &Fit, test: &Data, source: &str, watch: &Watch) -> Result<Self, Error> {
+        let rows: Vec<usize> = (0..test.len()).filter(|&row| !test.is_slope(row)).collect();
+        let misses = Miss::all(test, &rows, &fit.predict_watched(&test.points().select(&rows), watch)?);
+        let places = Places::find(test, &Ruler::new(test));
+        let misses = misses.into_iter().map(|miss| (miss, places.of(miss.row))).collect();
+        Ok(Self::new(test, misses, rows.len(), format!("the rows of {source}")))
+    }
+
+    /// `groups` gives each line's group, for a split by a column.
+    pub fn by(
+        split: &Split,
+        dataset: &Dataset,
+        model: &Model,
+        groups: &HashMap<usize, u32>,
+        watch: &Watch,
+    ) -> Result<Self, Error> {
+        let problem = prepare(dataset.data.clone(), &model.settled())?.0;
+        let (data, ruler) = (&problem.data, Ruler::new(&problem.data));
+        let places = Places::find(data, &ruler);
+        let of_place: Vec<usize> = (0..data.len()).map(|row| places.of(row)).collect();
+        let dealt = |blocks: &[usize], most: usize| -> Vec<Fold> {
+            let count = most.min(blocks.iter().max().map_or(0, |last| last + 1));
+            let folds = (0..count).map(|fold| Fold::of(data.len(), |row| blocks[row] % count == fold));
+            folds.filter(|fold| !fold.asked.is_empty()).collect()
+        };
+        let (folds, blocks, method) = match split {
+            Split::LeaveOneOut
+                if places.count > MOST_FOLDS && (places.sharing.is_some() || model.scale == Scale::Matched) =>
+            {
+                (dealt(&of_place, MOST_FOLDS), of_place, format!("places dealt to {MOST_FOLDS} folds"))
+            }
+            Split::LeaveOneOut if places.count > MOST_FOLDS => {
+                return many_left_out(&problem, model, &dealt(&of_place, FOLDS), &of_place, watch);
+            }
+            Split::LeaveOneOut => (dealt(&of_place, MOST_FOLDS), of_place, "each place in turn".into()),
+            Split::Folds(most) => {
+                (dealt(&of_place, *most), of_place, format!("places dealt to {} folds", places.count.min(*most)))
+            }
+            Split::Blocks(most) => {
+                let blocks = splits::blocks(data.points(), &places, &ruler, places.count.min(*most));
+                (dealt(&blocks, *most), blocks, format!("{} blocks in turn", places.count.min(*most)))
+            }
+            Split::Forward(steps) => {
+                let time = dataset.inputs.iter().position(|input| input.as_time(0.0).is_some()).unwrap_or(0);
+                let (folds, blocks) = forward(data.points().input(time), *steps)?;
+                let method = format!(
+                    "{} steps of {} ahead, from {} origins",
+                    count(*steps),
+                    dataset.inputs[time].name,
+                    folds.len()
+                );
+                (folds, blocks, method)
+            }
+            Split::By(column) => {
+                let blocks: Vec<usize> = (0..data.len()).map(|row| groups[&data.line(row)] as usize).collect();
+                (dealt(&blocks, MOST_FOLDS), blocks, format!("each value of {column} in turn"))
+            }
+        };
+        if folds.iter().any(|fold| fold.left_out.len() == data.len()) {
+            return Err(Error::Unsupported("this split holds out every row at once; choose another --split"));
+        }
+        let refitted = |fold: &Fold, watch: &Watch| {
+            let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
+            let asked = fold.values(data);
+            Ok(Miss::all(data, &asked, &fit.predict_watched(&data.points().select(&asked), watch)?))
+        };
+        let misses = each_fold(&folds, data.len() > MOST_PARALLEL_ROWS, watch, refitted)?.concat();
+        let asked = folds.iter().map(|fold| fold.values(data).len()).sum();
+        Ok(Self::new(data, in_order(misses, &blocks), asked, method))
+    }
+}
+
+/// A larger fit keeps the cores busy by itself.
+const MOST_PARALLEL_ROWS: usize = 2000;
+
+fn in_order(mut misses: Vec<Miss>, blocks: &[usize]) -> Vec<(Miss, usize)> {
+    misses.sort_by_key(|miss| miss.row);
+    misses.into_iter().map(|miss| (miss, blocks[miss.row])).collect()
+}
+
+/// Up to ten stretches of `steps` distinct times at the end of the data, each with all that follows it left out.
+fn forward(times: &[f64], steps: usize) -> Result<(Vec<Fold>, Vec<usize>), Error> {
+    let mut distinct = times.to_vec();
+    distinct.sort_by(|a, b| b.total_cmp(a));
+    distinct.dedup();
+    if steps > distinct.len() * 2 / 3 {
+        return Err(Error::Unsupported("--split forward must leave a third of the data to fit; ask for fewer steps"));
+    }
+    // Short stretches take more origins, to have rows enough to judge.
+    let origins = (distinct.len() / 2 / steps).clamp(1, (50 / steps).max(FOLDS));
+    let blocks: Vec<usize> = times.iter().map(|time| distinct.partition_point(|later| later > time) / steps).collect();
+    let fold = |origin: usize| Fold {
+        asked: (0..times.len()).filter(|&row| blocks[row] == origin).collect(),
+        ..Fold::of(times.len(), |row| blocks[row] <= origin)
+    };
+    Ok(((0..origins).map(fold).collect(), blocks))
+}
+
+/// Each place is predicted from all the others, with parameters estimated without its fold.
+fn many_left_out(
+    problem: &Problem,
+    model: &Model,
+    folds: &[Fold],
+    places: &[usize],
+    watch: &Watch,
+) -> Result<Validation, Error> {
+    let data = &problem.data;
+    let left_out = |fold: &Fold, watch: &Watch| {
+        let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
+        fit.left_out_of(problem, &fold.values(data), watch)
+    };
+    let misses = each_fold(folds, data.len() > MOST_PARALLEL_ROWS, watch, left_out)?.concat();
+    let asked = folds.iter().map(|fold| fold.values(data).len()).sum();
+    let method = format!("each place in turn, with the parameters refitted for {} folds", folds.len());
+    Ok(Validation::new(data, in_order(misses, places), asked, method))
+}
