@@ -50,7 +50,7 @@ fn too_few(held_out: &HeldOut, has_fault: bool) -> Option<Finding> {
 impl Audit {
     /// `known` are findings on how the rows came about.
     pub fn of(held_out: &HeldOut, inputs: &[Variable], level: f64, known: Vec<Finding>) -> Self {
-        let checks = Trial { held_out, inputs, level, is_rounding: false }.judge();
+        let checks = Trial { held_out, inputs, level, is_rounding: false, one_of: 1 }.judge();
         let scores = checks.scores;
         let mut findings: Vec<Finding> = too_few(held_out, !checks.findings.is_empty()).into_iter().collect();
         findings.extend(checks.findings.iter().cloned().chain(known).chain(no_skill(&scores)));

@@ -3,6 +3,7 @@
 use crate::gp::leave_out::Miss;
 use crate::gp::{Data, Points};
 use crate::numeric::dot;
+use crate::numeric::stats::mean;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
@@ -104,10 +105,13 @@ impl HeldOut {
 /// How much more a mean of z² varies than if the z were independent: 1 + 2·Σρₖ², over the lags until ρ is lost in
 /// chance. Lags go in growing strides, so that the time stays near linear however far the correlation reaches.
 pub fn serial_dependence(z: &[f64]) -> f64 {
-    let (total, chance) = (dot(z, z), 1.0 / z.len() as f64);
+    // A bias is a fault of its own, and no reason to take the rows for fewer.
+    let centre = mean(z);
+    let z: Vec<f64> = z.iter().map(|z| z - centre).collect();
+    let (total, chance) = (dot(&z, &z), 1.0 / z.len() as f64);
     let (mut dependence, mut lag, mut lost) = (1.0, 1, 0);
     while lag < z.len() && lost < 3 {
-        let (square, stride) = ((dot(z, &z[lag..]) / total).powi(2), 1 + lag / 8);
+        let (square, stride) = ((dot(&z, &z[lag..]) / total).powi(2), 1 + lag / 8);
         if square > 4.0 * chance {
             dependence += 2.0 * stride as f64 * (square - chance);
         } else {

@@ -237,12 +237,16 @@ impl Reaches {
         let territory = Territory::new(fit, measures);
         let examiner = Examiner { fit, measures, territory: &territory };
         let tested = |reach: Reach, tests: Vec<Test>| {
+            let one_of = tests.len();
             let judged = |test: Test| {
-                let judgement = Trial { held_out: &test.held_out, ..trial }.judge_size();
+                let judgement = Trial { held_out: &test.held_out, one_of, ..trial }.judge_size();
                 (test, judgement)
             };
-            let own = Tested::of(reach, tests.into_iter().map(judged).collect(), trial.inputs)?;
-            Some(Tested { verdict: if own.fault.is_some() { own.verdict } else { nearest }, ..own })
+            Tested::of(reach, tests.into_iter().map(judged).collect(), trial.inputs)
+        };
+        let concluded = |own: Tested| Tested {
+            verdict: own.fault.as_ref().and_then(|fault| fault.verdict).unwrap_or(nearest),
+            ..own
         };
         let is_testable = measures.places.count >= FEWEST_PLACES;
         let goes_outside = wanted.is_none_or(|at| (0..at.len()).any(|i| territory.is_outside(&at.point(i))));
@@ -250,10 +254,16 @@ impl Reaches {
         let ahead = if is_testable && goes_outside { examiner.ahead(&watch.step(1, 2))? } else { Vec::new() };
         let near = Test { distance: territory.near / HAIR, direction: None, held_out: trial.held_out.clone() };
         let between = Tested::of(Reach::Between, vec![(near, judgement.clone())], trial.inputs);
+        let mut ahead = tested(Reach::Ahead, ahead);
+        let is_unproved = |own: &&mut Tested| matches!(own.verdict, Verdict::Calibrated | Verdict::TooFewPoints);
+        if let Some(own) = ahead.as_mut().filter(is_unproved) {
+            own.fault =
+                examiner.omen(trial.is_rounding, &watch.silent())?.or(own.fault.take()).or(examiner.too_short());
+        }
         Ok(Self {
             between: between.filter(|own| own.scores.n > 0).map(|own| Tested { verdict: nearest, ..own }),
-            gap: tested(Reach::Gap, gaps),
-            ahead: tested(Reach::Ahead, ahead),
+            gap: tested(Reach::Gap, gaps).map(concluded),
+            ahead: ahead.map(concluded),
             territory: Some(territory),
         })
     }

@@ -60,7 +60,7 @@ pub fn outskirts(points: &Points, ruler: &Ruler, count: usize, share: f64) -> Ve
 pub fn origins(x: &[f64], first: usize, horizon: f64, is_cut: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
     const MOST_ORIGINS: f64 = 200.0;
     const ORIGINS_IN_A_HORIZON: f64 = 8.0;
-    const MOST_TARGETS: usize = 16;
+    const MOST_TARGETS: usize = 20;
     let reach = horizon * (1.0 + 1e-9);
     let (from, to) = (x[first], x[x.len() - 1] - horizon / 2.0);
     let count = ((to - from) / horizon * ORIGINS_IN_A_HORIZON).clamp(0.0, MOST_ORIGINS) as usize + 1;

@@ -1,22 +1,26 @@
 //! Holding out what a prediction at each reach would lack: its own place, a block around it, or all beyond an edge.
 
+use super::checks::onward;
 use super::held_out::serial_dependence;
 use super::reach::Territory;
-use super::{HeldOut, splits};
+use super::{Finding, HeldOut, Verdict, finding, splits};
 use crate::gp::error::within_reach;
 use crate::gp::fit::Measures;
-use crate::gp::forecast::Direction;
+use crate::gp::forecast::{Direction, EPOCHS};
 use crate::gp::leave_out::{Fold, Miss};
 use crate::gp::{Data, Error, Fit};
 use crate::numeric::stats::quantile;
 use crate::numeric::watch::Watch;
 
-/// Forecasts go this share of the data's span ahead, from origins that have at least that much behind them.
+/// Forecasts go this share of the data's span ahead.
 const FURTHEST_AHEAD: f64 = 1.0 / 3.0;
 /// A block along one input takes at most this share of the span.
 const WIDEST_GAP: f64 = 0.2;
 /// Each distance tested is this many times shorter than the last.
 const LADDER: f64 = 3.0;
+/// With fewer places, parameters are so uncertain that bands which passed every test here held far too little ahead,
+/// even on data from the fitted family.
+const FEWEST_TO_GO_AHEAD: usize = 75;
 /// A test needs this many rows to be one.
 const FEWEST_ROWS: usize = 5;
 
@@ -146,6 +150,19 @@ impl Examiner<'_> {
         Ok(tests.into_iter().filter(|test| test.held_out.len() >= FEWEST_ROWS).collect())
     }
 
+    /// A sign in a series' one-step errors that its forecasts will fail.
+    pub fn omen(&self, is_rounding: bool, watch: &Watch) -> Result<Option<Finding>, Error> {
+        let z = if self.data().is_series() && !is_rounding { within_reach(self.fit.one_step_z(watch))? } else { None };
+        Ok(z.and_then(|z| onward::fault(&z)))
+    }
+
+    pub fn too_short(&self) -> Option<Finding> {
+        let places = self.measures.places.count;
+        let symptom =
+            format!("{places} places are too few to vouch for a band outside them; that takes {FEWEST_TO_GO_AHEAD}.");
+        (places < FEWEST_TO_GO_AHEAD).then(|| finding("ahead", Some(Verdict::TooFewPoints), symptom, ""))
+    }
+
     /// Forecasts from many origins, at each distance from the furthest down to the next place.
     fn forecasts(&self, direction: Direction, watch: &Watch) -> Result<Vec<Test>, Error> {
         let (data, places) = (self.data(), &self.measures.places);
@@ -153,7 +170,7 @@ impl Examiner<'_> {
         let own = |row: usize| if is_mirrored { rows - 1 - row } else { row };
         let x: Vec<f64> = (0..rows).map(|row| data.x()[own(row)] * if is_mirrored { -1.0 } else { 1.0 }).collect();
         let (span, step) = (x[rows - 1] - x[0], self.territory.near);
-        let first = (FURTHEST_AHEAD * rows as f64) as usize;
+        let first = (EPOCHS[0] * rows as f64) as usize;
         let horizons = std::iter::successors(Some(FURTHEST_AHEAD * span), |horizon| Some(horizon / LADDER));
         let ladder: Vec<(f64, Vec<(usize, usize)>)> = (horizons.take_while(|&horizon| horizon >= step))
             .map(|horizon| {
@@ -163,7 +180,7 @@ impl Examiner<'_> {
         let mut asked: Vec<(usize, usize)> = ladder.iter().flat_map(|rung| rung.1.clone()).collect();
         asked.sort_unstable();
         asked.dedup();
-        let misses = self.fit.forecasts(direction, &asked, watch)?;
+        let misses = self.fit.forecasts(self.measures, direction, &asked, watch)?;
         let test = |(horizon, pairs): &(f64, Vec<(usize, usize)>)| {
             let miss = |pair: &(usize, usize)| Some::<(Miss, usize)>((misses[asked.binary_search(pair).ok()?], pair.0));
             let mut held_out = HeldOut::of_misses(data, pairs.iter().filter_map(miss));

@@ -10,7 +10,7 @@ use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::{Estimator, Scenario};
 use gpscope::text::{maybe, slope};
 use gpscope::truth::{Design, Family};
-use gpscope::{Data, Kernel, Model, Scale, Verdict};
+use gpscope::{Data, Diagnosis, Fit, Kernel, Model, Reach, Scale, Verdict};
 use rayon::prelude::*;
 use support::draws::*;
 use support::{heading, is_asked, row};
@@ -19,45 +19,104 @@ fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+const RUNS: u64 = 200;
+
 /// Each kind of data has its own seeds.
-fn verdicts(name: &str, wanted: Verdict, model: &Model, draw: impl Fn(&mut Random, u64) -> Data + Sync) {
-    const RUNS: u64 = 200;
+fn runs<T: Send>(name: &str, run: impl Fn(&mut Random, u64) -> T + Sync) -> Vec<T> {
     let first = name.bytes().fold(0u64, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) >> 8;
-    let all: Vec<Verdict> =
-        (first..first + RUNS).into_par_iter().map(|seed| verdict(draw(&mut Random::new(seed), seed), model)).collect();
-    let share = |verdict: Verdict| all.iter().filter(|&&other| other == verdict).count() as f64 / RUNS as f64;
-    let cell = |verdict: Verdict| {
-        if verdict == wanted { format!("**{}**", percent(share(verdict))) } else { percent(share(verdict)) }
-    };
-    row(&[
-        vec![name.into()],
-        [Verdict::Calibrated, Verdict::Uneven, Verdict::Overconfident, Verdict::Underconfident].map(cell).to_vec(),
-    ]
-    .concat());
-    assert!(share(wanted) >= 0.9, "{name}");
+    (first..first + RUNS).into_par_iter().map(|seed| run(&mut Random::new(seed), seed)).collect()
 }
 
-fn verdict_table() {
-    heading(&["Data", "calibrated", "uneven", "overconfident", "underconfident"]);
-    let default = Model::default();
-    for (kernel, noise) in [0.5, 1.5, 2.5]
-        .map(Kernel::Matern)
-        .into_iter()
-        .flat_map(|kernel| [(kernel, 0.0), (kernel, 0.1)])
-        .chain([(Kernel::Gaussian, 0.1)])
+fn share<T>(all: &[T], counts: impl Fn(&T) -> bool) -> f64 {
+    all.iter().filter(|one| counts(one)).count() as f64 / all.len() as f64
+}
+
+const VERDICTS: [&str; 6] = ["Data", "calibrated", "uneven", "overconfident", "underconfident", "too few"];
+
+fn verdict_row(name: &str, wanted: Verdict, all: &[Verdict]) {
+    use Verdict::*;
+    let of = |verdict: Verdict| share(all, |&other| other == verdict);
+    let cell = |verdict| if verdict == wanted { format!("**{}**", percent(of(verdict))) } else { percent(of(verdict)) };
+    row(&[vec![name.into()], [Calibrated, Uneven, Overconfident, Underconfident, TooFewPoints].map(cell).to_vec()]
+        .concat());
+    assert!(of(wanted) >= 0.9, "{name}");
+}
+
+fn verdicts(name: &str, wanted: Verdict, model: &Model, draw: impl Fn(&mut Random, u64) -> Data + Sync) {
+    verdict_row(name, wanted, &runs(name, |random, seed| verdict(draw(random, seed), model)));
+}
+
+/// How often sound data are called calibrated, as a whole and at each reach.
+fn reach_row(name: &str, draw: impl Fn(&mut Random, u64) -> Data + Sync) -> bool {
+    let all = runs(name, |random, seed| {
+        let diagnosis = Diagnosis::of(&Fit::new(draw(random, seed), &Model::default()).unwrap()).unwrap();
+        let [between, gap, ahead] =
+            [Reach::Between, Reach::Gap, Reach::Ahead].map(|reach| diagnosis.verdict_for(reach));
+        if std::env::var_os("WHY").is_some() {
+            for f in diagnosis.findings.iter().filter(|f| f.verdict.is_some() || ["gap", "ahead"].contains(&f.code)) {
+                eprintln!("  {} {}", f.code, f.message);
+            }
+        }
+        [Some(diagnosis.verdict), between, gap, ahead]
+    });
+    let shares = [0, 1, 2, 3].map(|column| share(&all, |verdicts| verdicts[column] == Some(Verdict::Calibrated)));
+    row(&[vec![name.into()], shares.map(percent).to_vec()].concat());
+    shares.iter().all(|&share| share >= 0.9)
+}
+
+fn reach_table() {
+    heading(&["Data", "fit", "between", "gap", "ahead"]);
+    let mut is_met = true;
+    let orders = [0.5, 1.5, 2.5].map(Kernel::Matern);
+    for (kernel, noise) in
+        orders.into_iter().flat_map(|kernel| [(kernel, 0.0), (kernel, 0.1)]).chain([(Kernel::Gaussian, 0.1)])
     {
-        let name = format!("{}, noise {noise}, N = 200", kernel.title());
         // Random points without noise can lie too close for the draw's own factorisation.
         let places = |random: &mut Random, seed: u64| {
             if noise > 0.0 && seed.is_multiple_of(2) { random.uniform(200) } else { even(200) }
         };
-        verdicts(&name, Verdict::Calibrated, &default, |random, seed| {
+        is_met &= reach_row(&format!("{}, noise {noise}, N = 200", kernel.title()), |random, seed| {
             from_prior(kernel, 0.15, noise, vec![places(random, seed)], random)
         });
     }
-    verdicts("Matérn 3/2, two inputs, noise 0.1, N = 200", Verdict::Calibrated, &default, |random, _| {
+    is_met &= reach_row("Matérn 3/2, noise 0.1, N = 600", |random, _| {
+        from_prior(Kernel::Matern(1.5), 0.15, 0.1, vec![random.uniform(600)], random)
+    });
+    is_met &= reach_row("Matérn 3/2, noise 0.1, 3 rows at each of 100 places", |random, _| {
+        from_prior(Kernel::Matern(1.5), 0.15, 0.1, vec![even(100).repeat(3)], random)
+    });
+    is_met &= reach_row("Matérn 3/2, two inputs, noise 0.1, N = 200", |random, _| {
         from_prior(Kernel::Matern(1.5), 0.3, 0.1, vec![random.uniform(200), random.uniform(200)], random)
     });
+    assert!(is_met);
+}
+
+/// Predictions that claim mean 0 and sd 1 for errors that `error` draws, from x and the error before.
+fn audits(name: &str, wanted: Verdict, n: usize, error: impl Fn(&mut Random, f64, f64) -> f64 + Sync) {
+    let name = format!("{name}, N = {n}");
+    verdict_row(&name, wanted, &runs(&name, |random, _| audited(n, random, &error).verdict));
+}
+
+fn audit_table() {
+    heading(&VERDICTS);
+    for n in [50, 200, 5000] {
+        audits("the right sd", Verdict::Calibrated, n, |random, _, _| random.normal());
+    }
+    audits("the right sd, errors that correlate by 0.8", Verdict::Calibrated, 1000, |random, _, last| {
+        0.8 * last + 0.6 * random.normal()
+    });
+    audits("an sd 1.3× too small", Verdict::Overconfident, 200, |random, _, _| 1.3 * random.normal());
+    audits("an sd 1.3× too large", Verdict::Underconfident, 200, |random, _, _| random.normal() / 1.3);
+    audits("a bias of one sd", Verdict::Overconfident, 200, |random, _, _| 1.0 + random.normal());
+    audits("errors that triple along x", Verdict::Uneven, 200, |random, x, _| (0.48 + 0.96 * x) * random.normal());
+    audits("errors that triple in each of 20 cycles", Verdict::Uneven, 1000, |random, x, _| {
+        (0.94 + 0.47 * (20.0 * std::f64::consts::TAU * x).sin()) * random.normal()
+    });
+}
+
+fn verdict_table() {
+    heading(&VERDICTS);
+    let default = Model::default();
     for n in [200, 1000] {
         for noise in [0.0, 0.05] {
             verdicts(
@@ -148,7 +207,9 @@ fn slope_table() {
 
 fn main() {
     let parts = [
-        ("verdict", verdict_table as fn()),
+        ("reach", reach_table as fn()),
+        ("verdict", verdict_table),
+        ("audit", audit_table),
         ("coverage", coverage_table),
         ("matched", matched_table),
         ("slopes", slope_table),

@@ -16,7 +16,7 @@ use gpscope::numeric::watch::Watch;
 use gpscope::study::scale::Scenario;
 use gpscope::{Kernel, Mean, Model, Points, Scale};
 use support::draws::{Random, matern_sweep, noisy_wave, series, simulated};
-use support::{best_of, csv, gpscope, heading, is_asked, on_threads, peak_memory, row, seconds};
+use support::{PROGRAM, best_of, command, csv, gpscope, heading, is_asked, on_threads, peak_memory, row, seconds};
 
 fn matern() {
     heading(&["Matérn 5/2, points", "likelihood", "leave-one-out", "prediction at as many", "condition number"]);
@@ -77,6 +77,32 @@ fn commands() {
     }
 }
 
+fn audit() {
+    heading(&["Command, on all cores", "Time", "Peak memory"]);
+    let folder = tempfile::tempdir().unwrap();
+    for n in [10_000, 100_000, 1_000_000] {
+        let ((x, y), mut random, file) = (noisy_wave(n, 3), Random::new(3), folder.path().join("predictions.csv"));
+        let rows = x.iter().zip(y).map(|(x, y)| format!("{x},{},{y},0.1\n", y + 0.1 * random.normal()));
+        std::fs::write(&file, ["x,y,mean,sd\n".to_string()].into_iter().chain(rows).collect::<String>()).unwrap();
+        timed(&format!("`audit`, {} rows", gpscope::text::count(n)), "audit", &file);
+    }
+}
+
+/// The default fit against that of another build, which `BASELINE` names, in one run.
+fn baseline() {
+    let Some(other) = std::env::var_os("BASELINE") else { return };
+    heading(&["`fit` of", "This build", "The other", "Ratio"]);
+    let (file, (x, y)) = (tempfile::NamedTempFile::new().unwrap(), noisy_wave(100_000, 2));
+    std::fs::write(&file, csv(&[x], &y)).unwrap();
+    let co2 = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/co2.csv");
+    for (name, path, runs) in [("co2.csv", &*co2, 30), ("100,000 uneven rows", file.path(), 5)] {
+        let [own, other] = [PROGRAM.as_ref(), &*other].map(|program| {
+            best_of(runs, || assert!(command(program).arg("fit").arg(path).output().unwrap().status.success())).0
+        });
+        row(&[name.into(), seconds(own), seconds(other), format!("{:.2}×", own / other)]);
+    }
+}
+
 fn threads() {
     heading(&["Work", "One thread", "Two", "Gain"]);
     let compare = |name: &str, work: &(dyn Fn() + Sync)| {
@@ -94,8 +120,14 @@ fn threads() {
 }
 
 fn main() {
-    [("matern", matern as fn()), ("commands", commands), ("threads", threads)]
-        .into_iter()
-        .filter(|part| is_asked(part.0))
-        .for_each(|part| part.1());
+    [
+        ("matern", matern as fn()),
+        ("commands", commands),
+        ("audit", audit),
+        ("baseline", baseline),
+        ("threads", threads),
+    ]
+    .into_iter()
+    .filter(|part| is_asked(part.0))
+    .for_each(|part| part.1());
 }

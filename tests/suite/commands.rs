@@ -124,7 +124,7 @@ fn the_report_starts_with_the_verdict_and_fits_a_screen() {
 #[test]
 fn a_collapsed_band_is_left_empty() {
     let output = run("predict - --at 1.5", "x,y\n1,3.7\n2,3.7\n3,3.7\n");
-    assert_eq!(text(&output.stdout), "x,mean,sd,sd_y,lower,upper\n1.5,3.7,,,,\n");
+    assert_eq!(text(&output.stdout), "x,mean,sd,sd_y,lower,upper,median,reach\n1.5,3.7,,,,,3.7,untested\n");
     assert!(text(&output.stderr).contains("constant"));
 }
 
@@ -186,7 +186,7 @@ fn column_names_stay_text() {
 
 #[test]
 fn help_has_examples_and_completions_know_the_flags() {
-    for command in ["", "fit", "predict", "sample", "rates", "map", "profile", "stability"] {
+    for command in ["", "fit", "predict", "validate", "audit", "sample", "rates", "map", "profile", "stability"] {
         assert!(
             text(&run(&format!("{command} --help"), "").stdout).contains(&format!("Examples:\n  gpscope {command}")),
             "{command}"

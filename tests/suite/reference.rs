@@ -12,7 +12,8 @@ fn agrees(got: &Value, want: &Value) -> bool {
             let [value, relative, absolute] = [0, 1, 2].map(|index| parts[index].as_f64().unwrap());
             got.as_f64().is_some_and(|got| (got - value).abs() <= relative * value.abs() + absolute)
         }
-        Value::Object(negated) => *got != negated["not"],
+        Value::Object(rule) if rule.contains_key("least") => got.as_f64() >= rule["least"].as_f64(),
+        Value::Object(rule) => *got != rule["not"],
         _ => got == want,
     }
 }
@@ -58,4 +59,9 @@ fn prior_cases() {
 #[test]
 fn data_cases() {
     check_group("data.json", "data", 17);
+}
+
+#[test]
+fn verdict_cases() {
+    check_group("data.json", "verdict", 11);
 }

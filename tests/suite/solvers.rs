@@ -279,3 +279,28 @@ fn draws_have_the_same_correlation_from_the_filter_and_the_dense_solver() {
         assert!((&fast - &slow).amax() < 1e-10 && (fast[(2, 2)] - 1.0).abs() < 1e-10, "{kernel}: {fast} {slow}");
     }
 }
+
+#[test]
+fn a_forecast_is_the_prediction_from_the_rows_before_its_origin() {
+    let watch = Watch::default();
+    for seed in 0..60 {
+        let mut random = Random::new(seed);
+        let (kernel, nugget) = (random.pick(&[&MARKOV[..], &[Kernel::Matern(0.8)]].concat()), random.pick(&[0.0, 0.1]));
+        let x: Vec<f64> = even(14).iter().map(|x| x + random.between(0.0, 0.05)).collect();
+        let y = x.iter().map(|x| (5.0 * x).sin() + 0.2 * random.normal()).collect();
+        let problem = Problem::new(Arc::new(series(x.clone(), y)), random.pick(&MEANS)).unwrap();
+        let (covariance, asked) = (Covariance::along(kernel, 0.3, nugget), [(4, 4), (4, 9), (7, 13), (13, 13)]);
+        let forecasts = solver::fastest(&problem, &covariance, &watch).unwrap().unwrap().forecasts(&asked).value;
+        for ((known, row), got) in asked.into_iter().zip(forecasts) {
+            let past = problem.select(&(0..known).collect::<Vec<_>>());
+            let slow = exact(&past, &covariance);
+            let want = slow.predict(&Points::along(vec![x[row]]).unwrap(), &watch).unwrap().value;
+            let errors = [
+                (got.miss - (problem.values[row] - want.means[0])).abs(),
+                ratio_error(got.variance.into(), variance(&want, 0) + nugget.into()),
+                ratio_error(got.scale.into(), slow.evidence().value.data_fit / past.degrees_of_freedom()),
+            ];
+            assert!(errors.iter().all(|&error| error < 1e-9), "seed {seed}, {known} then {row}: {errors:?}");
+        }
+    }
+}

@@ -2,12 +2,15 @@
 
 use gpscope::gp::Covariance;
 use gpscope::gp::covariance::{Entries, Generic};
+use gpscope::input::Variable;
 use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::Study;
 use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::{Each, Scenario, Simulated};
 use gpscope::truth::{Design, Family, Sampler, Stream, Truth, Workspace, normals};
+use gpscope::verdict::audit::Audit;
+use gpscope::verdict::{HeldOut, Row};
 use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, Model, Points, Scale, Verdict};
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -96,6 +99,18 @@ pub fn path(smoothness: f64, cells: usize, seed: u64) -> Vec<f64> {
 
 pub fn verdict(data: Data, model: &Model) -> Verdict {
     Diagnosis::of(&Fit::new(data, model).unwrap()).unwrap().verdict
+}
+
+/// The audit of predictions of a wave that claim an sd of 1, where `error` draws each from x and the error before.
+pub fn audited(n: usize, random: &mut Random, error: impl Fn(&mut Random, f64, f64) -> f64) -> Audit {
+    let mut z = random.normal();
+    let row = |(x, line): (f64, u32)| {
+        z = error(random, x, z);
+        Row { y: 5.0 * (10.0 * x).sin() + z, miss: z, sd: 1.0, z, line, block: line }
+    };
+    let held_out =
+        HeldOut::measured(Points::along(even(n)).unwrap(), even(n).into_iter().zip(1..).map(row).collect(), true);
+    Audit::of(&held_out, &[Variable::number("x")], 0.95, Vec::new())
 }
 
 /// sin(10x) with a jump of 1 somewhere in the middle, and noise.

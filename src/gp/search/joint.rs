@@ -6,7 +6,7 @@ use super::escape::escape;
 use super::limits::settle;
 use super::space::{Parameter, Space, still_open};
 use super::starts::{lopsided_starts, starts};
-use super::{Estimate, Noise};
+use super::{Estimate, Noise, REJECTED};
 use crate::gp::objective::Objective;
 use crate::gp::posterior::Demand;
 use crate::gp::{Covariance, Error};
@@ -76,6 +76,17 @@ fn first_descent(space: &Space) -> Result<Option<Descent>, Error> {
 
 pub fn search(space: &Space) -> Result<Estimate, Error> {
     settle(space, best_descent(space)?.ok_or(Error::BeyondPrecision)?)
+}
+
+/// Where the objective's rows would take an estimate that was made on others, if they reject it.
+pub fn revised(objective: &Objective, estimate: &Estimate) -> Result<Option<Covariance>, Error> {
+    let space = Space { is_rehearsal: true, ..still_open(objective.clone(), estimate) };
+    let space = Space { free: space.free.iter().copied().filter(|&p| p != Parameter::Order).collect(), ..space };
+    let Some(kept) = objective.height(&estimate.covariance)?.filter(|_| !space.free.is_empty()) else {
+        return Ok(None);
+    };
+    let descent = space.descend_from(&estimate.covariance, None)?;
+    Ok(descent.filter(|own| own.height.value < kept.value - REJECTED).map(|own| space.covariance(&own.at)))
 }
 
 /// Carries on in arbitrary precision from where `f64` stopped.

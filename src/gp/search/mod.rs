@@ -22,10 +22,14 @@ use super::{Covariance, Error, Geometry, Kernel, KernelChoice, MOST_PRECISE_ROWS
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
+pub use joint::revised;
 use space::{Parameter, Space};
 
 /// `auto` tries the dense kernels up to this many rows.
 const MOST_ROWS_FOR_ANY_KERNEL: usize = 500;
+
+/// The rise in −2 log likelihood at which data reject a parameter: χ² at 95%.
+pub const REJECTED: f64 = 3.84;
 
 /// How a lengthscale came about.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

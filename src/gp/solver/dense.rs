@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{Answer, Checked, Evidence, Forecast, MeanSums, Normals, Predictions, ROUGH, Residuals, Solver};
+use super::{Answer, Checked, Evidence, Forecast, Normals, Predictions, ROUGH, Residuals, SoFar, Solver};
 use crate::gp::covariance::Entries;
 use crate::gp::{Covariance, Points, Problem};
 use crate::numeric::cholesky::Cholesky;
@@ -189,7 +189,7 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Solver for Dense<
     fn forecasts(&self, asked: &[(usize, usize)]) -> Checked<Vec<Forecast>> {
         let one = |k: usize| self.mean.as_ref().map_or(0.0, |mean| mean.whitened[k].float());
         let whitened: Vec<[f64; 2]> = (0..self.problem.len()).map(|k| [self.whitened[k].float(), one(k)]).collect();
-        let (mut seen, mut sums) = (0, MeanSums::default());
+        let (mut seen, mut sums) = (0, SoFar::default());
         let forecast = |&(known, row): &(usize, usize)| {
             whitened[seen..known].iter().for_each(|&pair| sums.add(pair));
             seen = known;

@@ -83,27 +83,35 @@ pub struct Predictions {
 pub struct Forecast {
     pub miss: f64,
     pub variance: f64,
+    /// σ̂² by ML from those earlier rows.
+    pub scale: f64,
 }
 
-/// 1ᵀC⁻¹r and 1ᵀC⁻¹1 over the rows so far, from which they estimate the mean.
+/// rᵀC⁻¹r, 1ᵀC⁻¹r and 1ᵀC⁻¹1 over the rows so far, from which they estimate the mean and σ².
 #[derive(Clone, Copy, Default)]
-struct MeanSums {
+struct SoFar {
+    rows: usize,
+    fit: f64,
     cross: f64,
     precision: f64,
 }
 
-impl MeanSums {
+impl SoFar {
     /// Takes in a row's whitened residual and whitened 1.
     fn add(&mut self, [value, one]: [f64; 2]) {
+        self.rows += 1;
+        self.fit += value * value;
         self.cross += value * one;
         self.precision += one * one;
     }
 
     /// From the misses of the residual and of a 1, and their variance, all with the mean taken as known.
     fn forecast(self, problem: &Problem, [value, one]: [f64; 2], variance: f64) -> Forecast {
+        let shift = if problem.estimates_mean() { self.cross / self.precision } else { 0.0 };
         Forecast {
-            miss: if problem.estimates_mean() { value - one * self.cross / self.precision } else { value },
+            miss: value - shift * one,
             variance: if problem.is_restricted() { variance + one * one / self.precision } else { variance },
+            scale: (self.fit - shift * self.cross) / (self.rows - usize::from(problem.is_restricted())) as f64,
         }
     }
 }

@@ -40,6 +40,21 @@ fn too_few(fit: &Fit, measures: &Measures) -> Option<Finding> {
     })
 }
 
+/// Where noise makes little of the band, all of it rests on the lengthscales. Refitting shows their error on average,
+/// but with fewer places than this for each, bands that passed still held under 88% of new runs.
+const PLACES_TO_VOUCH: usize = 15;
+
+fn few_runs(fit: &Fit, measures: &Measures) -> Option<Finding> {
+    let (tuned, counted) = (fit.estimate.statuses.len(), counted_places(measures, fit.problem.len()));
+    (fit.is_flattered() && noise_share(fit) < 0.5 && measures.places.count < PLACES_TO_VOUCH * tuned).then(|| {
+        let needed = PLACES_TO_VOUCH * tuned;
+        let symptom = format!(
+            "{counted} are too few to vouch for a band that rests on {tuned} lengthscales; that takes {needed}."
+        );
+        finding("few-runs", Some(Verdict::TooFewPoints), symptom, "It may well hold, but they cannot show that.")
+    })
+}
+
 fn widened(fit: &Fit) -> &'static str {
     if fit.model.scale == Scale::Cv {
         "The band is widened by that much."
@@ -103,10 +118,14 @@ fn drift(fit: &Fit, measures: &Measures, checks: &Checks) -> Option<Finding> {
 
 /// Whether the evidence is enough.
 pub fn of_evidence(fit: &Fit, measures: &Measures, variables: &[Variable], checks: &Checks) -> Vec<Finding> {
-    [too_few(fit, measures), refit(fit, measures, checks), shared(fit, measures, variables)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        too_few(fit, measures).or_else(|| few_runs(fit, measures)),
+        refit(fit, measures, checks),
+        shared(fit, measures, variables),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 pub fn failed_checks(fit: &Fit, measures: &Measures, checks: &Checks) -> Vec<Finding> {

@@ -212,7 +212,7 @@ pub fn summary(fit: &Fit, findings: &[Finding], reaches: &Reaches) -> String {
     let caveats = [
         (has("no-skill"), " It predicts no better than the mean."),
         (has("untested-gap"), " Its widest gap is untested."),
-        (has("ahead"), " Ahead of them it is not to be trusted."),
+        (has("ahead"), " That does not carry beyond them."),
     ];
     let caveats: String = caveats.iter().filter(|caveat| caveat.0).map(|caveat| caveat.1).collect();
     format!("Among the data, the {} band holds {held} of the rows left out.{caveats}", text::level(fit.model.level))

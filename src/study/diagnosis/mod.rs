@@ -128,7 +128,8 @@ impl Diagnosis {
         let (problem, estimate, measures) = (&fit.problem, &fit.estimate, fit.measures.as_ref());
         let (with_extras, held_out) = (only_for.is_none(), measures.map(|measures| left_out(fit, measures)));
         let (level, is_rounding) = (fit.model.level, misses_are_rounding(fit));
-        let trial = held_out.as_ref().map(|held_out| Trial { held_out, inputs: variables, level, is_rounding });
+        let trial =
+            held_out.as_ref().map(|held_out| Trial { held_out, inputs: variables, level, is_rounding, one_of: 1 });
         let run = |(measures, trial)| Checks::run(fit, measures, trial, &watch.part(0.0, 0.2));
         let checks = measures.zip(trial).map(run).transpose()?;
         let at_limit = estimate.statuses.contains(&Status::Unbounded) && estimate.covariance.nugget == 0.0;

@@ -8,16 +8,18 @@ use crate::verdict::{Finding, Verdict, finding};
 
 /// A band that holds less than one this much too narrow would, 88% for 95%, is not vouched for even within chance.
 const DOUBTFUL: f64 = 1.25;
-/// That is, unless as many independent rows would often do as badly.
-const OFTEN: f64 = 0.05;
+/// That is, unless chance would often do as badly. A band that holds less than one this much too narrow, 70% for 95%, is
+/// not vouched for even then.
+const OFTEN: f64 = 0.1;
+const HOPELESS: f64 = 1.9;
 /// A band that holds too much matters once it is this much wider than it need be.
 const TOO_WIDE: f64 = 1.25;
 
 pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
     let (level, held, count) = (trial.level, scores.coverage, trial.held_out.independent);
     let held_if_narrow = |factor: f64| 1.0 - 2.0 * normal_tail(band_multiplier(level) / factor);
-    let as_few = |rows: f64| binomial_tail((1.0 - held) * rows, rows, 1.0 - level);
-    let is_narrow = held < held_if_narrow(DISAGREEMENT.sqrt()) && as_few(count) < FALSE_ALARM;
+    let as_few = binomial_tail((1.0 - held) * count, count, 1.0 - level);
+    let is_narrow = held < held_if_narrow(DISAGREEMENT.sqrt()) && as_few < FALSE_ALARM;
     let is_wide =
         binomial_tail(held * count, count, level) < FALSE_ALARM && TOO_WIDE * trial.held_out.needed_factor(level) < 1.0;
     let holds = format!("The {} band holds {}", text::level(level), text::percent(held));
@@ -28,7 +30,7 @@ pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
         let is_shape = scores.rms_z.ln().abs() < DISAGREEMENT.ln() / 2.0;
         return Some(finding("coverage", Some(Verdict::sided(is_narrow)), symptom, if is_shape { cause } else { "" }));
     }
-    (held < held_if_narrow(DOUBTFUL) && as_few(scores.n as f64) < OFTEN).then(|| {
+    (held < held_if_narrow(if as_few * (trial.one_of as f64) < OFTEN { DOUBTFUL } else { HOPELESS })).then(|| {
         let symptom = format!("{holds}, in too few independent tests ({count:.0}) to tell that from chance.");
         finding("coverage", Some(Verdict::TooFewPoints), symptom, "")
     })

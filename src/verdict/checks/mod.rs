@@ -2,6 +2,7 @@
 
 mod bursts;
 mod coverage;
+pub mod onward;
 mod outliers;
 mod regions;
 mod season;
@@ -32,6 +33,8 @@ pub struct Trial<'a> {
     pub level: f64,
     /// Whether the misses are only the rounding of float64, in which no pattern means anything.
     pub is_rounding: bool,
+    /// How many such trials one verdict rests on.
+    pub one_of: usize,
 }
 
 #[derive(Clone, Debug, serde::Serialize)]

@@ -11,10 +11,10 @@ use crate::study::diagnosis::{Diagnose, Diagnosis};
 use crate::text::{self, significant};
 use crate::verdict::reach::describe_distance;
 use crate::verdict::{Reach, Row, Tested, Verdict};
-use crate::view::{Latest, fitted, sentence};
+use crate::view::{Latest, sentence};
 
 const TITLES: [&str; 3] = ["Between: each place left out", "Gap: blocks left out", "Ahead: predicted from one side"];
-const ROLES: [Role; 3] = [Role::Exact, Role::Cv, Role::Ml];
+const ROLES: [Role; 3] = [Role::Strong, Role::Cv, Role::Ml];
 const BREAK: [f64; 3] = [f64::NAN; 3];
 
 /// Takes the stretches that no test speaks for out of a chart's band, and outlines them instead.
@@ -44,7 +44,7 @@ fn dots(rows: &[(f64, Row)], multiplier: f64, height: impl Fn(&Row) -> f64) -> [
     let [inside, outside] =
         [false, true].map(|outside| those(outside).map(|(x, row)| (*x, height(row))).collect::<Vec<_>>());
     let mark = if outside.len() > 40 { Mark::Speck } else { Mark::Cross };
-    [fitted::dots("held", Role::Strong, inside), Layer::marks("missed", Role::Fault, mark, outside)]
+    [Layer::marks("held", Role::Strong, Mark::Speck, inside), Layer::marks("missed", Role::Fault, mark, outside)]
 }
 
 /// Misses about 0. `joins` says whether the band runs on from one row to the next.

@@ -3,13 +3,13 @@
 use super::state::{State, residual};
 use super::step::{Process, Steps};
 use crate::gp::Problem;
-use crate::gp::solver::{Forecast, MeanSums};
+use crate::gp::solver::{Forecast, SoFar};
 
 /// See [`crate::gp::solver::Solver::forecasts`].
 pub fn forecasts<const D: usize>(problem: &Problem, process: Process<1>, asked: &[(usize, usize)]) -> Vec<Forecast> {
     let (x, y) = (problem.data.x(), &problem.values);
     let (mut state, mut steps) = (State::<D, 2, 1>::at_origin(process.rate.is_some()), Steps::new(process, x));
-    let (mut seen, mut sums) = (0, MeanSums::default());
+    let (mut seen, mut sums) = (0, SoFar::default());
     let forecast = |&(known, row): &(usize, usize)| {
         for n in seen..known {
             if let Some(step) = steps.arriving_at(n) {
