@@ -4,11 +4,13 @@
 //! also worked out at the shortest such λ that the data do not reject, and the wider of the two is given.
 
 use super::objective::Objective;
-use super::search::{Estimate, REJECTED, Status};
+use super::search::{Estimate, Status};
 use super::{Covariance, Error};
 
 /// Past this many ranges of its input, a λ lets the input do next to nothing.
 const IDLE: f64 = 10.0;
+/// The rise in −2 log likelihood at which data reject a λ: χ² at 95%.
+const REJECTED: f64 = 3.84;
 const HALVINGS: usize = 7;
 
 /// The estimate with each idle λ at its least, if there is one and others are not idle.

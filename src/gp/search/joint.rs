@@ -6,7 +6,7 @@ use super::escape::escape;
 use super::limits::settle;
 use super::space::{Parameter, Space, still_open};
 use super::starts::{lopsided_starts, starts};
-use super::{Estimate, Noise, REJECTED};
+use super::{Estimate, Noise};
 use crate::gp::objective::Objective;
 use crate::gp::posterior::Demand;
 use crate::gp::{Covariance, Error};
@@ -80,6 +80,8 @@ pub fn search(space: &Space) -> Result<Estimate, Error> {
 
 /// Where the objective's rows would take an estimate that was made on others, if they reject it.
 pub fn revised(objective: &Objective, estimate: &Estimate) -> Result<Option<Covariance>, Error> {
+    /// χ² at 95%, for λ and the nugget.
+    const REJECTED: f64 = 5.99;
     let space = Space { is_rehearsal: true, ..still_open(objective.clone(), estimate) };
     let space = Space { free: space.free.iter().copied().filter(|&p| p != Parameter::Order).collect(), ..space };
     let Some(kept) = objective.height(&estimate.covariance)?.filter(|_| !space.free.is_empty()) else {

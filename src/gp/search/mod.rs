@@ -28,9 +28,6 @@ use space::{Parameter, Space};
 /// `auto` tries the dense kernels up to this many rows.
 const MOST_ROWS_FOR_ANY_KERNEL: usize = 500;
 
-/// The rise in −2 log likelihood at which data reject a parameter: χ² at 95%.
-pub const REJECTED: f64 = 3.84;
-
 /// How a lengthscale came about.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,6 +1,6 @@
 //! Whether the band holds the share that it was asked to. Skewed or lumpy errors can miss that with a mean z² of 1.
 
-use super::{DISAGREEMENT, FALSE_ALARM, Trial};
+use super::{DISAGREEMENT, Trial};
 use crate::numeric::stats::{band_multiplier, binomial_tail, normal_tail};
 use crate::text;
 use crate::verdict::scores::Scores;
@@ -8,10 +8,10 @@ use crate::verdict::{Finding, Verdict, finding};
 
 /// A band that holds less than one this much too narrow would, 88% for 95%, is not vouched for even within chance.
 const DOUBTFUL: f64 = 1.25;
-/// That is, unless chance would often do as badly. A band that holds less than one this much too narrow, 70% for 95%, is
+/// That is, unless chance would often do as badly. A band that holds less than one this much too narrow, 61% for 95%, is
 /// not vouched for even then.
-const OFTEN: f64 = 0.1;
-const HOPELESS: f64 = 1.9;
+const OFTEN: f64 = 0.05;
+const HOPELESS: f64 = 2.3;
 /// A band that holds too much matters once it is this much wider than it need be.
 const TOO_WIDE: f64 = 1.25;
 
@@ -19,9 +19,9 @@ pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
     let (level, held, count) = (trial.level, scores.coverage, trial.held_out.independent);
     let held_if_narrow = |factor: f64| 1.0 - 2.0 * normal_tail(band_multiplier(level) / factor);
     let as_few = binomial_tail((1.0 - held) * count, count, 1.0 - level);
-    let is_narrow = held < held_if_narrow(DISAGREEMENT.sqrt()) && as_few < FALSE_ALARM;
-    let is_wide =
-        binomial_tail(held * count, count, level) < FALSE_ALARM && TOO_WIDE * trial.held_out.needed_factor(level) < 1.0;
+    let is_narrow = held < held_if_narrow(DISAGREEMENT.sqrt()) && as_few < trial.alarm();
+    let is_wide = binomial_tail(held * count, count, level) < trial.alarm()
+        && TOO_WIDE * trial.held_out.needed_factor(level) < 1.0;
     let holds = format!("The {} band holds {}", text::level(level), text::percent(held));
     if is_narrow || is_wide {
         let symptom = format!("{holds}: it is {}.", text::misfit(trial.held_out.needed_factor(level).powi(2)));

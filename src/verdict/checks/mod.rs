@@ -52,6 +52,11 @@ pub struct Judgement {
 }
 
 impl Trial<'_> {
+    /// Tests at several distances share most of their errors, so the chance is split among only half of them.
+    fn alarm(&self) -> f64 {
+        FALSE_ALARM / self.one_of.div_ceil(2) as f64
+    }
+
     /// Whether the band is the right size as a whole.
     pub fn judge_size(&self) -> Judgement {
         let scores = self.held_out.scores(self.level);
