@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
 use super::cell::{is_date, is_missing, is_value};
 use super::grid::Grid;
 use super::number::{self, Decimal};
-use super::{Format, MOST_LINE_BYTES, Problem};
+use super::{Format, MOST_LINE_BYTES, Problem, gslib};
 use crate::gp::MOST_ROWS;
 
 /// The least likely to occur for another reason come first.
@@ -13,17 +16,36 @@ const DELIMITERS: [u8; 5] = *b"\t;|, ";
 /// Occurs in no text, so each line is one cell.
 pub const NO_DELIMITER: u8 = 0;
 
+/// The detector takes a country's domain as its hint of what to expect. This one stands for Western Europe.
+const EXPECTED_REGION: &[u8] = b"uk";
+
+/// The detector is made for prose, and takes a column of £ or µg for letters of another script. So it is shown the
+/// text up to the end of the first line that is not ASCII. A byte order mark overrides its guess.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let ascii = Encoding::ascii_valid_up_to(bytes);
+    let rest_of_line = bytes[ascii..].iter().take(MOST_LINE_BYTES).take_while(|byte| !matches!(byte, b'\n' | b'\r'));
+    let shown = bytes.len().min(ascii + rest_of_line.count() + 1);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..shown], shown == bytes.len());
+    detector.guess(Some(EXPECTED_REGION), Utf8Detection::Allow).decode(bytes).0
+}
+
 /// Sets the format's delimiter to the one used.
 pub fn read(bytes: &[u8], format: &mut Format) -> Result<Grid, Problem> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = decode(bytes);
     if text.contains('\0') {
         return Err(Problem::NotText);
     }
     let ending = if text.contains('\n') { '\n' } else { '\r' };
+    let (mut grid, mut text, mut first_line) = (Grid::default(), &*text, 1);
+    if let Some(header) = gslib::header(text, ending) {
+        grid.push(header.lines, header.names.into_iter())?;
+        (text, first_line) = (&text[header.bytes..], header.lines + 1);
+    }
     let (mut filled, mut head) = (0, 0);
     for (index, line) in text.split_inclusive(ending).enumerate() {
         if line.len() > MOST_LINE_BYTES + 2 {
-            return Err(Problem::LongLine(index + 1));
+            return Err(Problem::LongLine(index + first_line));
         }
         filled += usize::from(!line.trim().is_empty());
         head += if filled <= 600 && head < 2 * MOST_LINE_BYTES { line.len() } else { 0 };
@@ -33,18 +55,22 @@ pub fn read(bytes: &[u8], format: &mut Format) -> Result<Grid, Problem> {
     }
     let delimiter = match format.delimiter {
         Some(delimiter) => delimiter,
-        None => detect(&text, head, ending as u8, format.decimal)?,
+        None => detect(text, head, ending as u8, format.decimal)?,
     };
     format.delimiter = Some(delimiter);
-    split(&text, delimiter, ending as u8)
+    append(grid, first_line, text, delimiter, ending as u8)
 }
 
 fn split(text: &str, delimiter: u8, ending: u8) -> Result<Grid, Problem> {
-    let mut grid = Grid::default();
+    append(Grid::default(), 1, text, delimiter, ending)
+}
+
+/// Adds the rows of a text that starts on `line`.
+fn append(mut grid: Grid, mut line: usize, text: &str, delimiter: u8, ending: u8) -> Result<Grid, Problem> {
     grid.is_spaced = delimiter == b' ';
     let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let (mut record, mut from, mut line) = (csv::StringRecord::new(), 0, 1);
+    let (mut record, mut from) = (csv::StringRecord::new(), 0);
     let endings = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == ending).count();
     while reader.read_record(&mut record).map_err(|error| Problem::Unreadable(error.to_string()))? {
         let raw = &text.as_bytes()[from..reader.position().byte() as usize];

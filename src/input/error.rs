@@ -31,12 +31,19 @@ pub enum Problem {
     TooManyRows,
     #[error("has more columns than the limit of {MOST_COLUMNS}; put each observation on a line of its own")]
     TooManyColumns,
-    #[error("is not text in UTF-8, or in UTF-16 with a byte order mark, nor an xlsx workbook; save it as CSV UTF-8")]
+    #[error("is not text, for it holds NUL bytes, nor an xlsx, xls or ods workbook; save it as CSV UTF-8")]
     NotText,
-    #[error("cannot be read as an xlsx workbook: {0}")]
+    #[error("cannot be read as an xlsx, xls or ods workbook: {0}")]
     Workbook(String),
     #[error("has no sheet \"{0}\"; its sheets are {1}")]
     NoSuchSheet(String, String),
+    #[error("has no visible sheet with rows of numbers; its sheets are {0}, and --sheet picks one")]
+    NoSheetOfNumbers(String),
+    #[error(
+        "{0} is a formula with no stored value; open the workbook in a spreadsheet and save it, or choose other \
+         columns with --x and --y"
+    )]
+    Uncomputed(Place),
     #[error("line {0} opens a quotation mark that is never closed")]
     OpenQuote(usize),
     #[error("has no rows of numbers")]
@@ -58,6 +65,29 @@ pub enum Problem {
     AmbiguousNumber(Place),
     #[error("{0} may have the day, the month or the year first; say which with --dates dmy, mdy or ymd")]
     AmbiguousDate(Place),
+    #[error("{0} may be a month or a day without its year; for a month use --dates my, and for a day add the year")]
+    AmbiguousMonth(Place),
+    #[error("{0} may be hours and minutes, or minutes and seconds; say which with --dates hm or --dates ms")]
+    AmbiguousClock(Place),
+    #[error(
+        "{0} is not a time of day; correct the cell, or for elapsed times use --dates hm (hours and minutes) or \
+         --dates ms (minutes and seconds)"
+    )]
+    OffTheClock(Place),
+    #[error("{0} is in another time zone than the rows above it; give each time its offset, as in 14:30+01:00")]
+    TwoZones(Place),
+    #[error(
+        "{0} looks like a date or time, but cannot be read as one; write it like 2024-03-01 14:30, choose the \
+         inputs with --x, or leave it out with --dates none"
+    )]
+    UnreadTime(Place),
+    #[error("{0} looks like a number for y, but cannot be read as one; correct the column, or choose another with --y")]
+    UnreadOutput(Place),
+    #[error(
+        "has one row for each date, and any of {columns} could be y; choose one with --y, and add --x \"{date}\" to \
+         fit it against that alone"
+    )]
+    AmbiguousOutput { columns: String, date: String },
     #[error("has no column \"{0}\"; its columns are {1}")]
     NoSuchColumn(String, String),
     #[error("has two columns named \"{0}\"; choose one by its position")]

@@ -10,6 +10,10 @@ pub struct Grid {
     ends: Vec<u32>,
     /// Where each row's cells end, and the row's line in the file.
     rows: Vec<(u32, u32)>,
+    /// A sheet stores only its filled cells, and this is the column of each. Empty for text.
+    positions: Vec<u16>,
+    /// Every row of a sheet is as wide as the widest, as in its CSV. 0 for text.
+    sheet_width: usize,
     /// Whether cells are only told apart by their order, so that an empty one leaves no trace.
     pub is_spaced: bool,
     /// Said of the file as a whole.
@@ -33,6 +37,16 @@ impl Grid {
         if self.rows.len() > MOST_ROWS + 10_000 { Err(Problem::TooManyRows) } else { Ok(()) }
     }
 
+    /// Adds a sheet's row from its cells and their columns, and takes them out of `cells`.
+    pub fn push_sparse(&mut self, line: usize, cells: &mut Vec<(u16, String)>) -> Result<(), Problem> {
+        cells.retain(|cell| !super::cell::clean(&cell.1).is_empty());
+        cells.sort_by_key(|cell| cell.0);
+        self.push(line, cells.iter().map(|cell| cell.1.as_str()))?;
+        self.sheet_width = self.sheet_width.max(cells.last().map_or(0, |cell| usize::from(cell.0) + 1));
+        self.positions.extend(cells.drain(..).map(|cell| cell.0));
+        Ok(())
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -46,19 +60,26 @@ impl Grid {
     }
 
     pub fn width(&self, row: usize) -> usize {
-        self.rows[row].0 as usize - self.first_cell(row)
+        self.sheet_width.max(self.rows[row].0 as usize - self.first_cell(row))
     }
 
     /// The width without empty cells at the end.
     pub fn filled_width(&self, row: usize) -> usize {
+        if let Some(&last) = self.positions.get(self.rows[row].0 as usize - 1) {
+            return usize::from(last) + 1;
+        }
         (0..self.width(row)).rfind(|&column| !self.cell(row, column).is_empty()).map_or(0, |last| last + 1)
     }
 
     /// Empty past the end of the row.
     #[inline]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        let index = self.first_cell(row) + column;
-        if index >= self.rows[row].0 as usize {
+        let (first, end) = (self.first_cell(row), self.rows[row].0 as usize);
+        let index = match self.positions.get(first..end) {
+            Some(filled) => filled.binary_search_by_key(&column, |&at| at.into()).map_or(end, |found| first + found),
+            None => first + column,
+        };
+        if index >= end {
             return "";
         }
         &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[index] as usize]
@@ -70,7 +91,8 @@ impl Grid {
 
     /// The first rows and an even spread of the others: enough to see what the file is like.
     pub fn sample(&self) -> Vec<usize> {
-        let count = (200_000 / self.ends.len().div_ceil(self.len().max(1)).max(1)).clamp(20, 400);
+        let width = self.ends.len().div_ceil(self.len().max(1)).max(self.sheet_width).max(1);
+        let count = (200_000 / width).clamp(20, 400);
         let head = self.len().min(count / 4);
         (0..head)
             .chain((head..self.len()).step_by(self.len().div_ceil(count).max(1)))

@@ -1,17 +1,22 @@
-//! The names of the columns.
+//! The names of the columns, from a header of one row or several.
 
 use super::column::Kind;
 use super::excerpt;
 use super::layout::Shape;
+use super::unit::{is_surely_unit, is_unit};
 
-pub const UNITS: [&str; 24] = [
-    "s", "ms", "sec", "min", "h", "d", "days", "years", "yr", "mm", "cm", "m", "km", "g", "kg", "hz", "pa", "°c",
-    "ppm", "%", "m/s", "unit", "units", "a.u.",
-];
+/// Loggers write up to four: a title, names, units and a statistic.
+const MOST_HEADER_ROWS: usize = 5;
+
+pub struct Header {
+    /// The row of names, and those of units and the like below it.
+    pub rows: Vec<usize>,
+    pub names: Vec<String>,
+}
 
 impl Shape<'_> {
-    /// One name for each column from a row, if it has the right number.
-    pub fn names_in(&self, row: usize) -> Option<Vec<String>> {
+    /// One cell for each column from a row, if it has the right number.
+    fn aligned(&self, row: usize) -> Option<Vec<String>> {
         let mut names: Vec<String> = self.grid.cells(row).map(excerpt).collect();
         if self.grid.is_comment(row) {
             names[0] = names[0].trim_start_matches(['#', '%', '/', ' ']).to_string();
@@ -25,40 +30,113 @@ impl Shape<'_> {
             }
         }
         if names.len() + 1 == width && !self.grid.is_comment(row) && !names.last().is_none_or(String::is_empty) {
-            // R gives its row names no header cell, and a date and its time may share one.
-            let at = self
-                .kinds
-                .windows(2)
-                .position(|pair| pair == [Some(Kind::Date), Some(Kind::Clock)])
-                .map_or(0, |date| date + 1);
-            let last_is_empty = self.kinds[width - 1].is_none() && self.grid.cell(row + 1, width - 1).is_empty();
-            if last_is_empty || width > 2 || self.grid.is_spaced || self.kinds[0].is_none() {
-                names.insert(if last_is_empty { width - 1 } else { at }, String::new());
-            }
+            names.insert(self.unnamed_column(row)?, String::new());
         }
         // A column headed AM/PM has joined its time.
         names.retain(|name| !(self.grid.is_spaced && ["ampm", "am/pm"].contains(&name.to_lowercase().as_str())));
         let fits = names.len() >= width && names[width..].iter().all(String::is_empty);
         names.truncate(width);
-        let named = names.iter().zip(&self.kinds).filter(|(name, kind)| kind.is_some() && !name.is_empty()).count();
-        (fits
-            && named + 1 >= self.kinds.iter().flatten().count()
-            && named > 0
-            && (width == 1 || !names[1..].iter().all(String::is_empty)))
-        .then_some(names)
+        fits.then_some(names)
     }
 
-    /// The header's row and names. A row of units or rules may stand between it and the data.
-    pub fn header(&self, start: usize) -> Option<(usize, Vec<String>)> {
-        let is_unit = |cell: &str| {
-            cell.starts_with(['(', '['])
-                || cell.chars().all(|c| "-=_:".contains(c))
-                || UNITS.contains(&cell.to_lowercase().as_str())
+    /// The column that a header with one cell too few leaves out.
+    fn unnamed_column(&self, header: usize) -> Option<usize> {
+        let last = self.kinds.len() - 1;
+        // R gives its row names no header cell. They are text, or they count up.
+        let count = |row: usize| (row < self.grid.len()).then(|| self.grid.cell(row, 0).parse::<u32>().ok()).flatten();
+        let counts_up = count(header + 1).zip(count(header + 2)).is_some_and(|(a, b)| 0 < a && a < b);
+        let has_row_names = self.kinds[0].is_none() || (counts_up && last > 2);
+        let is_remark = self.kinds[last].is_none() && (!has_row_names || self.grid.cell(header + 1, last).is_empty());
+        // A date and its time may share one name.
+        let time = self.kinds.windows(2).position(|pair| pair == [Some(Kind::Date), Some(Kind::Clock)]);
+        match time {
+            Some(date) if self.grid.is_spaced => Some(date + 1),
+            _ if is_remark => Some(last),
+            _ => (last > 1 || self.grid.is_spaced || self.kinds[0].is_none()).then(|| time.map_or(0, |date| date + 1)),
+        }
+    }
+
+    /// The names above the columns of values.
+    fn over_values<'n>(&self, names: &'n [String]) -> impl Iterator<Item = &'n String> + Clone {
+        self.value_columns.iter().map(move |&column| &names[column])
+    }
+
+    /// Whether these name every column of values but one, and are more than a title in the first cell.
+    fn suffice(&self, names: &[String]) -> bool {
+        let named = self.over_values(names).filter(|name| !name.is_empty()).count();
+        let is_title = self.value_columns.len() > 1 && names[1..].iter().all(String::is_empty);
+        named + 1 >= self.value_columns.len().max(2) && !is_title
+    }
+
+    pub fn is_header(&self, row: usize) -> bool {
+        self.aligned(row).is_some_and(|names| self.suffice(&names))
+    }
+
+    /// Whether the row mostly holds units, blanks or one word repeated, which tell no columns apart.
+    fn only_describes(&self, row: usize) -> bool {
+        let Some(cells) = self.aligned(row) else { return self.grid.cells(row).skip(1).all(is_unit) };
+        let cells: Vec<&String> = self.over_values(&cells).collect();
+        let mut sorted = cells.clone();
+        sorted.sort_unstable();
+        // Single letters are names as often as units, so they count only among nothing but units.
+        let is_all_units = cells.iter().all(|cell| is_unit(cell));
+        let is_weak = |same: &&[&String]| same.len() > 1 || (is_unit(same[0]) && (is_all_units || same[0].len() != 1));
+        let weak: usize = sorted.chunk_by(|a, b| a == b).filter(is_weak).map(<[_]>::len).sum();
+        let sure = cells.iter().filter(|cell| is_surely_unit(cell)).count();
+        // Past a blank line, the row above is more likely to be part of a preamble.
+        let follows_directly = row > 0 && self.grid.line(row - 1) + 1 == self.grid.line(row);
+        if follows_directly { 2 * weak > cells.len() || 2 * sure >= cells.len() } else { 2 * sure > cells.len() }
+    }
+
+    /// Names from `row`, with blanks filled and repeats told apart by the groups in the row above.
+    fn under_groups(&self, row: usize, above: Option<usize>) -> Option<Vec<String>> {
+        let names = self.aligned(row)?;
+        let has_groups = |cells: &Vec<String>| cells.iter().skip(1).any(|cell| !cell.is_empty());
+        let Some(groups) = above.and_then(|above| self.aligned(above)).filter(has_groups) else { return Some(names) };
+        let mut sorted: Vec<&String> = names.iter().collect();
+        sorted.sort_unstable();
+        let is_shared = |name: &String| sorted.get(sorted.partition_point(|other| *other < name) + 1) == Some(&name);
+        // A merged cell is stored in its first column.
+        let mut group = "";
+        let qualified = names.iter().zip(&groups).map(|(name, own)| {
+            group = if own.is_empty() { group } else { own };
+            match name {
+                _ if name.is_empty() => own.clone(),
+                _ if is_shared(name) && !group.is_empty() => excerpt(&format!("{group} {name}")),
+                _ => name.clone(),
+            }
+        });
+        Some(qualified.collect())
+    }
+
+    /// The header among these rows, of which the first is nearest to the data.
+    fn header_among(&self, rows: &[usize]) -> Option<Header> {
+        let below = rows.iter().take_while(|&&row| self.only_describes(row)).count();
+        let over_units = || {
+            let mut names = self.aligned(*rows.get(below).filter(|_| below > 0)?)?;
+            // pandas puts the name of its index on a row of its own.
+            if self.grid.filled_width(rows[0]) == 1 && !is_unit(self.grid.cell(rows[0], 0)) && !self.grid.is_spaced {
+                names[0] = self.aligned(rows[0]).map_or(names[0].clone(), |cells| cells[0].clone());
+            }
+            let is_full = self.over_values(&names).skip(1).all(|name| !name.is_empty());
+            (is_full && self.suffice(&names)).then(|| Header { rows: rows[..=below].to_vec(), names })
         };
-        let mut above = (0..start).rev().filter(|&row| !self.grid.is_comment(row)).take(2);
-        let (nearest, further) = (above.next(), above.next());
-        let over_units = further.filter(|_| nearest.is_some_and(|row| self.grid.cells(row).all(is_unit)));
-        let commented = start.checked_sub(1).filter(|&row| self.grid.is_comment(row));
-        [over_units, nearest, commented].into_iter().flatten().find_map(|row| Some((row, self.names_in(row)?)))
+        let at = |depth: usize| {
+            let names = self.under_groups(*rows.get(depth)?, rows.get(depth + 1).copied())?;
+            self.suffice(&names).then(|| Header { rows: rows[..=depth].to_vec(), names })
+        };
+        // Names that repeat under their groups may still have units below them.
+        let is_all_units = |&&row: &&usize| self.grid.cells(row).all(is_unit);
+        let units = rows[..below].iter().take_while(is_all_units).count();
+        over_units().or_else(|| at(units)).or_else(|| at(0))
+    }
+
+    /// The header above the row where the data start. It may be commented out.
+    pub fn header(&self, start: usize) -> Option<Header> {
+        let plain: Vec<usize> =
+            (0..start).rev().filter(|&row| !self.grid.is_comment(row)).take(MOST_HEADER_ROWS).collect();
+        let commented: Vec<usize> =
+            (0..start).rev().take_while(|&row| self.grid.is_comment(row)).take(MOST_HEADER_ROWS).collect();
+        self.header_among(&plain).or_else(|| self.header_among(&commented))
     }
 }

@@ -1,9 +1,9 @@
 //! Finds the table among the cells: its columns, its header, and where its rows start and end.
 
-use super::cell::{is_date, is_missing, is_number, is_value};
+use super::cell::{MOST_CELLS, is_date, is_missing, is_number, is_value, share};
 use super::column::{Column, Kind};
 use super::grid::Grid;
-use super::header::UNITS;
+use super::unit::is_unit;
 use super::{DateOrder, Format, MOST_COLUMNS, Problem, Table, date, name_lines, number};
 use crate::gp::MOST_ROWS;
 
@@ -11,21 +11,27 @@ pub struct Shape<'a> {
     pub grid: &'a Grid,
     /// `None` for a column of text or of nothing.
     pub kinds: Vec<Option<Kind>>,
+    /// The columns that have a kind.
+    pub value_columns: Vec<usize>,
+}
+
+fn filled_cells<'a>(grid: &'a Grid, rows: &[usize], column: usize) -> Vec<&'a str> {
+    rows.iter().map(|&row| grid.cell(row, column)).filter(|cell| !is_missing(cell)).collect()
 }
 
 /// What most of a column's filled cells are.
-fn kind_of(cells: &[&str], dates: Option<DateOrder>) -> Option<Kind> {
-    let share =
-        |test: &dyn Fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() as f64 / cells.len().max(1) as f64;
-    if dates != Some(DateOrder::None) && share(&|cell| date::compact(cell).is_some()) >= 0.9 {
+fn kind_of(cells: &[&str], format: &Format) -> Option<Kind> {
+    let is_kept = |cell: &&str| !format.missing.names(cell);
+    let cells: &[&str] = &cells.iter().copied().filter(is_kept).collect::<Vec<_>>();
+    // Seven digits are more often a serial number than a year and its day.
+    let is_compact = |cell: &str| cell.len() != 7 && date::compact(cell).is_some();
+    if format.dates != Some(DateOrder::None) && share(cells, is_compact) >= MOST_CELLS {
         Some(Kind::Date)
-    } else if share(&|cell| is_number(cell)) >= 0.5 {
-        Some(Kind::Number)
-    } else if share(&|cell| is_date(cell)) >= 0.5 {
+    } else if share(cells, is_date) >= 0.5 {
         let is_clock = |cell: &str| date::parse(cell, DateOrder::DayFirst).is_some_and(|moment| !moment.has_date);
-        Some(if share(&is_clock) >= 0.5 { Kind::Clock } else { Kind::Date })
+        Some(if share(cells, is_clock) >= 0.5 { Kind::Clock } else { Kind::Date })
     } else {
-        None
+        (share(cells, is_number) >= 0.5).then_some(Kind::Number)
     }
 }
 
@@ -50,17 +56,35 @@ impl<'a> Shape<'a> {
         }
         let rows: Vec<usize> =
             rows.iter().copied().filter(|&row| (grid.width(usual[0])..=width).contains(&grid.width(row))).collect();
-        let filled = |column| {
-            rows.iter().map(|&row| grid.cell(row, column)).filter(|cell| !is_missing(cell)).collect::<Vec<_>>()
-        };
-        Ok((Self { grid, kinds: (0..width).map(|column| kind_of(&filled(column), format.dates)).collect() }, rows))
+        let filled = |column| filled_cells(grid, &rows, column);
+        let mut kinds: Vec<Option<Kind>> = (0..width).map(|column| kind_of(&filled(column), format)).collect();
+        // A few figures past an empty column are remarks beside the table.
+        let (all, first) = (grid.sample(), kinds.iter().position(Option::is_some).unwrap_or(width));
+        let gap = (first..width).find(|&column| all.iter().all(|&row| grid.cell(row, column).is_empty()));
+        for column in (gap.unwrap_or(width)..width).filter(|&column| 2 * filled(column).len() < rows.len()) {
+            kinds[column] = None;
+        }
+        Ok((Self::of_kinds(grid, kinds), rows))
+    }
+
+    fn of_kinds(grid: &'a Grid, kinds: Vec<Option<Kind>>) -> Self {
+        Self { grid, value_columns: (0..kinds.len()).filter(|&column| kinds[column].is_some()).collect(), kinds }
+    }
+
+    /// The shape under a header: a few figures that it does not name are remarks too. `rows` are a sample of the data.
+    fn under(&self, names: &[String], rows: &[usize]) -> Self {
+        let mut kinds = self.kinds.clone();
+        for &column in self.value_columns.iter().skip(1).filter(|&&column| names[column].is_empty()) {
+            if 2 * filled_cells(self.grid, rows, column).len() < rows.len() {
+                kinds[column] = None;
+            }
+        }
+        Self::of_kinds(self.grid, kinds)
     }
 
     /// The row's cells in the columns of values.
     fn value_cells(&self, row: usize) -> impl Iterator<Item = &str> + Clone {
-        (0..self.kinds.len())
-            .filter(|&column| self.kinds[column].is_some())
-            .map(move |column| self.grid.cell(row, column))
+        self.value_columns.iter().map(move |&column| self.grid.cell(row, column))
     }
 
     fn has_width(&self, row: usize) -> bool {
@@ -94,7 +118,7 @@ impl<'a> Shape<'a> {
         let (mut cells, first) = (self.value_cells(row), self.value_cells(row).next().unwrap_or_default());
         let is_repeated =
             cells.clone().count() > 1 && first.contains(char::is_alphabetic) && cells.clone().all(|cell| cell == first);
-        cells.any(is_censored) || (is_repeated && !UNITS.contains(&first.to_lowercase().as_str()))
+        cells.any(is_censored) || (is_repeated && !is_unit(first))
     }
 
     /// Rising years above cells that are not years, as in "country,2019,2020".
@@ -103,6 +127,13 @@ impl<'a> Shape<'a> {
         let years: Option<Vec<u16>> = self.value_cells(row).map(year).collect();
         let is_rising = years.is_some_and(|years| years.len() > 1 && years.is_sorted_by(|a, b| a < b));
         is_rising && row + 1 < self.grid.len() && !self.value_cells(row + 1).any(|cell| year(cell).is_some())
+    }
+
+    /// The widths and types, such as 5s, 20d and 14n, that stand under the names in an RDB file.
+    fn is_row_of_formats(&self, row: usize) -> bool {
+        let is_format =
+            |cell: &str| cell.strip_suffix(['s', 'd', 'n']).is_some_and(|width| width.parse::<u8>().is_ok());
+        self.grid.cells(row).all(is_format) && self.grid.cells(row).any(|cell| cell.ends_with('n'))
     }
 
     /// Whether the row is labelled as a summary, and the one above it is not labelled the same.
@@ -119,6 +150,10 @@ impl<'a> Shape<'a> {
 
     /// The first row of data. Faulty rows just above the first sound one belong to the data, where they are reported.
     fn start(&self) -> Result<usize, Problem> {
+        let second = (0..self.grid.len()).filter(|&row| !self.grid.is_comment(row)).nth(1);
+        if let Some(formats) = second.filter(|&row| self.is_row_of_formats(row)) {
+            return Ok(formats + 1);
+        }
         let rows = || (0..self.grid.len()).filter(|&row| !self.grid.is_comment(row));
         let is_partial = |&row: &usize| {
             self.value_cells(row).any(is_value) && self.value_cells(row).all(|c| is_value(c) || is_missing(c))
@@ -126,7 +161,7 @@ impl<'a> Shape<'a> {
         let sound =
             rows().find(|&row| self.is_complete(row)).or_else(|| rows().find(is_partial)).ok_or(Problem::NoRows)?;
         if self.is_row_of_years(sound)
-            && !(0..sound).rev().take(1).any(|row| self.could_be_header(row) && self.names_in(row).is_some())
+            && !(0..sound).rev().take(1).any(|row| self.could_be_header(row) && self.is_header(row))
         {
             return Ok(sound + 1);
         }
@@ -153,6 +188,9 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
     let (shape, sample) = Shape::new(&grid, &format)?;
     let (start, width) = (shape.start()?, shape.kinds.len());
     let header = shape.header(start);
+    let (names, header_rows) =
+        header.as_ref().map_or((None, &[][..]), |header| (Some(&header.names[..]), &header.rows[..]));
+    let shape = names.map(|names| shape.under(names, &sample)).unwrap_or(shape);
     // Notes and totals below the table do not start with a value.
     let ends_table = |&row: &usize| {
         !grid.is_comment(row) && (shape.starts_with_value(row) || shape.value_cells(row).next().is_some_and(is_missing))
@@ -165,12 +203,12 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
         (!footer.is_empty())
             .then(|| format!("skipped the notes or totals below the table, on {}", name_lines(&footer))),
     );
-    let repeats_header = |row: usize| header.as_ref().is_some_and(|header| grid.cells(row).eq(grid.cells(header.0)));
+    let repeats_header = |row: usize| header_rows.iter().any(|&header| grid.cells(row).eq(grid.cells(header)));
     let rows: Vec<u32> =
         (start..end).filter(|&row| !grid.is_comment(row) && !repeats_header(row)).map(|row| row as u32).collect();
     let is_hidden_row =
         |&row: &usize| grid.is_comment(row) && grid.width(row) == width && grid.cells(row).skip(1).any(is_value);
-    let hidden: Vec<usize> = (header.as_ref().map_or(start, |header| header.0 + 1)..grid.len())
+    let hidden: Vec<usize> = (header_rows.first().map_or(start, |row| row + 1)..grid.len())
         .filter(is_hidden_row)
         .map(|row| grid.line(row))
         .collect();
@@ -200,6 +238,9 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
         .collect();
     labels.sort_unstable();
     let first_counts = labels.iter().all(Option::is_some) && labels.is_sorted_by(|a, b| a < b);
-    let columns = Column::all(&shape.kinds, header.map(|header| header.1), first_counts);
-    Ok(Table { source, columns, grid, rows, format, usual_decimal, notes })
+    let columns = Column::all(&shape.kinds, names, first_counts, &format);
+    let mut table = Table { source, columns, width, grid, rows, format, usual_decimal, notes };
+    table.find_numbered_dates();
+    table.join_date_parts();
+    Ok(table)
 }

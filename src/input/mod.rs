@@ -1,15 +1,30 @@
 //! From a user's table to validated data.
 
+mod aside;
 mod cell;
+mod choice;
 mod column;
 pub mod date;
 mod delimited;
 mod error;
 mod grid;
+mod gslib;
 mod header;
 mod layout;
+mod missing;
+mod name;
 mod number;
+mod numbered;
+mod output;
+mod parts;
+mod places;
 mod select;
+mod sheet;
+mod times;
+mod uncertainty;
+mod unit;
+mod unread;
+mod values;
 mod workbook;
 
 use std::io::Read;
@@ -20,6 +35,7 @@ pub use date::DateOrder;
 pub use delimited::NO_DELIMITER;
 pub use error::{Error, Problem};
 use grid::Grid;
+pub use missing::Missing;
 pub use number::Decimal;
 pub use select::{Dataset, Selection, name_lines};
 
@@ -34,6 +50,7 @@ pub struct Format {
     pub delimiter: Option<u8>,
     pub decimal: Option<Decimal>,
     pub dates: Option<DateOrder>,
+    pub missing: Missing,
     /// A workbook's sheet, by name or position from 1.
     pub sheet: Option<String>,
 }
@@ -43,7 +60,10 @@ pub struct Format {
 pub struct Table {
     /// The file's name, safe to print.
     pub source: String,
+    /// Those of the file, and after them any date that several of them spell.
     pub columns: Vec<Column>,
+    /// How many columns the file has.
+    width: usize,
     grid: Grid,
     /// The rows of the grid that hold data.
     rows: Vec<u32>,
@@ -73,7 +93,7 @@ impl Table {
     pub fn from_bytes(source: &str, bytes: &[u8], format: &Format) -> Result<Self, Error> {
         let source = printable(source);
         let mut format = format.clone();
-        let grid = if bytes.starts_with(b"PK\x03\x04") {
+        let grid = if workbook::is_workbook(bytes) {
             workbook::read(bytes, &format)
         } else {
             delimited::read(bytes, &mut format)

@@ -8,8 +8,16 @@ pub enum Decimal {
     Comma,
 }
 
-const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+const CURRENCIES: [char; 12] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₦', '₱', '฿'];
+/// Those that are spelt with letters and stand before the figures.
+const CURRENCY_NAMES: [&str; 14] =
+    ["US$", "R$", "A$", "C$", "CA$", "NZ$", "HK$", "USD", "EUR", "GBP", "CHF", "JPY", "INR", "kr"];
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
+
+fn without_currency_name(text: &str) -> &str {
+    let is_lettered = text.starts_with(|c: char| c.is_ascii_alphabetic());
+    CURRENCY_NAMES.iter().filter(|_| is_lettered).find_map(|name| text.strip_prefix(name)).unwrap_or(text)
+}
 
 /// The value, which may be infinite, and any unit after it. A percentage is a hundredth.
 pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &str)> {
@@ -21,8 +29,9 @@ pub fn parse(cell: &str, decimal: Decimal) -> Option<(f64, &str)> {
     let is_frill = |c: char| CURRENCIES.contains(&c) || SPACES.contains(&c);
     let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let rest = bracketed.unwrap_or(cell).trim_matches(is_frill);
+    let rest = without_currency_name(rest).trim_start_matches(is_frill);
     let signed = rest.strip_prefix(['-', '−', '–']).or_else(|| rest.strip_suffix('-'));
-    let rest = signed.or_else(|| rest.strip_prefix('+')).unwrap_or(rest).trim_matches(is_frill);
+    let rest = without_currency_name(signed.or_else(|| rest.strip_prefix('+')).unwrap_or(rest)).trim_matches(is_frill);
     let figures = rest.trim_end_matches(|c: char| c.is_alphabetic() || matches!(c, '%' | '°' | '/' | '²' | '³'));
     let unit = &rest[figures.len()..];
     let figures = figures.trim_end_matches(SPACES);

@@ -3,7 +3,7 @@
 use super::Context::*;
 use super::value::*;
 use super::{Context, Setting, Takes};
-use crate::input::{DateOrder, Decimal, Error, Format, NO_DELIMITER, Table};
+use crate::input::{DateOrder, Decimal, Error, Format, Missing, NO_DELIMITER, Table};
 
 const READING: &[Context] = &[DataView, Profile, Stability, Fit, Predict, Validate];
 /// `audit` reads a table, but fits nothing.
@@ -45,17 +45,33 @@ const DELIMITERS: [(&str, Option<u8>); 7] = [
 ];
 const DECIMALS: [(&str, Option<Decimal>); 3] =
     [("auto", None), ("point", Some(Decimal::Point)), ("comma", Some(Decimal::Comma))];
-const DATES: [(&str, Option<DateOrder>); 5] = [
+const DATES: [(&str, Option<DateOrder>); 8] = [
     ("auto", None),
     ("dmy", Some(DateOrder::DayFirst)),
     ("mdy", Some(DateOrder::MonthFirst)),
     ("ymd", Some(DateOrder::YearFirst)),
+    ("my", Some(DateOrder::MonthYear)),
+    ("hm", Some(DateOrder::HoursMinutes)),
+    ("ms", Some(DateOrder::MinutesSeconds)),
     ("none", Some(DateOrder::None)),
 ];
 
 /// An empty name leaves the choice to the reader.
 fn column(text: &str) -> Option<String> {
     Some(text.to_string()).filter(|name| !name.is_empty())
+}
+
+fn missing(text: &str) -> Parsed<Missing> {
+    let code = |code: &str| {
+        Some(code.to_string())
+            .filter(|code| !code.is_empty())
+            .ok_or("expected auto, none, or codes such as -999".into())
+    };
+    match text {
+        "auto" => Ok(Missing::Auto),
+        "none" => Ok(Missing::Codes(Vec::new())),
+        _ => list(text, code).map(Missing::Codes),
+    }
 }
 
 pub const SETTINGS: &[Setting] = &[
@@ -71,7 +87,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "x",
         takes: Takes::Many("COLUMN"),
-        help: "An input, by name or position from 1; by default every column of numbers or dates but y",
+        help: "An input, by name or position from 1; by default every column of numbers or dates but y, errors, ids and flags",
         contexts: ANY_TABLE,
         live: true,
         parse: |s, text| {
@@ -83,7 +99,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "y",
         takes: Takes::One("COLUMN"),
-        help: "The output; by default the last column of numbers",
+        help: "The output; by default the column named like one, or else the last column of numbers",
         contexts: ANY_TABLE,
         live: true,
         parse: |s, text| set(&mut s.selection.y, Ok(column(text))),
@@ -151,11 +167,24 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "dates",
         takes: Takes::One("ORDER"),
-        help: "auto; dmy, mdy or ymd for 01/02/24; none to read 20240102 as a number",
+        help: "auto; dmy, mdy or ymd for 01/02/24; my for Jan-20; hm or ms for 15:40; none to read 20240102 as a number",
         contexts: ANY_TABLE,
         live: false,
         parse: |s, text| set(&mut s.format.dates, named(&DATES, text)),
         print: |s| show(name_of(&DATES, &s.format.dates)),
+    },
+    Setting {
+        name: "missing",
+        takes: Takes::One("CODES"),
+        help: "Codes for a missing value, such as -999,-99; auto takes the usual ones where they lie far off; or none",
+        contexts: ANY_TABLE,
+        live: false,
+        parse: |s, text| set(&mut s.format.missing, missing(text)),
+        print: |s| match &s.format.missing {
+            Missing::Auto => show("auto"),
+            Missing::Codes(codes) if codes.is_empty() => show("none"),
+            Missing::Codes(codes) => show(codes.join(",")),
+        },
     },
     Setting {
         name: "sheet",

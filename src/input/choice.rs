@@ -1,0 +1,136 @@
+//! The columns that a selection comes to, and notes on those that it leaves out.
+
+use super::aside::Aside;
+use super::{Kind, Problem, Selection, Table, excerpt};
+use crate::gp::{self, MOST_INPUTS};
+
+pub struct Choice {
+    pub inputs: Vec<usize>,
+    pub output: usize,
+    pub slope: Option<usize>,
+    /// What was joined or left out.
+    pub notes: Vec<String>,
+}
+
+impl Table {
+    pub fn find(&self, wanted: &str) -> Result<usize, Problem> {
+        let (shown, all) = (excerpt(wanted.trim()), 0..self.columns.len());
+        let exactly: Vec<usize> = all.clone().filter(|&column| self.columns[column].name == shown).collect();
+        let loosely = || all.clone().find(|&column| self.columns[column].name.to_lowercase() == shown.to_lowercase());
+        let by_position = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|column| all.contains(column));
+        let listed = || self.listed(&all.clone().collect::<Vec<_>>(), "");
+        match exactly[..] {
+            [column] => Ok(column),
+            [] => by_position().or_else(loosely).ok_or_else(|| Problem::NoSuchColumn(shown.clone(), listed())),
+            _ => Err(Problem::SharedName(shown)),
+        }
+    }
+
+    /// How to name a column in a flag: by name, or by position where the name would not find it.
+    pub fn handle(&self, column: usize) -> String {
+        let name = &self.columns[column].name;
+        if self.find(name) == Ok(column) { name.clone() } else { (column + 1).to_string() }
+    }
+
+    /// The columns' names for a message, each between two of `quote`.
+    pub(super) fn listed(&self, columns: &[usize], quote: &str) -> String {
+        const MOST: usize = 20;
+        let names = columns.iter().take(MOST).map(|&column| format!("{quote}{}{quote}", self.columns[column].name));
+        names.chain((columns.len() > MOST).then(|| "…".into())).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The columns that are inputs unless the user says otherwise, in the file's order.
+    pub(super) fn open_inputs(&self, asides: &[Option<Aside>], taken: &[usize]) -> Vec<usize> {
+        let is_open = |&column: &usize| {
+            self.columns[column].kind.is_some() && asides[column].is_none() && !taken.contains(&column)
+        };
+        let mut inputs: Vec<usize> = (0..self.columns.len()).filter(is_open).collect();
+        inputs.sort_by_key(|&column| self.stored(column));
+        inputs
+    }
+
+    fn default_inputs(
+        &self,
+        mut asides: Vec<Option<Aside>>,
+        taken: &[usize],
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<usize>, Problem> {
+        let (all, joined) = (0..self.columns.len(), self.columns.len() - 1);
+        // A date cannot be made of y, so its other parts stand alone.
+        let is_split = self.date_parts().iter().any(|part| taken.contains(&part.1));
+        if is_split {
+            asides.iter_mut().for_each(|aside| *aside = aside.filter(|&aside| aside != Aside::DatePart));
+            asides[joined] = Some(Aside::DatePart);
+        }
+        let (constant, mut inputs): (Vec<usize>, Vec<usize>) =
+            self.open_inputs(&asides, taken).into_iter().partition(|&column| self.is_constant(column));
+        self.check_unread_time(&inputs)?;
+        // Row names, or ids that run in order, are the only guide to position when there is no other input.
+        let gives_order = |&column: &usize| match asides[column] {
+            _ if taken.contains(&column) => false,
+            Some(Aside::RowNames) => !self.is_constant(column),
+            aside => aside == Some(Aside::Id) && self.is_ordered(column),
+        };
+        if inputs.is_empty() {
+            inputs.extend(all.clone().find(gives_order));
+        }
+        if inputs.is_empty() && !constant.is_empty() {
+            return Err(Problem::NoInput);
+        }
+        let left = || all.clone().filter(|column| !inputs.contains(column) && !taken.contains(column));
+        let mut note = |columns: Vec<usize>, why: &str| {
+            notes.extend((!columns.is_empty()).then(|| format!("left out {} ({why})", self.listed(&columns, "\""))));
+        };
+        note(constant, "constant");
+        note(left().filter(|&column| self.is_empty(column)).collect(), "empty");
+        note(left().filter(|&column| asides[column].is_none() && self.holds_text(column)).collect(), "text");
+        let reasons = [
+            (Aside::RowNames, "row names"),
+            (Aside::Id, "id"),
+            (Aside::Flag, "flag"),
+            (Aside::DateRepeat, "repeats the date"),
+        ];
+        for (aside, why) in reasons {
+            note(left().filter(|&column| asides[column] == Some(aside)).collect(), why);
+        }
+        note(
+            left().filter(|&column| matches!(asides[column], Some(Aside::Error(_)))).collect(),
+            "error of another column",
+        );
+        Ok(inputs)
+    }
+
+    pub(super) fn choose(&self, selection: &Selection) -> Result<Choice, Problem> {
+        let one_or_list = |text: &String| {
+            self.find(text).map(|one| vec![one]).or_else(|_| text.split(',').map(|name| self.find(name)).collect())
+        };
+        let given: Vec<usize> = selection.x.iter().map(one_or_list).collect::<Result<Vec<Vec<usize>>, _>>()?.concat();
+        let slope = selection.slope.as_deref().map(|name| self.find(name)).transpose()?;
+        let chosen = selection.y.as_deref().map(|name| self.find(name)).transpose()?;
+        let mut taken: Vec<usize> = given.iter().copied().chain(slope).collect();
+        let asides = self.asides(chosen);
+        let output = chosen.map_or_else(|| self.default_output(&asides, &taken), Ok)?;
+        taken.push(output);
+        if let Some(twice) = (1..taken.len()).find(|&i| taken[..i].contains(&taken[i])) {
+            return Err(Problem::ChosenTwice(self.columns[taken[twice]].name.clone()));
+        }
+        if matches!(self.columns[output].kind, Some(Kind::Date | Kind::Clock)) {
+            return Err(Problem::DateOutput(self.columns[output].name.clone()));
+        }
+        let mut notes = Vec::new();
+        let inputs = if given.is_empty() { self.default_inputs(asides, &taken, &mut notes)? } else { given };
+        if inputs.len() > MOST_INPUTS {
+            return Err(gp::Error::TooManyInputs(inputs.len()).into());
+        }
+        for column in inputs.iter().map(|&input| &self.columns[input]).filter(|column| !column.parts.is_empty()) {
+            let parts: Vec<usize> = column.parts.iter().map(|part| part.1).collect();
+            notes.insert(0, format!("joined {} into \"{}\"", self.listed(&parts, "\""), column.name));
+        }
+        Ok(Choice { inputs, output, slope, notes })
+    }
+
+    /// The columns that `selection` makes the inputs and y.
+    pub fn chosen(&self, selection: &Selection) -> Option<(Vec<usize>, usize)> {
+        self.choose(selection).ok().map(|choice| (choice.inputs, choice.output))
+    }
+}

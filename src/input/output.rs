@@ -1,0 +1,135 @@
+//! Which column is y when the user does not say: by its name, by its error column, or else by its position.
+
+use super::aside::{Aside, levels};
+use super::{Kind, Problem, Table};
+
+/// A dated table with this many other columns of numbers holds several series, not inputs and an output.
+const FEWEST_SERIES: usize = 3;
+/// A change of clocks or a row pasted twice repeats a few dates in a table that still has one row for each.
+const LEAST_SHARE_OF_DISTINCT_DATES: f64 = 0.9;
+
+impl Table {
+    /// The columns of numbers that could be y: those that vary, and are no id, flag, error or part of a date.
+    pub fn possible_outputs(&self) -> Vec<usize> {
+        let mut open = self.open_numbers(&self.asides(None), &[]);
+        open.retain(|&column| !self.is_constant(column));
+        open
+    }
+
+    fn open_numbers(&self, asides: &[Option<Aside>], taken: &[usize]) -> Vec<usize> {
+        let is_open = |column: &usize| asides[*column].is_none() && !taken.contains(column);
+        (0..self.columns.len())
+            .filter(|&column| self.columns[column].kind == Some(Kind::Number))
+            .filter(is_open)
+            .collect()
+    }
+
+    /// The one among these columns that its name makes y.
+    pub(super) fn named_output(&self, among: &[usize]) -> Option<usize> {
+        let name = |column: usize| self.name(column);
+        let called = |word: &str| among.iter().copied().rfind(|&column| name(column).is(word));
+        let output = among.iter().copied().rfind(|&column| name(column).is_output());
+        let Some(y) = called("y") else { return output };
+        if self.columns.iter().any(|column| column.meaning.is_numbered_x()) {
+            return Some(y);
+        }
+        // Beside an x or a z, y is a coordinate if anything else was measured.
+        let mut measured =
+            among.iter().copied().filter(|&column| !name(column).is("x y z") && !self.is_constant(column));
+        let is_coordinate = self.columns.iter().any(|column| column.meaning.is("x z"));
+        output.or(match measured.next() {
+            Some(_) if is_coordinate => None,
+            // x,z,y names two inputs and an output, while x,y,z names a surface.
+            _ => called("z").filter(|_| among.last() != Some(&y)).or(Some(y)),
+        })
+    }
+
+    /// Whether the rows rise or fall along this column.
+    pub(super) fn is_ordered(&self, column: usize) -> bool {
+        let values = self.sampled_numbers(column);
+        values.len() > 2 && (values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b))
+    }
+
+    /// The column of dates or years, if each row has its own.
+    fn date_of_each_row(&self, asides: &[Option<Aside>]) -> Result<Option<usize>, Problem> {
+        let is_date = |&index: &usize| match self.columns[index].kind {
+            Some(Kind::Number) => self.name(index).is("year yr jahr année año date datetime timestamp"),
+            kind => kind.is_some(),
+        };
+        for column in (0..self.columns.len()).filter(is_date).filter(|&column| asides[column].is_none()) {
+            let mut dates = self.values(column)?;
+            self.run_past_midnight(column, &mut dates);
+            dates.retain(|date| !date.is_nan());
+            if levels(&dates).0 as f64 >= LEAST_SHARE_OF_DISTINCT_DATES * dates.len() as f64 {
+                return Ok(Some(column));
+            }
+        }
+        Ok(None)
+    }
+
+    /// In a table with a row for each date and many columns, the only one that is no coordinate.
+    fn only_series(&self, varying: &[usize], asides: &[Option<Aside>]) -> Result<Option<usize>, Problem> {
+        if varying.len() < FEWEST_SERIES {
+            return Ok(None);
+        }
+        let Some(date) = self.date_of_each_row(asides)? else { return Ok(None) };
+        let others: Vec<usize> = varying.iter().copied().filter(|&column| column != date).collect();
+        let is_coordinate = |column: usize| self.name(column).is_place() || self.name(column).is("x y");
+        match others.iter().copied().filter(|&column| !is_coordinate(column)).collect::<Vec<_>>()[..] {
+            _ if others.len() < FEWEST_SERIES => Ok(None),
+            [only] => Ok(Some(only)),
+            _ => Err(Problem::AmbiguousOutput { columns: self.listed(&others, ""), date: self.handle(date) }),
+        }
+    }
+
+    /// The last of these columns, or the last before those that are plainly inputs.
+    fn before_inputs(&self, varying: &[usize], last: usize) -> usize {
+        let named_y = varying.iter().copied().rfind(|&column| self.name(column).is("y"));
+        // A time or a depth is an input where the rows run along it, and not along the column before it.
+        let is_input =
+            |column: usize| self.name(column).is_place() || (self.name(column).is_axis() && self.is_ordered(column));
+        let could_be_measured = !self.name(last).is_place() || self.name(last).is_numbered_x();
+        let before = varying.iter().copied().rfind(|&column| !is_input(column));
+        named_y
+            .filter(|_| self.name(last).is("x"))
+            .or(before.filter(|&column| !(could_be_measured && self.is_ordered(column))))
+            .unwrap_or(last)
+    }
+
+    /// The only column that has an error column and is not plainly an input.
+    fn only_with_error(&self, open: &[usize], asides: &[Option<Aside>]) -> Option<usize> {
+        let leads = |column: usize| open.len() > 1 && column == open[0] && !self.is_dated();
+        let has_error = |&column: &usize| asides.contains(&Some(Aside::Error(column)));
+        let mut measured =
+            open.iter().copied().filter(has_error).filter(|&column| !self.name(column).is_axis() && !leads(column));
+        measured.next().filter(|_| measured.next().is_none())
+    }
+
+    pub(super) fn default_output(&self, asides: &[Option<Aside>], taken: &[usize]) -> Result<usize, Problem> {
+        let open = self.open_numbers(asides, taken);
+        if let Some(named) = self.named_output(&open) {
+            return Ok(named);
+        }
+        let last_number = *self.open_numbers(&vec![None; asides.len()], taken).last().ok_or(Problem::NoOutput)?;
+        self.check_unread_output(last_number)?;
+        let Some(&last) = open.last() else { return Ok(last_number) };
+        // Beside nothing but an input, a flag is what was measured.
+        let has_other_input = self.is_dated() || !taken.is_empty();
+        if open.len() == 1 && !has_other_input && self.name(last).is_axis() && asides[last_number] == Some(Aside::Flag)
+        {
+            return Ok(last_number);
+        }
+        if let Some(measured) = self.only_with_error(&open, asides) {
+            return Ok(measured);
+        }
+        // A constant last column is passed over if a table remains, unless its name says that it is y.
+        let varying: Vec<usize> = open.iter().copied().filter(|&column| !self.is_constant(column)).collect();
+        let may_pass = (has_other_input || varying.len() > 1) && !self.name(last).is("z f");
+        match varying.last() {
+            Some(&varied) if varied == last || may_pass => {
+                Ok(self.only_series(&varying, asides)?.unwrap_or_else(|| self.before_inputs(&varying, varied)))
+            }
+            _ => Ok(last),
+        }
+    }
+}

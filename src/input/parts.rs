@@ -1,0 +1,226 @@
+//! A date that is spread over several columns, such as year, month and day.
+
+use std::ops::RangeInclusive;
+
+use jiff::civil::Date;
+
+use super::cell::{MOST_CELLS, is_missing, share};
+use super::column::{Column, Kind};
+use super::date::{self, DateOrder, SECONDS_A_DAY};
+use super::times::moment;
+use super::values::Reading;
+use super::{Problem, Table};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Year,
+    Quarter,
+    Month,
+    Week,
+    DayOfYear,
+    Day,
+    /// A whole date, which the parts of a time follow.
+    Date,
+    Clock,
+    Hour,
+    Minute,
+    Second,
+}
+
+impl Part {
+    /// Its names, the values that it takes, and what a message calls it.
+    fn spelling(self) -> (&'static str, RangeInclusive<f64>, &'static str) {
+        match self {
+            Self::Year => {
+                ("year yr yyyy yy jahr année annee año ano anno jaar år rok год 年", 1000.0..=2999.0, "a year")
+            }
+            Self::Quarter => ("quarter qtr q quartal trimestre kwartaal", 1.0..=4.0, "a quarter"),
+            Self::Month => (
+                "month mon mo mm mn mnth mth monthno monthnum monthnumber monthname monat mois mes mês mese maand månad месяц 月",
+                1.0..=12.0,
+                "a month",
+            ),
+            Self::Week => {
+                ("week wk isoweek weekno weeknumber kw woche semaine semana", 1.0..=53.0, "an ISO week of its year")
+            }
+            Self::DayOfYear => ("doy dayofyear yday jday julianday day", 1.0..=366.0, "a day of its year"),
+            Self::Day => {
+                ("day dd dy da dom dayofmonth tag jour día dia giorno dag день 日", 1.0..=31.0, "a day of its month")
+            }
+            Self::Date | Self::Clock => ("", 0.0..=0.0, "a date or time"),
+            Self::Hour => ("hour hr hh hourofday stunde heure hora ora uur", 0.0..=24.0, "an hour"),
+            Self::Minute => ("minute min mi mm mn minuto", 0.0..=59.0, "a minute"),
+            Self::Second => ("second sec ss sekunde seconde segundo", 0.0..=61.0, "a second"),
+        }
+    }
+
+    fn read(self, cell: &str) -> Option<f64> {
+        let value = match (self, cell.parse::<f64>()) {
+            (Self::Year, Ok(short)) if cell.len() == 2 && short >= 0.0 => date::full_year(short as i16).into(),
+            (_, Ok(value)) => value,
+            (Self::Month, _) => {
+                date::month_named(cell.trim_end_matches('.')).or_else(|| cell.strip_prefix('M')?.parse().ok())?.into()
+            }
+            (Self::Quarter | Self::Week, _) => cell.strip_prefix(['Q', 'q', 'W'])?.parse::<u8>().ok()?.into(),
+            _ => return None,
+        };
+        (self.spelling().1.contains(&value) && (value.fract() == 0.0 || self == Self::Second)).then_some(value)
+    }
+
+    /// The day that this part picks within the year or month that starts on `start`.
+    fn within(self, start: Date, value: i16) -> Option<Date> {
+        match self {
+            Self::Quarter => start.with().month(3 * value as i8 - 2).build().ok(),
+            Self::Month => start.with().month(value as i8).build().ok(),
+            Self::Week => date::from_week(start.year(), value, 1),
+            Self::DayOfYear => date::from_ordinal(start.year(), value),
+            Self::Day => start.with().day(value as i8).build().ok(),
+            _ => Date::new(value, 1, 1).ok(),
+        }
+    }
+
+    /// For a part of a time, what one of it lasts.
+    fn seconds(self) -> Option<f64> {
+        match self {
+            Self::Hour => Some(3600.0),
+            Self::Minute => Some(60.0),
+            Self::Second | Self::Clock => Some(1.0),
+            _ => None,
+        }
+    }
+}
+
+/// Each part with its column, from the coarsest to the finest.
+pub type Parts = Vec<(Part, usize)>;
+
+impl Table {
+    /// The columns that have been joined into a date.
+    pub(super) fn date_parts(&self) -> &[(Part, usize)] {
+        self.columns.last().map_or(&[], |column| &column.parts)
+    }
+
+    /// Whether the column's name and cells are those of this part.
+    fn holds(&self, column: usize, part: Part) -> bool {
+        let Column { kind, meaning, .. } = &self.columns[column];
+        if part == Part::Clock {
+            return *kind == Some(Kind::Clock) && self.format.dates != Some(DateOrder::MinutesSeconds);
+        }
+        // Single letters are clear only as a set.
+        let letter = [Part::Year, Part::Month, Part::Day, Part::Hour].iter().position(|&lettered| lettered == part);
+        let is_lettered = letter.is_some_and(|place| {
+            let start = column.checked_sub(place).and_then(|start| self.columns.get(start..start + place.max(2) + 1));
+            start.is_some_and(|set| {
+                set.iter().zip(["y", "m", "d", "h"]).all(|(column, letter)| column.meaning.is(letter))
+            })
+        });
+        (meaning.is(part.spelling().0) || is_lettered)
+            && share(&self.sample(column), |cell| part.read(cell).is_some()) >= MOST_CELLS
+    }
+
+    /// Adds the part if a free column holds it. Names such as `min` and `week` count only next to the other parts.
+    fn extend(&self, parts: &mut Parts, part: Part, beside: &[(Part, usize)]) -> bool {
+        let is_placed = |column: usize| {
+            matches!(part, Part::Year | Part::Month | Part::Day)
+                || parts.iter().chain(beside).any(|known| known.1.abs_diff(column) == 1)
+        };
+        let is_free = |column: usize| parts.iter().chain(beside).all(|known| known.1 != column);
+        let found =
+            (0..self.columns.len()).find(|&column| is_placed(column) && is_free(column) && self.holds(column, part));
+        parts.extend(found.map(|column| (part, column)));
+        found.is_some()
+    }
+
+    /// A year with the parts that divide it, down to the day.
+    fn calendar_parts(&self) -> Parts {
+        let mut parts = Parts::new();
+        let mut add = |part| self.extend(&mut parts, part, &[]);
+        if !add(Part::Year) {
+            return parts;
+        }
+        if add(Part::Month) {
+            add(Part::Day);
+        } else if ![Part::DayOfYear, Part::Quarter, Part::Week].into_iter().any(add) {
+            parts.clear();
+        }
+        parts
+    }
+
+    /// A column of dates that the calendar parts, if there are any, only repeat.
+    fn whole_date(&self, calendar: &Parts) -> Option<usize> {
+        let agrees = |column: usize| {
+            let Some(&(_, year)) = calendar.first() else { return true };
+            let dated = moment(self.cell(0, column), DateOrder::DayFirst)
+                .or_else(|| moment(self.cell(0, column), DateOrder::MonthFirst));
+            let own = dated.and_then(|dated| date::moment_of(date::days(dated.seconds)));
+            // The year of an ISO week can differ by one from that of its days.
+            own.zip(Part::Year.read(self.cell(0, year)))
+                .is_some_and(|(own, year)| (f64::from(own.year()) - year).abs() <= 1.0)
+        };
+        (0..self.columns.len()).find(|&column| self.columns[column].kind == Some(Kind::Date) && agrees(column))
+    }
+
+    /// Adds a column for the date that other columns spell between them. They stay, for `--x` and `--y` to name.
+    pub(super) fn join_date_parts(&mut self) {
+        if self.format.dates == Some(DateOrder::None) || self.rows.is_empty() {
+            return;
+        }
+        let calendar = self.calendar_parts();
+        let whole = self.whole_date(&calendar);
+        let (mut parts, repeats) = match whole {
+            Some(column) => (vec![(Part::Date, column)], calendar),
+            None => (calendar, Parts::new()),
+        };
+        let is_midnight =
+            |cell: &str| moment(cell, DateOrder::DayFirst).is_none_or(|at| at.seconds % SECONDS_A_DAY == 0.0);
+        let lacks_time = match parts.last() {
+            Some(&(Part::Date, column)) => {
+                !self.columns[column].takes_next_as_time && self.sample(column).into_iter().all(is_midnight)
+            }
+            last => matches!(last, Some((Part::Day | Part::DayOfYear, _))),
+        };
+        if lacks_time && !self.extend(&mut parts, Part::Clock, &repeats) {
+            for part in [Part::Hour, Part::Minute, Part::Second] {
+                if !self.extend(&mut parts, part, &repeats) {
+                    break;
+                }
+            }
+        }
+        repeats.iter().for_each(|&(_, column)| self.columns[column].repeats_date = true);
+        if parts.len() > 1 {
+            let is_taken = self.columns.iter().any(|column| column.name.eq_ignore_ascii_case("date"));
+            let names: Vec<&str> = parts.iter().map(|&(_, column)| self.columns[column].name.as_str()).collect();
+            let name = if is_taken || whole.is_some() { super::excerpt(&names.join("+")) } else { "date".into() };
+            self.columns.push(Column::of_parts(name, parts));
+        }
+    }
+
+    /// The dates that the parts spell, in seconds.
+    pub(super) fn joined_seconds(&self, parts: &[(Part, usize)]) -> Result<Reading, Problem> {
+        let values = |(part, column): (Part, usize)| match part {
+            Part::Clock => self.clock_seconds(column),
+            _ => self.read_all(column, part.spelling().2, |cell| part.read(cell)),
+        };
+        let (calendar, time) = parts.split_at(parts.partition_point(|(part, _)| part.seconds().is_none()));
+        let mut reading = if let [(Part::Date, column)] = *calendar {
+            self.date_seconds(column)?
+        } else {
+            let mut days = vec![Some(Date::ZERO); self.rows.len()];
+            for &(part, column) in calendar {
+                for (row, (day, value)) in days.iter_mut().zip(values((part, column))?).enumerate() {
+                    let refused = || Problem::BadCell(self.place(row, column), part.spelling().2);
+                    let start = day.filter(|_| !value.is_nan());
+                    *day = start.map(|start| part.within(start, value as i16).ok_or_else(refused)).transpose()?;
+                }
+            }
+            let seconds = days.into_iter().map(|day| day.map_or(f64::NAN, |day| date::seconds_of(day.into())));
+            let year = calendar[0].1;
+            let has_short_years = self.cells(year).find(|cell| !is_missing(cell)).is_some_and(|cell| cell.len() == 2);
+            self.in_centuries(year, seconds.collect(), has_short_years)
+        };
+        for &(part, column) in time {
+            let unit = part.seconds().unwrap_or_default();
+            reading.values.iter_mut().zip(values((part, column))?).for_each(|(sum, value)| *sum += unit * value);
+        }
+        Ok(reading)
+    }
+}

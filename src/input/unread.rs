@@ -1,0 +1,98 @@
+//! Columns of text that cannot be left out, because they were meant as the time or as y.
+
+use super::cell::share;
+use super::date::{self, DateOrder};
+use super::name::among;
+use super::{Kind, Problem, Table};
+
+/// Words that stand among the figures of a date, besides the months and weekdays.
+const DATE_WORDS: &str = "t z q h s w m fy cy wk kw week day qtr am pm st nd rd th at de of uhr utc gmt \
+    spring summer autumn fall winter djf mam jja son";
+
+fn is_calendar_word(word: &str) -> bool {
+    date::month_named(word).is_some() || date::is_weekday(word) || among("spring summer autumn fall winter", word)
+}
+
+fn has_digit(cell: &str) -> bool {
+    cell.contains(|c: char| c.is_ascii_digit())
+}
+
+/// 2019/20, 31/02, FY2020, Week 3, 10:75: figures set out as a date or time is, with no other word.
+fn is_spelt_like_time(cell: &str) -> bool {
+    let cell = cell.to_lowercase();
+    let runs: Vec<&str> = date::runs(&cell).collect();
+    let words = || runs.iter().copied().filter(|run| run.starts_with(char::is_alphabetic));
+    let figures = || runs.iter().copied().filter(|run| has_digit(run));
+    let has_year =
+        figures().any(|figure| figure.len() == 4 && figure.parse().is_ok_and(|year: u32| (1800..2100).contains(&year)));
+    let is_short = figures().all(|figure| figure.len() <= 4);
+    let has_month = figures().any(|figure| figure.parse().is_ok_and(|month: u8| (1..=12).contains(&month)));
+    let has_minutes = runs.windows(2).any(|pair| pair[0] == ":" && pair[1].len() == 2);
+    let has_marks = has_minutes || (runs.contains(&"/") && has_month);
+    let is_called = words().any(|word| is_calendar_word(word) || among("fy week wk kw day qtr", word));
+    let is_quarter = words().eq(["q"]) && figures().count() == 2;
+    // A full date and time is one whatever words come with it.
+    let is_full = has_year && cell.contains(':') && figures().count() >= 4;
+    is_full
+        || (words().all(|word| is_calendar_word(word) || among(DATE_WORDS, word))
+            && is_short
+            && has_digit(&cell)
+            && (has_year || has_marks || is_called || is_quarter))
+}
+
+/// 12.3 ± 0.4, <0.1, or a figure after a sign that is not known.
+fn is_spelt_like_number(cell: &str) -> bool {
+    has_digit(cell)
+        && !cell.contains(|c: char| c.is_ascii_alphabetic())
+        && cell.contains(|c: char| (!c.is_ascii() && c != '–') || "<>~".contains(c))
+}
+
+impl Table {
+    /// The first filled cell of a column of text that varies, if most of its cells pass the test.
+    fn text_like(&self, column: usize, test: impl Fn(&str) -> bool) -> Option<usize> {
+        let is_part = self.date_parts().iter().any(|part| part.1 == column);
+        let is_like = self.holds_text(column)
+            && !is_part
+            && share(&self.sample(column), &test) > 0.5
+            && !self.is_constant(column);
+        is_like.then(|| self.cells(column).position(test)).flatten()
+    }
+
+    /// Refuses a column that looks like time and was not read as one, unless a date is among the `inputs`.
+    pub(super) fn check_unread_time(&self, inputs: &[usize]) -> Result<(), Problem> {
+        let is_dated = inputs.iter().any(|&input| self.columns[input].kind == Some(Kind::Date));
+        if is_dated || self.format.dates == Some(DateOrder::None) {
+            return Ok(());
+        }
+        // Weekdays and seasons are also categories, so names alone count only where nothing else gives the order.
+        let has_no_input = inputs.iter().all(|&input| self.columns[input].is_row_names);
+        let unread = |column: usize| {
+            let name = self.name(column);
+            let looks_like_time = |cell: &str| {
+                (is_spelt_like_time(cell) && !name.has("id code ratio"))
+                    || (name.is_time() && has_digit(cell))
+                    || (has_no_input
+                        && !cell.is_empty()
+                        && (name.mentions_time() || is_calendar_word(&cell.to_lowercase())))
+            };
+            Some(Problem::UnreadTime(self.place(self.text_like(column, looks_like_time)?, column)))
+        };
+        (0..self.columns.len()).find_map(unread).map_or(Ok(()), Err)
+    }
+
+    /// Refuses a column that would have been y, by its name or as it stands after the `last` column of numbers, but is
+    /// empty or unreadable. An input would be taken in its place.
+    pub(super) fn check_unread_output(&self, last: usize) -> Result<(), Problem> {
+        let is_alone = self.columns.iter().filter(|column| column.kind.is_some()).count() == 1;
+        let unread = |column: usize| {
+            let is_named = self.name(column).is_output() || self.name(column).is("y");
+            if (is_named || (is_alone && column == last + 1)) && self.is_empty(column) {
+                return Some(Problem::EmptyOutput(self.columns[column].name.clone()));
+            }
+            let looks_like_number =
+                |cell: &str| (is_named && has_digit(cell)) || (column > last && is_spelt_like_number(cell));
+            Some(Problem::UnreadOutput(self.place(self.text_like(column, looks_like_number)?, column)))
+        };
+        (0..self.columns.len()).find_map(unread).map_or(Ok(()), Err)
+    }
+}
