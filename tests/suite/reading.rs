@@ -1,5 +1,9 @@
 //! Files as people save them give the clean file's data, or a message that names the cause.
 
+mod cells;
+mod columns;
+mod workbooks;
+
 use gpscope::input::{Dataset, DateOrder, Decimal, Error, Format, Kind, Selection, Table};
 
 use crate::support::draws::Random;
