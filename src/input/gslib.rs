@@ -17,15 +17,12 @@ fn numbers_in(line: &str) -> Option<usize> {
 pub fn header(text: &str, ending: char) -> Option<Header<'_>> {
     let mut lines = text.split_inclusive(ending);
     let (title, counts) = (lines.next()?, lines.next()?);
-    // The sizes of a grid may follow the count.
-    let count = counts.split_whitespace().next()?.parse().ok().filter(|count| (1..=MOST_COLUMNS).contains(count))?;
+    // The sizes of a grid may follow the count. A single name is an ordinary header.
+    let count = counts.split_whitespace().next()?.parse().ok().filter(|count| (2..=MOST_COLUMNS).contains(count))?;
     let is_name =
         |line: &&str| line.trim_start().starts_with(|c: char| !c.is_ascii_digit()) && numbers_in(line).is_none();
     let names: Vec<&str> = lines.by_ref().take(count).take_while(is_name).collect();
-    // A column of values may also start 1, NA.
-    let is_gslib = names.len() == count
-        && !names.iter().any(|name| super::cell::is_missing(name.trim()))
-        && numbers_in(lines.find(|line| !line.trim().is_empty())?) == Some(count);
+    let is_gslib = names.len() == count && numbers_in(lines.find(|line| !line.trim().is_empty())?) == Some(count);
     let bytes = title.len() + counts.len() + names.iter().map(|name| name.len()).sum::<usize>();
     is_gslib.then_some(Header { names, lines: count + 2, bytes })
 }

@@ -1,12 +1,17 @@
 //! The names of the columns, from a header of one row or several.
 
+use super::cell::is_value;
 use super::column::Kind;
 use super::excerpt;
 use super::layout::Shape;
+use super::name::Name;
 use super::unit::{is_surely_unit, is_unit};
 
 /// Loggers write up to four: a title, names, units and a statistic.
 const MOST_HEADER_ROWS: usize = 5;
+/// What a line of a preamble starts with, as in "Operator,Ann".
+const KEYS: &str =
+    "instrument device operator user author site station title name file project experiment source comment";
 
 pub struct Header {
     /// The row of names, and those of units and the like below it.
@@ -45,7 +50,7 @@ impl Shape<'_> {
         // R gives its row names no header cell. They are text, or they count up.
         let count = |row: usize| (row < self.grid.len()).then(|| self.grid.cell(row, 0).parse::<u32>().ok()).flatten();
         let counts_up = count(header + 1).zip(count(header + 2)).is_some_and(|(a, b)| 0 < a && a < b);
-        let has_row_names = self.kinds[0].is_none() || (counts_up && last > 2);
+        let has_row_names = self.kinds[0].is_none() || (counts_up && (last > 2 || self.grid.is_spaced));
         let is_remark = self.kinds[last].is_none() && (!has_row_names || self.grid.cell(header + 1, last).is_empty());
         // A date and its time may share one name.
         let time = self.kinds.windows(2).position(|pair| pair == [Some(Kind::Date), Some(Kind::Clock)]);
@@ -72,6 +77,18 @@ impl Shape<'_> {
         self.aligned(row).is_some_and(|names| self.suffice(&names))
     }
 
+    /// Whether the row has a name such as x, time or value, and no value.
+    fn has_known_name(&self, row: usize) -> bool {
+        let is_known = |name: Name| name.is_axis() || name.is_output() || name.is("y");
+        !self.grid.cells(row).any(is_value) && self.grid.cells(row).map(Name::new).any(is_known)
+    }
+
+    /// Whether the row is a key and its value.
+    fn is_preamble(&self, row: usize) -> bool {
+        let key = self.grid.cell(row, 0);
+        self.grid.filled_width(row) == 2 && (key.ends_with(':') || (self.kinds[0].is_some() && Name::new(key).is(KEYS)))
+    }
+
     /// Whether the row mostly holds units, blanks or one word repeated, which tell no columns apart.
     fn only_describes(&self, row: usize) -> bool {
         let Some(cells) = self.aligned(row) else { return self.grid.cells(row).skip(1).all(is_unit) };
@@ -84,8 +101,15 @@ impl Shape<'_> {
         let weak: usize = sorted.chunk_by(|a, b| a == b).filter(is_weak).map(<[_]>::len).sum();
         let sure = cells.iter().filter(|cell| is_surely_unit(cell)).count();
         // Past a blank line, the row above is more likely to be part of a preamble.
-        let follows_directly = row > 0 && self.grid.line(row - 1) + 1 == self.grid.line(row);
-        if follows_directly { 2 * weak > cells.len() || 2 * sure >= cells.len() } else { 2 * sure > cells.len() }
+        if row == 0 || self.grid.line(row - 1) + 1 < self.grid.line(row) || self.is_preamble(row - 1) {
+            return 2 * sure > cells.len();
+        }
+        // Units that are not known show themselves by standing under names that are.
+        let is_under_known_names = self.grid.is_comment(row) == self.grid.is_comment(row - 1)
+            && self.has_known_name(row - 1)
+            && !self.has_known_name(row)
+            && self.is_header(row - 1);
+        2 * weak > cells.len() || 2 * sure >= cells.len() || is_under_known_names
     }
 
     /// Names from `row`, with blanks filled and repeats told apart by the groups in the row above.

@@ -4,7 +4,7 @@ use super::cell::{MOST_CELLS, is_date, is_missing, is_number, is_value, share};
 use super::column::{Column, Kind};
 use super::grid::Grid;
 use super::unit::is_unit;
-use super::{DateOrder, Format, MOST_COLUMNS, Problem, Table, date, name_lines, number};
+use super::{DateOrder, Decimal, Format, MOST_COLUMNS, Problem, Table, date, name_lines, number};
 use crate::gp::MOST_ROWS;
 
 pub struct Shape<'a> {
@@ -29,7 +29,11 @@ fn kind_of(cells: &[&str], format: &Format) -> Option<Kind> {
         Some(Kind::Date)
     } else if share(cells, is_date) >= 0.5 {
         let is_clock = |cell: &str| date::parse(cell, DateOrder::DayFirst).is_some_and(|moment| !moment.has_date);
-        Some(if share(cells, is_clock) >= 0.5 { Kind::Clock } else { Kind::Date })
+        // In "12 mag", one word throughout is a unit, though it also starts a month's name.
+        let unit = |cell| number::parse(cell, Decimal::Point).map(|number| number.1);
+        let has_one_unit = cells.iter().all(|cell| unit(cell).is_some() && unit(cell) == unit(cells[0]));
+        let dated = if has_one_unit { Kind::Number } else { Kind::Date };
+        Some(if share(cells, is_clock) >= 0.5 { Kind::Clock } else { dated })
     } else {
         (share(cells, is_number) >= 0.5).then_some(Kind::Number)
     }

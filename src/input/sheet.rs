@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use calamine::Data;
 use jiff::SignedDuration;
+use jiff::civil::Time;
 
 use super::cell::UNCOMPUTED;
 use super::date;
@@ -87,13 +88,20 @@ impl Tally {
     }
 }
 
-/// Numbers are written with an exponent, which no other reading fits.
+/// Three decimals get an exponent, so that the point cannot be taken for a thousands separator.
 fn number(value: f64) -> String {
-    if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { format!("{value:e}") }
+    if !(1e-5..1e15).contains(&value.abs()) && value != 0.0 {
+        return format!("{value:e}");
+    }
+    let text = value.to_string();
+    if text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) { text + "e0" } else { text }
 }
 
 fn dated(serial: f64, counts_from_1904: bool) -> String {
-    date::from_serial(serial, counts_from_1904).map_or_else(|| number(serial), |moment| moment.to_string())
+    match date::from_serial(serial, counts_from_1904) {
+        Some(moment) if moment.time() == Time::midnight() => moment.date().to_string(),
+        moment => moment.map_or_else(|| number(serial), |moment| moment.to_string()),
+    }
 }
 
 fn text_of(cell: &Cell, findings: &Findings, counts_from_1904: bool) -> String {

@@ -271,6 +271,7 @@ fn names_are_kept_under_a_header_of_several_rows_and_in_a_gslib_file() {
         "day,wind,temp\nyyyy-mm-dd,m/s,degC",
         "day,wind,temp\n,knots,furlongs²\n,Avg,Avg",
         "\"TOA5\",\"Hill\",\"CR1000\",\"2207\"\nday,wind,temp\nTS,m/s,Deg C\n,Avg,Smp",
+        "day,wind,temp\nKalender,Beaufort,Réaumur",
         "Station,Weather,\nday,wind,temp",
         "day,Weather,\n,wind,temp",
         "Price,wind,temp\nTicker,AAPL,AAPL\nday,,",
@@ -281,6 +282,8 @@ fn names_are_kept_under_a_header_of_several_rows_and_in_a_gslib_file() {
         assert_eq!(formula(&format!("{header}\n{rows}")), "temp ~ day, wind", "{header}");
     }
     assert_eq!(formula("t,A,,B,\n,mean,sd,mean,sd\n1,2,0.1,3,0.1\n2,4,0.2,5,0.3\n"), "B mean ~ t, A mean");
+    assert_eq!(formula("Instrument,ABC\ndays,counts\n1,2\n2,3\n"), "counts ~ days");
+    assert_eq!(formula("star,b\n1,12 mag\n2,14 mag\n"), "b ~ star");
     assert_eq!(formula("Site,Hill\nt,h\n1,2\n2,3\n"), "h ~ t");
     assert_eq!(formula("depth,temp\n0,5.5,ok\n1,4.5,ok\n"), "temp ~ depth");
     let gslib = "Wells, 1998 survey\n3 1 1\nEast (m)\nNorth\nPorosity, %\n 1.0 2.0 14.5\n 2.0 5.0 -999\n 3.0 4.0 12.5\n 4.0 1.0 13\n";
