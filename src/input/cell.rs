@@ -57,6 +57,11 @@ pub fn is_value(cell: &str) -> bool {
     is_number(cell) || is_date(cell)
 }
 
+/// Equality for units and zones, which are mostly empty. `==` calls `memcmp`, which is slow on an empty text.
+pub fn is_same_suffix(a: &str, b: &str) -> bool {
+    (a.is_empty() && b.is_empty()) || a == b
+}
+
 /// The share of the cells that pass a test, or 0 if there are none.
 pub fn share(cells: &[&str], test: impl Fn(&str) -> bool) -> f64 {
     cells.iter().filter(|cell| test(cell)).count() as f64 / cells.len().max(1) as f64

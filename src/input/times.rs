@@ -1,6 +1,6 @@
 //! A column of dates or times, read with the help of all its cells.
 
-use super::cell::is_missing;
+use super::cell::{is_missing, is_same_suffix};
 use super::column::Kind;
 use super::date::{self, DateOrder, Moment, SECONDS_A_DAY};
 use super::name::among;
@@ -70,7 +70,7 @@ impl Table {
         let read = |cell| {
             let moment = moment(cell, order).filter(|moment| moment.has_date == has_date)?;
             has_short_years |= moment.has_short_year;
-            if moment.zone != *zone.get_or_insert(moment.zone) {
+            if !is_same_suffix(moment.zone, zone.get_or_insert(moment.zone)) {
                 fault = Some(Problem::TwoZones as fn(_) -> _);
             } else if moment.is_off_the_clock(self.format.dates) {
                 fault = Some(Problem::OffTheClock);

@@ -1,6 +1,6 @@
 //! A column's cells as numbers.
 
-use super::cell::{UNCOMPUTED, is_missing};
+use super::cell::{UNCOMPUTED, is_missing, is_same_suffix};
 use super::number::{self, Decimal};
 use super::parts::Part;
 use super::{Column, Kind, Missing, Problem, Table, date};
@@ -83,7 +83,7 @@ impl Table {
         let (decimal, mut first_unit) = (known.unwrap_or(Decimal::Point), None);
         let read = |cell| {
             number::parse(cell, decimal)
-                .filter(|(_, unit)| unit == first_unit.get_or_insert(*unit))
+                .filter(|(_, unit)| is_same_suffix(unit, first_unit.get_or_insert(*unit)))
                 .map(|number| number.0)
         };
         self.read_all(

@@ -155,7 +155,9 @@ pub fn parse(text: &str, order: DateOrder) -> Option<Day> {
             count += 1;
         } else if matches!(run, "-" | "/" | "年" | "月" | "日") {
             continue;
-        } else if run.chars().all(|c| c.is_whitespace() || ".,-'’".contains(c)) && run.chars().count() <= 2 {
+        } else if run.chars().all(|c| c.is_whitespace() || matches!(c, '.' | ',' | '-' | '\'' | '’'))
+            && run.chars().count() <= 2
+        {
             dots += usize::from(run.starts_with('.'));
             is_spaced |= run != ".";
         } else if let Some(named) = month_named(run) {

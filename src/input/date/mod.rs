@@ -142,7 +142,10 @@ pub fn parse(cell: &str, order: DateOrder) -> Option<Moment<'_>> {
         Some(dated(day, time::after_date(&start[at + 1..], " ")?))
     };
     time::alone(cell, order)
-        .or_else(|| cell.match_indices(|c: char| "T_,:".contains(c) || c.is_whitespace()).find_map(date_and_time))
+        .or_else(|| {
+            cell.match_indices(|c: char| matches!(c, 'T' | '_' | ',' | ':') || c.is_whitespace())
+                .find_map(date_and_time)
+        })
         .or_else(year_last)
 }
 
