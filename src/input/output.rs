@@ -82,14 +82,17 @@ impl Table {
         }
     }
 
-    /// The last of these columns, or the last before those that are plainly inputs.
+    /// The last of these columns, or another if that is plainly an input.
     fn before_inputs(&self, varying: &[usize], last: usize) -> usize {
         let named_y = varying.iter().copied().rfind(|&column| self.name(column).is("y"));
         // A time or a depth is an input where the rows run along it, and not along the column before it.
         let is_input =
             |column: usize| self.name(column).is_place() || (self.name(column).is_axis() && self.is_ordered(column));
         let could_be_measured = !self.name(last).is_place() || self.name(last).is_numbered_x();
+        // A table that has its inputs at the end and not at the start has y first.
+        let is_turned = is_input(last) && !is_input(varying[0]) && !self.is_dated();
         let before = varying.iter().copied().rfind(|&column| !is_input(column));
+        let before = if is_turned { Some(varying[0]) } else { before };
         named_y
             .filter(|_| self.name(last).is("x"))
             .or(before.filter(|&column| !(could_be_measured && self.is_ordered(column))))

@@ -58,6 +58,7 @@ fn a_telling_name_decides_before_position() {
         ("value,lon,lat", "vvv", "value ~ lon, lat"),
         ("date,a,OBS_VALUE,b", "dvvv", "OBS_VALUE ~ date, a, b"),
         ("temp,lon,lat", "vvv", "temp ~ lon, lat"),
+        ("temp,salt,depth", "vvx", "temp ~ salt, depth"),
         ("flow,year", "vy", "flow ~ year"),
         ("temp,Time (s)", "vx", "temp ~ Time (s)"),
         ("x1,out,x2", "vvv", "out ~ x1, x2"),
