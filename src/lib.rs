@@ -1,7 +1,7 @@
 //! Fit a Gaussian process, and find out whether its error bars can be trusted.
 //!
 //! ```
-//! use gpscope::{Data, Diagnosis, Fit, Kernel, Model, Points, Scale, Status, Verdict};
+//! use gpscope::{Data, Diagnosis, Fit, Kernel, Model, Points, Reach, Scale, Status, Verdict};
 //!
 //! // Three equal values look harmless, but maximum likelihood sends λ to infinity.
 //! let data = Data::new(Points::along(vec![1.0, 1.2, 2.0])?, vec![1.0, 1.0, 1.0])?;
@@ -16,6 +16,10 @@
 //! let fit = Fit::new(Data::new(Points::along(x)?, y)?, &Model::default())?;
 //! let band = fit.predict(&Points::along(vec![1.55])?)?[0];
 //! assert!(band.lower < Some(1.0) && Some(1.0) < band.upper);
+//!
+//! // The verdict depends on where the band is used, and no test reaches as far as x = 100.
+//! let outlook = Diagnosis::of(&fit)?.at(&Points::along(vec![1.55, 100.0])?)?;
+//! assert_eq!(outlook.reaches, [Reach::Between, Reach::Untested]);
 //! # Ok::<(), gpscope::Error>(())
 //! ```
 //!

@@ -12,7 +12,7 @@ use crate::study::Study;
 use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
 use crate::text::{self, maybe, number, significant};
 use crate::verdict::Reach;
-use crate::verdict::reach::describe_distance;
+use crate::verdict::describe_distance;
 
 fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static str, String)> {
     let mut facts = vec![(
@@ -28,7 +28,7 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
     let others: Vec<String> = diagnosis
         .runners_up
         .iter()
-        .take(3)
+        .take(2)
         .map(|other| format!("{} by {}", other.kernel.title(), significant(other.behind, 2)))
         .collect();
     facts.push((

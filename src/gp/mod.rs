@@ -13,6 +13,7 @@ pub mod model;
 pub mod objective;
 pub mod places;
 pub mod posterior;
+mod predict;
 pub mod prepare;
 pub mod prior;
 pub mod problem;

@@ -90,13 +90,14 @@ impl Subject {
             }
             _ => {
                 let fitted = self.fitted(watch)?;
-                if fitted.fit.is_all_noise() {
+                let estimate = &fitted.fit.estimate;
+                if fitted.fit.is_all_noise() && estimate.likeliest_nugget.is_none() {
                     return Err(gp::Error::Unsupported(
                         "the fit finds only noise, in which λ plays no part; to vary it, give --nugget",
                     )
                     .into());
                 }
-                fitted.fit.estimate.covariance.clone()
+                estimate.covariance.with_nugget(estimate.likeliest_nugget.unwrap_or(estimate.covariance.nugget))
             }
         };
         if !covariance.kernel.is_stationary() {

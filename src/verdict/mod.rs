@@ -2,14 +2,19 @@
 
 pub mod audit;
 pub mod checks;
-pub mod held_out;
-pub mod reach;
+mod examiner;
+mod held_out;
+mod reach;
 pub mod scores;
 pub mod splits;
-mod tests_of_reach;
+mod territory;
+mod tested;
 
+pub use examiner::between;
 pub use held_out::{HeldOut, Row};
-pub use reach::{Reach, Reaches, Tested};
+pub use reach::Reaches;
+pub use territory::{Reach, describe_distance};
+pub use tested::Tested;
 
 /// With fewer places the checks would pass almost anything.
 pub const FEWEST_PLACES: usize = 20;

@@ -63,11 +63,11 @@ fn a_forecast_that_misses_a_trend_is_faulted_and_predict_says_so() {
 
 #[test]
 fn a_gap_is_tested_at_its_own_width() {
-    // The fast wave sets λ and the band, and the slow one makes large errors across a wide gap.
+    // A band that suits the steps of a wave is far too wide across many of its cycles.
     let mut random = Random::new(2);
     let x: Vec<f64> = (0..3000).filter(|i| !(1400..1700).contains(i)).map(f64::from).collect();
-    let y: Vec<f64> = x.iter().map(|x| (x / 3.0).sin() + 3.0 * (x / 90.0).sin() + 0.05 * random.normal()).collect();
-    let model = Model { lengthscales: Some(vec![2000.0]), ..given(Kernel::Matern(1.5)) };
+    let y: Vec<f64> = x.iter().map(|x| (x / 3.0).sin() + 0.3 * random.normal()).collect();
+    let model = given(Kernel::Brownian);
     let answer = report(&Fit::new(series(x, y), &model).unwrap());
     assert!(answer["reach"]["gap"]["distance"].as_f64() > Some(150.0));
     assert_eq!(
@@ -204,8 +204,11 @@ fn advice_is_given_only_where_following_it_helps() {
     let mut advised = 0;
     let (jump, (x, y)) = (with_jump(120, 0.0, &mut Random::new(9)), noisy_wave(120, 4));
     let jump = csv(&[jump.points().input(0).to_vec()], jump.y());
-    for (flags, table) in [("", &jump), ("--kernel matern12", &jump), ("--kernel matern32 --scale 100", &csv(&[x], &y))]
-    {
+    for (flags, table) in [
+        ("", &jump),
+        ("--kernel matern12", &jump),
+        ("--kernel matern32 --lengthscale 10 --nugget 0.01 --scale 100", &csv(&[x], &y)),
+    ] {
         let score = |answer: &Value| answer["reach"]["between"]["interval_score"].as_f64().unwrap();
         let answer = json(&format!("fit - {flags}"), table);
         for finding in answer["findings"].as_array().unwrap() {

@@ -65,3 +65,8 @@ fn data_cases() {
 fn verdict_cases() {
     check_group("data.json", "verdict", 11);
 }
+
+#[test]
+fn file_cases() {
+    check_group("data.json", "files", 16);
+}

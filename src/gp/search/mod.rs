@@ -71,13 +71,24 @@ pub struct Estimate {
     /// How well ln λ is known, where one was searched for alone.
     pub resolution: f64,
     pub estimated_order: bool,
+    /// The likeliest nugget, where the data were taken as all noise because they could not rule that out.
+    pub likeliest_nugget: Option<f64>,
     /// Set where structure in the data makes the band collapse.
     pub trend: Option<Trend>,
 }
 
 impl Estimate {
     fn at(covariance: Covariance, statuses: Vec<Status>, noise: Noise, height: Height) -> Self {
-        Self { covariance, statuses, noise, height, resolution: 0.0, estimated_order: false, trend: None }
+        Self {
+            covariance,
+            statuses,
+            noise,
+            height,
+            resolution: 0.0,
+            estimated_order: false,
+            likeliest_nugget: None,
+            trend: None,
+        }
     }
 
     /// The objective, with Schwarz's log N for an estimated ν. A small ν and a nugget can stand in for each

@@ -9,7 +9,7 @@ use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
 use crate::study::{Error, Partial, Study};
 use crate::text::number;
-use crate::verdict::reach::between;
+use crate::verdict::between;
 use crate::verdict::{Finding, Verdict, finding};
 
 /// The share of the interval score that a flag must save.

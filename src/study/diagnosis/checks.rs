@@ -6,8 +6,8 @@ use crate::gp::fit::Measures;
 use crate::gp::{Error, Fit, Scale};
 use crate::numeric::stats::{normal_tail, slope};
 use crate::numeric::watch::Watch;
+use crate::verdict::between;
 use crate::verdict::checks::{DISAGREEMENT, Departure, FALSE_ALARM, Judgement, Trial};
-use crate::verdict::reach::between;
 use crate::verdict::{FEWEST_PLACES, HeldOut};
 
 /// The least power of N in σ̂² that matters.

@@ -215,5 +215,5 @@ pub fn summary(fit: &Fit, findings: &[Finding], reaches: &Reaches) -> String {
         (has("ahead"), " That does not carry beyond them."),
     ];
     let caveats: String = caveats.iter().filter(|caveat| caveat.0).map(|caveat| caveat.1).collect();
-    format!("Among the data, the {} band holds {held} of the rows left out.{caveats}", text::level(fit.model.level))
+    format!("Among the data, the {} band holds {held} of the points left out.{caveats}", text::level(fit.model.level))
 }

@@ -3,7 +3,7 @@
 use super::Diagnosis;
 use crate::gp::{Error, Points};
 use crate::text::count;
-use crate::verdict::reach::describe_distance;
+use crate::verdict::describe_distance;
 use crate::verdict::{Reach, Verdict, leading};
 
 /// Whether the band can be trusted at some places.

@@ -9,7 +9,7 @@ use crate::numeric::stats::band_multiplier;
 use crate::study::band::{Band, Section};
 use crate::study::diagnosis::{Diagnose, Diagnosis};
 use crate::text::{self, significant};
-use crate::verdict::reach::describe_distance;
+use crate::verdict::describe_distance;
 use crate::verdict::{Reach, Row, Tested, Verdict};
 use crate::view::{Latest, sentence};
 

@@ -2,7 +2,7 @@
 
 use super::checks::onward;
 use super::held_out::serial_dependence;
-use super::reach::Territory;
+use super::territory::Territory;
 use super::{Finding, HeldOut, Verdict, finding, splits};
 use crate::gp::error::within_reach;
 use crate::gp::fit::Measures;

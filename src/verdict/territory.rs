@@ -1,0 +1,124 @@
+//! The kinds of place, by where they lie from the data.
+
+use std::sync::Arc;
+
+use crate::gp::fit::Measures;
+use crate::gp::places::Places;
+use crate::gp::ruler::Ruler;
+use crate::gp::{Data, Fit, Points};
+use crate::input::Variable;
+use crate::numeric::stats::quantile;
+use crate::text;
+
+/// Rounding must not move a place that lies just at a limit past it.
+pub const HAIR: f64 = 1.0 + 1e-6;
+/// Among several inputs a distance is only a rough guide, and a test speaks for places this much further than its own.
+pub const LEEWAY: f64 = 1.25;
+
+/// The kind of test that speaks for a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    /// About as near the data as they are to each other. Tested by leaving out one place.
+    Between,
+    /// Among the data, but further from them. Tested by leaving out blocks.
+    Gap,
+    /// Outside the data. Tested by predicting outward from the rest.
+    Ahead,
+    /// Further than any test could go.
+    Untested,
+}
+
+impl Reach {
+    pub(crate) const TESTED: [Self; 3] = [Self::Between, Self::Gap, Self::Ahead];
+
+    /// As in JSON and CSV.
+    pub fn name(self) -> &'static str {
+        ["between", "gap", "ahead", "untested"][self as usize]
+    }
+}
+
+/// A distance from the data: in the units of a single input, and in shares of the ranges of several.
+pub fn describe_distance(distance: f64, inputs: &[Variable]) -> String {
+    match inputs {
+        [input] => text::distance(distance, input),
+        _ => format!("{} ranges", text::significant(distance, 2)),
+    }
+}
+
+/// Where the data are, and how far apart.
+#[derive(Clone, Debug)]
+pub struct Territory {
+    data: Arc<Data>,
+    ruler: Ruler,
+    /// Each input's range, with the margin by which a place left out would often overshoot it.
+    ranges: Vec<(f64, f64)>,
+    /// Nearly every place has another within this distance.
+    pub near: f64,
+    /// How far from the data a place among them can be.
+    pub hollow: f64,
+    /// The same for a place anywhere inside their ranges.
+    pub emptiest: f64,
+}
+
+/// Each row's distance from the nearest other place.
+fn isolation(points: &Points, places: &Places, ruler: &Ruler) -> Vec<f64> {
+    if points.inputs() > 1 {
+        let nearest = |row: usize| {
+            let squares = ruler.squares(points, &points.point(row)).into_iter().enumerate();
+            squares.filter(|other| places.of(other.0) != places.of(row)).fold(f64::INFINITY, |d, other| d.min(other.1))
+        };
+        return (0..points.len()).map(|row| nearest(row).sqrt()).collect();
+    }
+    let (x, first) = (points.input(0), places.first_rows());
+    let nearest = |row: usize| {
+        let before = first[places.of(row)].checked_sub(1).map_or(f64::INFINITY, |before| x[row] - x[before]);
+        first.get(places.of(row) + 1).map_or(before, |&after| before.min(x[after] - x[row]))
+    };
+    (0..x.len()).map(nearest).collect()
+}
+
+impl Territory {
+    pub fn new(fit: &Fit, Measures { places, ruler, .. }: &Measures) -> Self {
+        const PROBES: usize = 256;
+        let (data, points) = (fit.problem.data.clone(), fit.problem.data.points());
+        let near = quantile(isolation(points, places, ruler), 0.95) * HAIR;
+        let mut ranges: Vec<(f64, f64)> = (0..data.inputs()).map(|input| points.range(input)).collect();
+        if data.inputs() == 1 {
+            let hollow = data.x().windows(2).fold(0.0f64, |widest, pair| widest.max(pair[1] - pair[0])) / 2.0;
+            return Self { data, ruler: ruler.clone(), ranges, near, hollow, emptiest: hollow };
+        }
+        // Weyl sequences: well-spread places in the box, and the midpoints of well-spread pairs of rows.
+        let share = |probe: usize, axis: usize| (probe as f64 * (2.5 + axis as f64).sqrt()).fract();
+        let rows = ruler.sorted_rows(points);
+        let in_box = |probe: usize| {
+            let mut at = vec![0.0; ranges.len()];
+            for (axis, (input, _)) in ruler.inputs().enumerate() {
+                at[input] = ranges[input].0 + (ranges[input].1 - ranges[input].0) * share(probe, axis);
+            }
+            ruler.nearest(points, &at)
+        };
+        let midway = |probe: usize| {
+            let [a, b] = [0, 1].map(|axis| points.point(rows[(share(probe, axis) * rows.len() as f64) as usize]));
+            ruler.nearest(points, &a.iter().zip(b).map(|(a, b)| a + (b - a) / 2.0).collect::<Vec<_>>())
+        };
+        let (emptiest, hollow) =
+            (quantile((1..=PROBES).map(in_box).collect(), 1.0), quantile((1..=PROBES).map(midway).collect(), 0.85));
+        for (input, range) in ranges.iter_mut().enumerate() {
+            let levels = data.levels(input);
+            let margin = if 2 * levels >= places.count { LEEWAY * (range.1 - range.0) / levels as f64 } else { 0.0 };
+            *range = (range.0 - margin, range.1 + margin);
+        }
+        Self { data, ruler: ruler.clone(), ranges, near, hollow, emptiest }
+    }
+
+    /// How far a place is from the nearest row.
+    pub fn distance(&self, at: &[f64]) -> f64 {
+        self.ruler.nearest(self.data.points(), at)
+    }
+
+    /// How far it is outside the data; 0 among them.
+    pub fn overshoot(&self, at: &[f64]) -> f64 {
+        self.ruler.outside(&self.ranges, at)
+    }
+}
