@@ -1,6 +1,6 @@
 //! Whether the mean of z² is 1. Where σ² was fitted to these same rows it is 1 by construction, and proves nothing.
 
-use super::{DISAGREEMENT, Trial};
+use super::{DISAGREEMENT, FALSE_ALARM, Trial};
 use crate::numeric::stats::chi_squared_tail;
 use crate::text;
 use crate::verdict::scores::Scores;
@@ -17,7 +17,8 @@ pub fn measure(trial: &Trial, scores: &Scores) -> Departure {
     let (value, count) = (scores.rms_z.powi(2), trial.held_out.independent);
     let above = chi_squared_tail(value * count, count);
     let is_narrow = value > DISAGREEMENT && 2.0 * above < trial.alarm();
-    let is_wide = value < 1.0 / DISAGREEMENT && 2.0 * (1.0 - above) < trial.alarm();
+    // Counting blocks understates the evidence, and on this side no error in the parameters makes up for that.
+    let is_wide = value < 1.0 / DISAGREEMENT && 1.0 - above < FALSE_ALARM;
     Departure { value, fails: is_narrow || is_wide }
 }
 
