@@ -75,7 +75,7 @@ pub fn run(run: &Run) -> Result<ExitCode> {
         }
         None => Ok(Validation::by(&split, &dataset, &subject.model, &groups, watch)?),
     });
-    let Validation { held_out, method, without_band } = validation.map_err(in_file(&table))?;
+    let Validation { held_out, method, without_band, seen } = validation.map_err(in_file(&table))?;
     if held_out.len() < 2 {
         return Err(eyre!("{}: the rows held out get no band to judge; gpscope fit says why", table.source));
     }
@@ -83,6 +83,10 @@ pub fn run(run: &Run) -> Result<ExitCode> {
         let symptom =
             format!("{} of the rows held out got no band, and are not in these figures.", count(without_band));
         finding("no-band", Some(Verdict::Untested), symptom, "")
+    });
+    let fitted = (2 * seen > held_out.len()).then(|| {
+        let symptom = format!("{} of the rows tested are in the fitted file, so they were not held out.", count(seen));
+        finding("not-held-out", Some(Verdict::Untested), symptom, "")
     });
     let predictions = Predictions {
         held_out,
@@ -95,5 +99,5 @@ pub fn run(run: &Run) -> Result<ExitCode> {
         predictions.write(level, inert, &mut bytes)?;
         export::write_new(path, &bytes)?;
     }
-    audit::conclude(run, &predictions, bandless.into_iter().collect())
+    audit::conclude(run, &predictions, bandless.into_iter().chain(fitted).collect())
 }

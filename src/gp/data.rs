@@ -238,12 +238,12 @@ impl Data {
         data
     }
 
-    /// How many distinct values an input takes.
-    pub(crate) fn levels(&self, input: usize) -> usize {
+    /// The distinct values that an input takes.
+    pub(crate) fn levels(&self, input: usize) -> Vec<f64> {
         let mut values = self.points.input(input).to_vec();
         values.sort_by(f64::total_cmp);
         values.dedup();
-        values.len()
+        values
     }
 
     /// The range of one input and the gaps between its distinct values.

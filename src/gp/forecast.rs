@@ -10,6 +10,7 @@ use super::leave_out::Miss;
 use super::posterior::Demand;
 use super::solver::Forecast;
 use super::{Error, Fit, Posterior, Problem, search};
+use crate::numeric::scattered;
 use crate::numeric::watch::Watch;
 
 /// The shares of the rows after which λ and the nugget are looked at again. Forecasts start at the first.
@@ -25,7 +26,16 @@ pub enum Direction {
 impl Fit {
     /// Each row's z, in no particular unit, when predicted from those before it. The first has none.
     pub(crate) fn one_step_z(&self, watch: &Watch) -> Result<Vec<f64>, Error> {
-        let posterior = Posterior::new(&self.problem, &self.estimate.covariance, self.demand().for_tests(), watch)?;
+        // Replicates are sorted by y, which would be a pattern. So one of each is taken, at a rank that varies.
+        let (x, mut first) = (self.problem.data.x(), 0);
+        let one_of = |(site, rows): (usize, &[f64])| {
+            first += rows.len();
+            first - 1 - (scattered(site) * rows.len() as f64) as usize
+        };
+        let rows: Vec<usize> = x.chunk_by(|a, b| a == b).enumerate().map(one_of).collect();
+        let single = (rows.len() < x.len()).then(|| self.problem.select(&rows));
+        let problem = single.as_ref().unwrap_or(&self.problem);
+        let posterior = Posterior::new(problem, &self.estimate.covariance, self.demand().for_tests(), watch)?;
         Ok(posterior.one_step_ahead(watch)?.z.split_off(1))
     }
 

@@ -8,7 +8,7 @@ use crate::numeric::extent;
 use crate::numeric::stats::quantile;
 
 /// With fewer groups than this, they are levels or campaigns, and nobody asks what a new one would show.
-const FEWEST_GROUPS: usize = 5;
+pub const FEWEST_GROUPS: usize = 5;
 /// Replicates count once this share of the rows are repeats. Fewer hardly move a sum over all the rows.
 const REPEATS_THAT_MATTER: f64 = 0.1;
 /// A run has at least this many steps on average.
@@ -18,14 +18,17 @@ const GRID_CONTRAST: f64 = 3.0;
 /// Clusters are tight if they are this many times further apart than the points in them, and than they are wide.
 const CLUSTER_CONTRAST: f64 = 15.0;
 const CLUSTER_CLEARANCE: f64 = 5.0;
+/// An input may be swept if most steps between neighbours, by this share, have this cosine with it.
+const MOSTLY: f64 = 0.6;
+const PARALLEL: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sharing {
     Replicates,
     /// Points within this distance of one another.
     Clusters(f64),
-    /// Rows that differ only in this input.
-    Runs(usize),
+    /// Rows that differ in this input, and in the others by no more than this from one to the next.
+    Runs(usize, f64),
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +68,7 @@ impl Places {
             None => false,
             Some(Sharing::Replicates) => ruler.nearest(points, at) == 0.0,
             Some(Sharing::Clusters(link)) => ruler.nearest(points, at) <= link,
-            Some(Sharing::Runs(input)) => ruler.without(input).nearest(points, at) == 0.0,
+            Some(Sharing::Runs(input, link)) => ruler.without(input).nearest(points, at) <= link,
         }
     }
 
@@ -81,7 +84,7 @@ impl Places {
 
     /// The sweeps among these distinct sites.
     fn runs(&self, points: &Points, ruler: &Ruler) -> Option<Self> {
-        let along = |(input, _)| (input, Self::alike(points, &ruler.without(input), Some(Sharing::Runs(input))));
+        let along = |(input, _)| (input, Self::alike(points, &ruler.without(input), Some(Sharing::Runs(input, 0.0))));
         let swept: Vec<(usize, Self)> = (ruler.inputs().filter(|_| points.inputs() > 1).map(along))
             .filter(|(_, runs)| runs.count * FEWEST_STEPS <= self.count)
             .collect();
@@ -98,13 +101,28 @@ impl Places {
         (runs.count >= FEWEST_GROUPS && (!is_grid || stands_apart())).then_some(runs)
     }
 
-    /// The tight clusters among these distinct sites: the pieces of their spanning tree without its long edges.
+    /// Tight clusters of these distinct sites, or runs whose other inputs were measured and so never quite repeat.
     fn clusters(&self, points: &Points, ruler: &Ruler) -> Option<Self> {
         let sites = points.select(&self.first_rows());
         let tree = spanning_tree(&sites, ruler);
-        let (link, apart) = short_and_long(tree.iter().map(|edge| edge.length).collect())?;
+        let is_swept = |&(input, weight): &(usize, f64)| {
+            let step = |edge: &Edge| (sites.input(input)[edge.to] - sites.input(input)[edge.from]).abs() * weight;
+            let along = tree.iter().filter(|edge| step(edge) > PARALLEL * edge.length).count();
+            sites.inputs() > 1 && along as f64 > MOSTLY * tree.len() as f64
+        };
+        self.pieces(&sites, &tree, ruler, Sharing::Clusters).or_else(|| {
+            let input = ruler.inputs().find(is_swept)?.0;
+            let across = ruler.without(input);
+            self.pieces(&sites, &spanning_tree(&sites, &across), &across, |link| Sharing::Runs(input, link))
+        })
+    }
+
+    /// The pieces of the sites' spanning tree without its long edges, if they are tight.
+    fn pieces(&self, sites: &Points, tree: &[Edge], ruler: &Ruler, sharing: impl Fn(f64) -> Sharing) -> Option<Self> {
+        let (link, apart) =
+            short_and_long(tree.iter().map(|edge| edge.length).filter(|&length| length > 0.0).collect())?;
         let (mut of_site, mut members) = (vec![0; sites.len()], vec![vec![0]]);
-        for edge in &tree {
+        for edge in tree {
             if edge.length > link {
                 members.push(Vec::new());
             }
@@ -123,7 +141,7 @@ impl Places {
         (is_tight && members.len() >= FEWEST_GROUPS).then(|| Self {
             of_row: self.of_row.iter().map(|&site| of_site[site as usize] as u32).collect(),
             count: members.len(),
-            sharing: Some(Sharing::Clusters(link)),
+            sharing: Some(sharing(link)),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Distances between places that depend on neither the fit, the units nor the order of the columns.
 
 use super::{Data, Points};
+use crate::numeric::dot;
 
 /// Twice each value's rank, with ties sharing the middle one.
 fn ranks(values: &[f64]) -> Vec<u128> {
@@ -78,6 +79,29 @@ impl Ruler {
         let overshoot =
             |(input, weight): (usize, f64)| (ranges[input].0 - at[input]).max(at[input] - ranges[input].1) * weight;
         self.inputs().map(overshoot).fold(0.0, f64::max)
+    }
+
+    /// Whether `at` is shown to lie further than `limit` from the convex hull of the points, by Gilbert's walk to it.
+    pub fn is_off_the_hull(&self, points: &Points, at: &[f64], limit: f64) -> bool {
+        const MOST_STEPS: usize = 50;
+        let offset =
+            |row: usize| self.inputs().map(|(input, weight)| (points.input(input)[row] - at[input]) * weight).collect();
+        let offsets: Vec<Vec<f64>> = (0..points.len()).map(offset).collect();
+        let least = |size: &dyn Fn(&[f64]) -> f64| offsets.iter().min_by(|a, b| size(a).total_cmp(&size(b)));
+        let Some(mut nearest) = least(&|row| dot(row, row)).cloned() else { return false };
+        for _ in 0..MOST_STEPS {
+            // The distance is at most that to `nearest`, and at least that to the plane across it through `corner`.
+            let (length, Some(corner)) = (dot(&nearest, &nearest).sqrt(), least(&|row| dot(row, &nearest))) else {
+                break;
+            };
+            if length <= limit || dot(corner, &nearest) > limit * length {
+                return length > limit;
+            }
+            let step: Vec<f64> = corner.iter().zip(&nearest).map(|(corner, nearest)| corner - nearest).collect();
+            let share = (-dot(&nearest, &step) / dot(&step, &step)).min(1.0);
+            nearest.iter_mut().zip(step).for_each(|(nearest, step)| *nearest += share * step);
+        }
+        false
     }
 
     /// How far `at` is from the nearest of a data set's points.

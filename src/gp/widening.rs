@@ -67,7 +67,7 @@ impl Fit {
     pub(super) fn tested_by_refitting(mut self, watch: &Watch) -> Result<Self, Error> {
         let is_open = Model { level: Model::default().level, ..self.model.clone() } == Model::default();
         let swept = match self.measures.as_ref().and_then(|measures| measures.places.sharing) {
-            Some(Sharing::Runs(input)) if is_open && self.problem.data.inputs() > 2 => Some(input),
+            Some(Sharing::Runs(input, _)) if is_open && self.problem.data.inputs() > 2 => Some(input),
             _ => None,
         };
         self.cross_validate_by_refitting(&watch.step(0, 1 + usize::from(swept.is_some())))?;

@@ -29,6 +29,17 @@ pub fn spaced(low: f64, high: f64, count: usize) -> Vec<f64> {
     (0..count).map(|i| blend(i as f64 / last)).collect()
 }
 
+/// A number in [0, 1) that shows no pattern in `index`: the finaliser of SplitMix64.
+pub fn scattered(index: usize) -> f64 {
+    let mix = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
+    let bits = mix(
+        mix((index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15), 30, 0xbf58_476d_1ce4_e5b9),
+        27,
+        0x94d0_49bb_1331_11eb,
+    );
+    (bits >> 11) as f64 / (1u64 << 53) as f64
+}
+
 /// The least and greatest finite value, if there is one.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
     let widen = |(low, high): (f64, f64), v: f64| (low.min(v), high.max(v));

@@ -59,6 +59,14 @@ pub fn mean_square(values: &[f64]) -> f64 {
     super::dot(values, values) / values.len() as f64
 }
 
+pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let [a, b] = [a, b].map(|values| {
+        let centre = mean(values);
+        values.iter().map(|value| value - centre).collect::<Vec<_>>()
+    });
+    super::dot(&a, &b) / (rms(&a) * rms(&b) * a.len() as f64)
+}
+
 /// The standard error of the mean; unknown for a single value.
 pub fn standard_error(values: &[f64]) -> Option<f64> {
     let (centre, n) = (mean(values), values.len() as f64);

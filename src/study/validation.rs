@@ -1,6 +1,6 @@
 //! Holding rows out as the user asks, fitting the whole model again without them, and predicting them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -60,21 +60,28 @@ pub struct Validation {
     pub method: String,
     /// How many of them got no band.
     pub without_band: usize,
+    /// How many of them were among the rows fitted.
+    pub seen: usize,
 }
 
 impl Validation {
     fn new(data: &Data, misses: Vec<(Miss, usize)>, asked: usize, method: String) -> Self {
         let HeldOut { at, rows, .. } = HeldOut::of_misses(data, misses.into_iter());
-        Self { without_band: asked - rows.len(), held_out: HeldOut::measured(at, rows, true), method }
+        Self { without_band: asked - rows.len(), seen: 0, held_out: HeldOut::measured(at, rows, true), method }
     }
 
     /// The rows of `test`, predicted from a fit to other data.
     pub fn on(fit: &Fit, test: &Data, source: &str, watch: &Watch) -> Result<Self, Error> {
         let rows: Vec<usize> = (0..test.len()).filter(|&row| !test.is_slope(row)).collect();
-        let misses = Miss::all(test, &rows, &fit.predict_watched(&test.points().select(&rows), watch)?);
+        let misses = missed(fit, test, &rows, watch)?;
         let places = Places::find(test, &Ruler::new(test));
         let misses = misses.into_iter().map(|miss| (miss, places.of(miss.row))).collect();
-        Ok(Self::new(test, misses, rows.len(), format!("the rows of {source}")))
+        let key = |data: &Data, row: usize| {
+            data.points().point(row).iter().chain([&data.y()[row]]).map(|v| v.to_bits()).collect()
+        };
+        let fitted: HashSet<Vec<u64>> = (0..fit.problem.len()).map(|row| key(&fit.problem.data, row)).collect();
+        let seen = rows.iter().filter(|&&row| fitted.contains(&key(test, row))).count();
+        Ok(Self { seen, ..Self::new(test, misses, rows.len(), format!("the rows of {source}")) })
     }
 
     /// `groups` gives each line's group, for a split by a column.
@@ -104,9 +111,11 @@ impl Validation {
                 return many_left_out(&problem, model, &dealt(&of_place, FOLDS), &of_place, watch);
             }
             Split::LeaveOneOut => (dealt(&of_place, MOST_FOLDS), of_place, "each place in turn".into()),
-            Split::Folds(most) => {
-                (dealt(&of_place, *most), of_place, format!("places dealt to {} folds", places.count.min(*most)))
-            }
+            Split::Folds(most) => (
+                dealt(&spread(&of_place, places.count, *most), *most),
+                of_place,
+                format!("places dealt to {} folds", places.count.min(*most)),
+            ),
             Split::Blocks(most) => {
                 let blocks = splits::blocks(data.points(), &places, &ruler, places.count.min(*most));
                 (dealt(&blocks, *most), blocks, format!("{} blocks in turn", places.count.min(*most)))
@@ -115,10 +124,11 @@ impl Validation {
                 let time = dataset.inputs.iter().position(|input| input.as_time(0.0).is_some()).unwrap_or(0);
                 let (folds, blocks) = forward(data.points().input(time), *steps)?;
                 let method = format!(
-                    "{} steps of {} ahead, from {} origins",
+                    "the next {} of {} from {} origin{}",
                     count(*steps),
                     dataset.inputs[time].name,
-                    folds.len()
+                    folds.len(),
+                    if folds.len() == 1 { "" } else { "s" }
                 );
                 (folds, blocks, method)
             }
@@ -132,8 +142,7 @@ impl Validation {
         }
         let refitted = |fold: &Fold, watch: &Watch| {
             let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
-            let asked = fold.values(data);
-            Ok(Miss::all(data, &asked, &fit.predict_watched(&data.points().select(&asked), watch)?))
+            missed(&fit, data, &fold.values(data), watch)
         };
         let misses = each_fold(&folds, data.len() > MOST_PARALLEL_ROWS, watch, refitted)?.concat();
         let asked = folds.iter().map(|fold| fold.values(data).len()).sum();
@@ -143,6 +152,22 @@ impl Validation {
 
 /// A larger fit keeps the cores busy by itself.
 const MOST_PARALLEL_ROWS: usize = 2000;
+
+/// A band that has collapsed has no width, and misses all that it does not hit.
+fn missed(fit: &Fit, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
+    let mut predictions = fit.predict_watched(&data.points().select(rows), watch)?;
+    predictions.iter_mut().filter(|_| fit.measures.is_none()).for_each(|band| band.sd_y = Some(0.0));
+    Ok(Miss::all(data, rows, &predictions))
+}
+
+/// The places in an order that steps by the golden ratio, cut into `folds`. Dealing them in turn would put whole lines
+/// of a grid, or one month of every year, in the same fold.
+fn spread(of_place: &[usize], places: usize, folds: usize) -> Vec<usize> {
+    let (mut order, mut fold): (Vec<usize>, _) = ((0..places).collect(), vec![0; places]);
+    order.sort_by_cached_key(|&place| (place as u32).wrapping_mul(0x9e37_79b9));
+    order.into_iter().enumerate().for_each(|(rank, place)| fold[place] = rank * folds.min(places) / places);
+    of_place.iter().map(|&place| fold[place]).collect()
+}
 
 fn in_order(mut misses: Vec<Miss>, blocks: &[usize]) -> Vec<(Miss, usize)> {
     misses.sort_by_key(|miss| miss.row);
@@ -178,7 +203,8 @@ fn many_left_out(
     let data = &problem.data;
     let left_out = |fold: &Fold, watch: &Watch| {
         let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
-        fit.left_out_of(problem, &fold.values(data), watch)
+        let rows = fold.values(data);
+        if fit.measures.is_some() { fit.left_out_of(problem, &rows, watch) } else { missed(&fit, data, &rows, watch) }
     };
     let misses = each_fold(folds, data.len() > MOST_PARALLEL_ROWS, watch, left_out)?.concat();
     let asked = folds.iter().map(|fold| fold.values(data).len()).sum();

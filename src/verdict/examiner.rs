@@ -8,6 +8,7 @@ use crate::gp::error::within_reach;
 use crate::gp::fit::Measures;
 use crate::gp::forecast::{Direction, EPOCHS};
 use crate::gp::leave_out::{Fold, Miss};
+use crate::gp::solver::is_markov;
 use crate::gp::{Data, Error, Fit};
 use crate::numeric::stats::quantile;
 use crate::numeric::watch::Watch;
@@ -56,7 +57,7 @@ impl Examiner<'_> {
         &self.fit.problem.data
     }
 
-    /// The misses of these folds, each row in the block that `block` gives from its fold and row.
+    /// The misses of these folds, each row in the block that `block` gives.
     fn hold_out(&self, folds: &[Fold], block: impl Fn(usize) -> usize, watch: &Watch) -> Result<HeldOut, Error> {
         let misses = self.fit.misses(folds, self.fit.is_flattered(), watch)?;
         Ok(HeldOut::of_misses(self.data(), misses.into_iter().flatten().map(|miss| (miss, block(miss.row)))))
@@ -64,11 +65,17 @@ impl Examiner<'_> {
 
     /// Keeps in `fold.asked` the rows for which `measure` gives a distance from the remaining data, and returns those.
     fn measure(&self, fold: &mut Fold, measure: impl Fn(&crate::gp::Points, &[f64]) -> Option<f64>) -> Vec<f64> {
-        let points = self.data().points();
+        // The evidence lies in the blocks, so a sample of their rows will do. One by rank of y suits any order of columns.
+        let (points, y) = (self.data().points(), self.data().y());
+        let most = if is_markov(&self.fit.problem, self.fit.kernel()) { 3000 } else { 150 };
+        fold.asked.sort_by(|&a, &b| y[a].total_cmp(&y[b]));
+        let (rows, count) = (fold.asked.len(), fold.asked.len().min(most));
+        fold.asked = (0..count).map(|k| fold.asked[(2 * k + 1) * rows / (2 * count)]).collect();
+        fold.asked.sort_unstable();
         let kept = points.select(&fold.kept(points.len()));
-        let measured = fold.asked.iter().filter_map(|&row| Some((row, measure(&kept, &points.point(row))?)));
+        let asked = fold.asked.iter().filter(|_| !kept.is_empty());
         let distances;
-        (fold.asked, distances) = measured.take_while(|_| !kept.is_empty()).unzip();
+        (fold.asked, distances) = asked.filter_map(|&row| Some((row, measure(&kept, &points.point(row))?))).unzip();
         distances
     }
 
@@ -81,7 +88,6 @@ impl Examiner<'_> {
     fn stretches(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
         const FOLDS: usize = 3;
         const MOST_WIDTHS: usize = 3;
-        const MOST_ASKED: usize = 3000;
         let (x, near) = (self.data().x(), self.territory.near);
         let mut width = (2.1 * self.territory.hollow).max(6.0 * near).min(WIDEST_GAP * (x[x.len() - 1] - x[0]));
         let mut tests: Vec<Test> = Vec::new();
@@ -91,8 +97,6 @@ impl Examiner<'_> {
             let (mut folds, mut furthest) = (Vec::new(), 0.0f64);
             for turn in 0..count {
                 let mut fold = Fold::of(x.len(), |row| stretch[row] % FOLDS == turn);
-                fold.asked =
-                    fold.asked.iter().copied().step_by(fold.asked.len().div_ceil(MOST_ASKED).max(1) | 1).collect();
                 let distances = self.measure(&mut fold, |kept, at| {
                     let is_among = kept.input(0)[0] < at[0] && at[0] < kept.input(0)[kept.len() - 1];
                     Some(self.measures.ruler.nearest(kept, at)).filter(|&distance| is_among && distance > near)
@@ -138,7 +142,7 @@ impl Examiner<'_> {
     pub fn ahead(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
         let mut tests = Vec::new();
         if !self.data().is_series() {
-            tests.push(self.outskirts(watch)?);
+            tests.extend(self.outskirts(watch)?);
         } else if self.measures.matched.is_none() {
             tests.extend(within_reach(self.forecasts(Direction::Forwards, &watch.step(0, 2)))?.into_iter().flatten());
             if !self.fit.has_origin() {
@@ -156,11 +160,23 @@ impl Examiner<'_> {
         Ok(z.and_then(|z| onward::fault(&z)))
     }
 
+    /// Why passing the tests ahead proves too little, if it does.
     pub fn too_short(&self) -> Option<Finding> {
-        let places = self.measures.places.count;
-        let symptom =
-            format!("{places} places are too few to vouch for a band outside them; that takes {FEWEST_TO_GO_AHEAD}.");
-        (places < FEWEST_TO_GO_AHEAD).then(|| finding("ahead", Some(Verdict::TooFewPoints), symptom, ""))
+        let (places, covariance) = (self.measures.places.count, &self.fit.estimate.covariance);
+        // A rough kernel learns its band from each step. A smooth one needs to see the series turn.
+        let is_one_bend = self.data().is_series()
+            && covariance.kernel.smoothness() > 1.0
+            && !self.fit.is_all_noise()
+            && covariance
+                .lengthscales
+                .first()
+                .is_some_and(|&lengthscale| 2.0 * lengthscale > self.data().spacing(0).span);
+        let symptom = if places < FEWEST_TO_GO_AHEAD {
+            format!("{places} places are too few to vouch for a band outside them; that takes {FEWEST_TO_GO_AHEAD}.")
+        } else {
+            is_one_bend.then(|| "The data span less than two λ, so they cannot show how their curve goes on.".into())?
+        };
+        Some(finding("ahead", Some(Verdict::TooFewPoints), symptom, ""))
     }
 
     /// Forecasts from many origins, at each distance from the furthest down to the next place.
@@ -196,8 +212,9 @@ impl Examiner<'_> {
         Ok(ladder.iter().map(test).collect())
     }
 
-    /// The outer rows along each input, predicted from the inner ones.
-    fn outskirts(&self, watch: &Watch) -> Result<Test, Error> {
+    /// The outer rows along each input, predicted from the inner ones. Each fold is a test of its own, so that a
+    /// failure past one edge is not lost among the others.
+    fn outskirts(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
         const FOLDS: usize = 4;
         let (points, ruler) = (self.data().points(), &self.measures.ruler);
         let (mut folds, mut distances) = (splits::outskirts(points, ruler, FOLDS, FURTHEST_AHEAD), Vec::new());
@@ -206,9 +223,12 @@ impl Examiner<'_> {
             let ranges: Vec<(f64, f64)> = (0..points.inputs()).map(|input| inner.range(input)).collect();
             distances.extend(self.measure(fold, |_, at| Some(ruler.outside(&ranges, at))));
         }
-        // Rows that lie together in one fold share their errors, as they do in a gap.
-        let block = splits::blocks(points, &self.measures.places, ruler, 16);
-        let held_out = self.hold_out(&folds, |row| block[row], watch)?;
-        Ok(Test { distance: quantile(distances, 0.9), direction: None, held_out })
+        // Rows that lie together share their errors, as they do in a gap.
+        let (block, distance) = (splits::blocks(points, &self.measures.places, ruler, 16), quantile(distances, 0.9));
+        let test = |misses: Vec<Miss>| {
+            let held_out = HeldOut::of_misses(self.data(), misses.into_iter().map(|miss| (miss, block[miss.row])));
+            Test { distance, direction: None, held_out }
+        };
+        Ok(self.fit.misses(&folds, self.fit.is_flattered(), watch)?.into_iter().map(test).collect())
     }
 }

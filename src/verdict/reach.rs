@@ -43,8 +43,10 @@ impl Reaches {
             ..own
         };
         let is_testable = measures.places.count >= FEWEST_PLACES;
-        let goes_outside = wanted.is_none_or(|at| (0..at.len()).any(|i| territory.overshoot(&at.point(i)) > 0.0));
-        let gaps = if is_testable { examiner.gaps(&watch.step(0, 2))? } else { Vec::new() };
+        let is_wanted = |is: &dyn Fn(&[f64]) -> bool| wanted.is_none_or(|at| (0..at.len()).any(|i| is(&at.point(i))));
+        let goes_outside = is_wanted(&|at| territory.overshoot(at) > 0.0);
+        let goes_far = goes_outside || is_wanted(&|at| territory.distance(at) > territory.near);
+        let gaps = if is_testable && goes_far { examiner.gaps(&watch.step(0, 2))? } else { Vec::new() };
         let ahead = if is_testable && goes_outside { examiner.ahead(&watch.step(1, 2))? } else { Vec::new() };
         let near = Test { distance: territory.near / HAIR, direction: None, held_out: trial.held_out.clone() };
         let between = Tested::of(Reach::Between, vec![(near, judgement.clone())], trial.inputs);
@@ -85,6 +87,7 @@ impl Reaches {
         let distance = territory.distance(at);
         let among = territory.near.max(limit(Reach::Gap));
         match territory.overshoot(at) {
+            0.0 if territory.is_astray(at) => (Reach::Gap, false),
             0.0 if distance <= territory.near => (Reach::Between, true),
             0.0 => (Reach::Gap, distance <= among),
             outside => (Reach::Ahead, outside <= limit(Reach::Ahead) && distance <= among + limit(Reach::Ahead)),

@@ -67,6 +67,7 @@ impl Scores {
     /// R² with enough digits to tell it from 1.
     pub fn r2_text(&self) -> String {
         match self.r2 {
+            _ if !self.r2.is_finite() => crate::text::UNKNOWN.into(),
             1.0 => "1".into(),
             0.999_99.. => "over 0.99999".into(),
             0.99.. => format!("{:.*}", (1.0 - (1.0 - self.r2).log10()).ceil().min(5.0) as usize, self.r2),

@@ -4,8 +4,8 @@ use crate::gp::Points;
 use crate::gp::leave_out::Fold;
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
-use crate::numeric::extent;
 use crate::numeric::stats::quantile;
+use crate::numeric::{extent, scattered};
 
 /// Each row's block, of `count` that hold about as many whole places. The widest side is cut first.
 pub fn blocks(points: &Points, places: &Places, ruler: &Ruler, count: usize) -> Vec<usize> {
@@ -71,7 +71,10 @@ pub fn origins(x: &[f64], first: usize, horizon: f64, is_cut: impl Fn(usize) -> 
     let targets = |known: usize| {
         let within = x[known..].partition_point(|&later| later - x[known - 1] <= reach);
         let count = within.min(MOST_TARGETS);
-        (1..=count).map(move |k| (known, known + k * within / count - 1))
+        // Even strides would fall in step with replicates and cycles. The last target stays at the horizon.
+        let back =
+            move |k: usize| if k == count { 0 } else { (scattered(known + k) * (within / count) as f64) as usize };
+        (1..=count).map(move |k| (known, known + k * within / count - 1 - back(k)))
     };
     cuts.into_iter().flat_map(targets).collect()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::gp::fit::Measures;
-use crate::gp::places::Places;
+use crate::gp::places::{FEWEST_GROUPS, Places};
 use crate::gp::ruler::Ruler;
 use crate::gp::{Data, Fit, Points};
 use crate::input::Variable;
@@ -53,6 +53,8 @@ pub struct Territory {
     ruler: Ruler,
     /// Each input's range, with the margin by which a place left out would often overshoot it.
     ranges: Vec<(f64, f64)>,
+    /// The inputs that take too few values for any test to go between them, with those values.
+    pub coarse: Vec<(usize, Vec<f64>)>,
     /// Nearly every place has another within this distance.
     pub near: f64,
     /// How far from the data a place among them can be.
@@ -86,7 +88,7 @@ impl Territory {
         let mut ranges: Vec<(f64, f64)> = (0..data.inputs()).map(|input| points.range(input)).collect();
         if data.inputs() == 1 {
             let hollow = data.x().windows(2).fold(0.0f64, |widest, pair| widest.max(pair[1] - pair[0])) / 2.0;
-            return Self { data, ruler: ruler.clone(), ranges, near, hollow, emptiest: hollow };
+            return Self { data, ruler: ruler.clone(), ranges, coarse: Vec::new(), near, hollow, emptiest: hollow };
         }
         // Weyl sequences: well-spread places in the box, and the midpoints of well-spread pairs of rows.
         let share = |probe: usize, axis: usize| (probe as f64 * (2.5 + axis as f64).sqrt()).fract();
@@ -104,17 +106,29 @@ impl Territory {
         };
         let (emptiest, hollow) =
             (quantile((1..=PROBES).map(in_box).collect(), 1.0), quantile((1..=PROBES).map(midway).collect(), 0.85));
+        let mut coarse = Vec::new();
         for (input, range) in ranges.iter_mut().enumerate() {
-            let levels = data.levels(input);
+            let values = data.levels(input);
+            let levels = values.len();
+            coarse.extend((levels < FEWEST_GROUPS).then_some((input, values)));
             let margin = if 2 * levels >= places.count { LEEWAY * (range.1 - range.0) / levels as f64 } else { 0.0 };
             *range = (range.0 - margin, range.1 + margin);
         }
-        Self { data, ruler: ruler.clone(), ranges, near, hollow, emptiest }
+        Self { data, ruler: ruler.clone(), ranges, coarse, near, hollow, emptiest }
     }
 
     /// How far a place is from the nearest row.
     pub fn distance(&self, at: &[f64]) -> f64 {
         self.ruler.nearest(self.data.points(), at)
+    }
+
+    /// Whether a place inside the inputs' ranges lies in a direction that no block of the data does: off a thin cloud
+    /// of them, or between the few values of an input.
+    pub fn is_astray(&self, at: &[f64]) -> bool {
+        self.coarse.iter().any(|(input, levels)| !levels.contains(&at[*input]))
+            || (at.len() > 1
+                && self.distance(at) > self.near
+                && self.ruler.is_off_the_hull(self.data.points(), at, self.near))
     }
 
     /// How far it is outside the data; 0 among them.

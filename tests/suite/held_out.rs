@@ -154,3 +154,24 @@ fn leaving_out_whole_sites_shows_the_offsets_that_they_share() {
     assert_eq!(by_site["inputs"], serde_json::json!(["x"]));
     assert!(number(&by_site, "rmse") > 2.0 * number(&by_row, "rmse"));
 }
+
+#[test]
+fn a_value_on_an_end_is_inside_and_a_column_of_errors_is_no_input() {
+    let rows: String =
+        (0..60).map(|i| format!("{},0.1,0.7,{}\n", [0.1, 0.3, 0.7][i % 3], [0.3, 0.1, 0.3][i % 3])).collect();
+    let answer = json("audit -", &format!("y,lower,upper,off\n{rows}"));
+    assert_eq!((&answer["coverage"], &answer["inputs"]), (&1.0.into(), &serde_json::json!(["row"])));
+}
+
+#[test]
+fn a_collapsed_band_misses_and_fitted_rows_are_no_test() {
+    let line: String = (0..40).map(|i| format!("{i},{}\n", 2 * i + i32::from(i == 17) * 9)).collect();
+    assert_eq!(json("validate - --kernel matern32", &line)["verdict"], "overconfident");
+    assert_eq!(
+        json("validate assets/nile.csv --test assets/nile.csv", "")["findings"]
+            .to_string()
+            .matches("not-held-out")
+            .count(),
+        1
+    );
+}

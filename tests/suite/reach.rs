@@ -95,6 +95,8 @@ fn shared_places_are_found_and_plain_designs_have_none() {
     assert_eq!(places(vec![even(12).repeat(5)]), 12);
     assert_eq!(places(vec![jittered(even(12).repeat(5))]), 12);
     assert_eq!(places(vec![jittered(even(4).repeat(12)), jittered(each(even(3), 16))]), 12);
+    let measured = [jittered(each(even(10), 15)), jittered(each([0.3, 0.9, 0.1, 0.7, 0.5].repeat(2), 15))];
+    assert_eq!(places([vec![even(15).repeat(10)], measured.to_vec()].concat()), 10);
     assert_eq!(places(vec![even(15).repeat(10), each(random.uniform(10), 15), each(random.uniform(10), 15)]), 10);
     assert_eq!(places(vec![even(10).repeat(10), each(even(10), 10)]), 100);
     assert_eq!(places(vec![random.uniform(60), each(vec![0.0, 1.0], 30)]), 60);
@@ -222,4 +224,57 @@ fn advice_is_given_only_where_following_it_helps() {
         }
     }
     assert!(advised > 0);
+}
+
+#[test]
+fn no_test_speaks_for_a_place_off_a_thin_cloud_or_between_a_few_runs() {
+    let mut random = Random::new(10);
+    let along = random.uniform(100);
+    let beside = along.iter().map(|x| x + 0.02 * random.normal()).collect();
+    let runs = [0.1, 0.4, 0.5, 0.9].repeat(25);
+    for (second, on, off) in [(beside, 0.5, 0.65), (runs, 0.4, 0.45)] {
+        let y = along.iter().map(|x| (4.0 * x).sin() + 0.05 * random.normal()).collect();
+        let data = Data::new(Points::new(vec![along.clone(), second]).unwrap(), y).unwrap();
+        let diagnosis = Diagnosis::of(&Fit::new(data, &given(Kernel::Matern(2.5))).unwrap()).unwrap();
+        let reaches = diagnosis.at(&Points::new(vec![vec![0.5, 0.5], vec![on, off]]).unwrap()).unwrap().reaches;
+        assert_eq!(reaches, [Reach::Between, Reach::Untested]);
+    }
+}
+
+#[test]
+fn a_curve_that_has_not_yet_turned_is_not_vouched_for_ahead() {
+    for seed in 0..8 {
+        let mut random = Random::new(seed);
+        let data = series(even(150), even(150).iter().map(|x| (2.5 * x).exp() + 0.5 * random.normal()).collect());
+        let diagnosis = Diagnosis::of(&Fit::new(data, &given(Kernel::Matern(2.5))).unwrap()).unwrap();
+        assert_ne!(diagnosis.verdict_for(Reach::Ahead), Some(Verdict::Calibrated), "seed {seed}");
+    }
+}
+
+#[test]
+fn any_design_gets_a_verdict_and_a_reach_for_every_place() {
+    for seed in 0..150 {
+        let mut random = Random::new(seed);
+        let (rows, inputs) = (random.pick(&[3, 21, 40, 90]), random.pick(&[1, 1, 2, 3]));
+        let mut column = || {
+            let (kind, far) = (random.below(5), 10f64.powf(random.between(0.0, 9.0)));
+            let value = |row: usize| match kind {
+                0 => (row / 3) as f64 + f64::from(row == 0),
+                1 => row as f64 + if row < 2 { -far } else { 0.0 },
+                2 => (row % 7) as f64 * far + random.between(0.0, 1.0),
+                3 => far.powf(row as f64 / rows as f64) + row as f64,
+                _ => random.between(0.0, 1.0),
+            };
+            (0..rows).map(value).collect::<Vec<f64>>()
+        };
+        let points = Points::new((0..inputs).map(|_| column()).collect()).unwrap();
+        let data =
+            Data::new(points.clone(), (0..rows).map(|row| (row as f64 / 4.0).sin() + 0.1 * random.normal()).collect());
+        let fit = Fit::new(data.unwrap(), &given(Kernel::Matern(random.pick(&[0.5, 1.5])))).unwrap();
+        let diagnosis = Diagnosis::of(&fit).unwrap();
+        assert!(diagnosis.at(&points).unwrap().reaches.iter().all(|&reach| reach == Reach::Between), "seed {seed}");
+        for finding in diagnosis.findings {
+            assert!(!finding.message.contains(['–', '∞']), "seed {seed}: {}", finding.message);
+        }
+    }
 }

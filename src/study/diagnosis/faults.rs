@@ -18,17 +18,21 @@ pub fn counted_places(measures: &Measures, rows: usize) -> String {
         None if measures.places.count == rows => "rows",
         None | Some(Sharing::Replicates) => "places",
         Some(Sharing::Clusters(_)) => "clusters",
-        Some(Sharing::Runs(_)) => "runs",
+        Some(Sharing::Runs(..)) => "runs",
     };
     format!("{} {noun}", count(measures.places.count))
 }
 
-fn too_few(fit: &Fit, measures: &Measures) -> Option<Finding> {
+fn too_few(fit: &Fit, measures: &Measures, tested: usize) -> Option<Finding> {
     let (places, counted) = (measures.places.count, counted_places(measures, fit.problem.len()));
     if places < FEWEST_PLACES {
         let symptom = format!("{counted} are too few to check a band; that takes {FEWEST_PLACES}.");
         let cause = if places < fit.problem.len() { "More rows at the same places do not help." } else { "" };
         return Some(finding("too-few-points", Some(Verdict::TooFewPoints), symptom, cause));
+    }
+    if 2 * tested < FEWEST_PLACES {
+        let symptom = format!("Precision gives a band for only {tested} of the rows when they are left out.");
+        return Some(finding("too-few-points", Some(Verdict::TooFewPoints), symptom, ""));
     }
     let given = fit.model.lengthscales.as_ref().filter(|_| fit.kernel().is_stationary())?.len();
     (places < PLACES_FOR_A_LENGTHSCALE * given).then(|| {
@@ -82,7 +86,7 @@ fn shared(fit: &Fit, measures: &Measures, variables: &[Variable]) -> Option<Find
     let what = match measures.places.sharing? {
         Sharing::Replicates => "place".into(),
         Sharing::Clusters(_) => "cluster".into(),
-        Sharing::Runs(input) => format!("sweep of {}", variables[input].name),
+        Sharing::Runs(input, _) => format!("sweep of {}", variables[input].name),
     };
     let symptom = format!("Leaving out a whole {what} gives misses {factor} as large, in sd, as leaving out a row.");
     let effect =
@@ -119,7 +123,7 @@ fn drift(fit: &Fit, measures: &Measures, checks: &Checks) -> Option<Finding> {
 /// Whether the evidence is enough.
 pub fn of_evidence(fit: &Fit, measures: &Measures, variables: &[Variable], checks: &Checks) -> Vec<Finding> {
     [
-        too_few(fit, measures).or_else(|| few_runs(fit, measures)),
+        too_few(fit, measures, checks.held_out.scores.n).or_else(|| few_runs(fit, measures)),
         refit(fit, measures, checks),
         shared(fit, measures, variables),
     ]

@@ -199,7 +199,13 @@ pub fn of_reaches(reaches: &Reaches, variables: &[Variable]) -> Vec<Finding> {
         let symptom = format!("The widest gap, of {}, is wider than any test.", text::distance(width, &variables[0]));
         finding("untested-gap", None, symptom, "Nothing vouches for the band in its middle.")
     });
-    [gap, ahead, void].into_iter().flatten().collect()
+    // An input with two values is a switch, with nothing between them.
+    let coarse = reaches.territory.iter().flat_map(|territory| &territory.coarse).find(|(_, levels)| levels.len() > 2);
+    let coarse = coarse.map(|(input, levels)| {
+        let symptom = format!("{} takes only {} values.", variables[*input].name, levels.len());
+        finding("untested-gap", None, symptom, "Nothing vouches for the band between them.")
+    });
+    [gap, ahead, void.or(coarse)].into_iter().flatten().collect()
 }
 
 /// The symptom behind the verdict or, without one, what was shown and where that stops.
@@ -211,7 +217,7 @@ pub fn summary(fit: &Fit, findings: &[Finding], reaches: &Reaches) -> String {
     let has = |code: &str| findings.iter().any(|finding| finding.code == code);
     let caveats = [
         (has("no-skill"), " It predicts no better than the mean."),
-        (has("untested-gap"), " Its widest gap is untested."),
+        (has("untested-gap"), " Some gaps are untested."),
         (has("ahead"), " That does not carry beyond them."),
     ];
     let caveats: String = caveats.iter().filter(|caveat| caveat.0).map(|caveat| caveat.1).collect();

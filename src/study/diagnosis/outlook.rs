@@ -52,13 +52,13 @@ impl Diagnosis {
         let untested = reaches.iter().filter(|&&reach| reach == Reach::Untested).count();
         if untested > 0 && self.verdict != Verdict::IllPosed {
             let limit = |(reach, words): (Reach, &str)| {
-                let tested = self.reach.get(reach).filter(|_| located.contains(&(reach, false)))?;
+                let tested =
+                    self.reach.get(reach).filter(|_| located.contains(&(reach, false)) && self.variables.len() == 1)?;
                 Some(format!(" Tests went {} {words}.", describe_distance(tested.distance, &self.variables)))
             };
-            let limits = [(Reach::Gap, "into gaps"), (Reach::Ahead, "outside them")].map(limit);
+            let limits = [(Reach::Gap, "into gaps"), (Reach::Ahead, "outside the data")].map(limit);
             let limits: String = limits.into_iter().flatten().collect();
-            warnings
-                .push(format!("{} untested: further from the data than any test could go.{limits}", subject(untested)));
+            warnings.push(format!("{} untested: no test could go there.{limits}", subject(untested)));
             verdict = verdict.min(Verdict::Untested);
         }
         Ok(Outlook { verdict, reaches, warnings })

@@ -9,7 +9,7 @@ use roles::{Roles, is_reserved};
 
 use crate::gp::Points;
 use crate::input::{self, Selection, Table, Variable, name_lines};
-use crate::numeric::stats::band_multiplier;
+use crate::numeric::stats::{band_multiplier, correlation};
 use crate::text::{count, exact};
 use crate::verdict::{HeldOut, Row};
 
@@ -22,37 +22,46 @@ pub struct Predictions {
     pub notes: Vec<String>,
 }
 
-/// Each row's mean, sd and the middle of its band; and whether that band is a normal one.
+/// Each row's mean, sd and z; and whether that band is a normal one.
 type Bands = (Vec<[f64; 3]>, bool);
 
-fn bands(table: &Table, roles: &Roles, level: f64) -> Result<Bands, input::Problem> {
-    let means = roles.mean.map(|column| table.values(column)).transpose()?;
-    let ends = roles
-        .ends
-        .map(|(lower, upper)| Ok::<_, input::Problem>((table.values(lower)?, table.values(upper)?)))
-        .transpose()?;
-    let multiplier = band_multiplier(level);
-    let by_ends = ends.map(|(lower, upper)| {
-        let band = |row: usize| {
-            let half = upper[row] / 2.0 - lower[row] / 2.0;
-            [means.as_ref().map_or(lower[row] + half, |means| means[row]), half / multiplier, lower[row] + half]
-        };
-        (0..lower.len()).map(band).collect::<Vec<_>>()
-    });
+fn ratio(miss: f64, size: f64) -> f64 {
+    if miss == 0.0 { 0.0 } else { miss / size }
+}
+
+fn bands(table: &Table, roles: &Roles, y: &[f64], level: f64) -> Result<Bands, input::Problem> {
+    let read = |column: Option<usize>| column.map(|column| table.values(column)).transpose();
+    let (means, spreads) = (read(roles.mean)?, read(roles.sd.map(|sd| sd.0))?);
+    let ends = read(roles.ends.map(|ends| ends.0))?.zip(read(roles.ends.map(|ends| ends.1))?);
     // Ends that are not even about the mean are quantiles of their own, of which an sd knows nothing.
-    let is_skewed = |bands: &Vec<[f64; 3]>| {
-        2 * bands.iter().filter(|[mean, sd, middle]| (mean - middle).abs() > 0.05 * sd).count() > bands.len()
-    };
-    match (roles.sd.zip(means), by_ends) {
-        (Some(((column, is_variance), means)), ends) if !ends.as_ref().is_some_and(is_skewed) => {
-            let sd = |spread: f64| if is_variance { spread.abs().sqrt().copysign(spread) } else { spread };
-            Ok((
-                means.into_iter().zip(table.values(column)?).map(|(mean, spread)| [mean, sd(spread), mean]).collect(),
-                true,
-            ))
-        }
-        (_, ends) => Ok((ends.unwrap_or_default(), false)),
+    let is_skewed = means.as_ref().zip(ends.as_ref()).is_some_and(|(means, (lower, upper))| {
+        let is_off = |&row: &usize| ((upper[row] - means[row]) / (upper[row] - lower[row]) - 0.5).abs() > 0.01;
+        2 * (0..y.len()).filter(is_off).count() > y.len()
+    });
+    if let Some((means, spreads)) = means.as_ref().zip(spreads).filter(|_| !is_skewed) {
+        let is_variance = roles.sd.is_some_and(|sd| sd.1);
+        let band = |row: usize| {
+            let sd = if is_variance { spreads[row].abs().sqrt().copysign(spreads[row]) } else { spreads[row] };
+            [means[row], sd, ratio(y[row] - means[row], sd)]
+        };
+        return Ok(((0..y.len()).map(band).collect(), true));
     }
+    let ((lower, upper), multiplier) = (ends.unwrap_or_default(), band_multiplier(level));
+    let band = |row: usize| {
+        // From the distances to the two ends, so that a count that lies on one is just inside.
+        let (above, below, half) = (y[row] - lower[row], upper[row] - y[row], (upper[row] - lower[row]) / 2.0);
+        let z = multiplier * ratio(above - below, upper[row] - lower[row]);
+        [means.as_ref().map_or(lower[row] + half, |means| means[row]), half / multiplier, z]
+    };
+    Ok(((0..lower.len()).map(band).collect(), false))
+}
+
+/// Whether a column is the rows' errors over again, along which any band would look uneven.
+fn follows_the_errors(x: &[f64], rows: &[Row]) -> bool {
+    const NEARLY_ONE: f64 = 0.95;
+    let forms: [fn(&Row) -> f64; 5] =
+        [|row| row.miss, |row| row.miss.abs(), |row| row.miss * row.miss, |row| row.z, |row| row.z.abs()];
+    forms.iter().any(|form| correlation(x, &rows.iter().map(form).collect::<Vec<_>>()).abs() > NEARLY_ONE)
 }
 
 /// A number for each row's cell in a column, the same for the same text.
@@ -66,12 +75,12 @@ impl Predictions {
     pub fn read(table: &Table, selection: &Selection, named: &Named, level: f64) -> Result<Self, Error> {
         let roles = Roles::find(table, selection, named)?;
         let values = |column: usize| table.values(column).map_err(|problem| table.fail(problem));
-        let (y, (bands, is_normal)) =
-            (values(roles.observed)?, bands(table, &roles, level).map_err(|problem| table.fail(problem))?);
+        let y = values(roles.observed)?;
+        let (bands, is_normal) = bands(table, &roles, &y, level).map_err(|problem| table.fail(problem))?;
         let (kept, dropped): (Vec<usize>, Vec<usize>) =
             (0..y.len()).partition(|&row| !y[row].is_nan() && bands[row].iter().all(|part| !part.is_nan()));
         if kept.len() < 2 {
-            return Err(table.fail(input::Problem::TooFewRows(kept.len())).into());
+            return Err(Error::TooFewRows(table.source.clone(), kept.len()));
         }
         if let Some(&row) = kept.iter().find(|&&row| bands[row][1] < 0.0) {
             return Err(Error::InsideOut(table.source.clone(), table.line(row)));
@@ -85,12 +94,20 @@ impl Predictions {
                 name_lines(&lines)
             ));
         }
+        let blocks = roles.block.map(|column| labels(table, column));
+        let row = |&row: &usize| {
+            let ([mean, sd, z], block) = (bands[row], blocks.as_ref().map_or(row as u32, |all| all[row]));
+            Row { y: y[row], miss: y[row] - mean, sd, z, line: table.line(row) as u32, block }
+        };
+        let rows: Vec<Row> = kept.iter().map(row).collect();
         let (mut inputs, mut columns) = (Vec::new(), Vec::new());
         for &column in &roles.inputs {
             let all = values(column)?;
             let x: Vec<f64> = kept.iter().map(|&row| all[row]).collect();
             if x.iter().any(|x| x.is_nan()) {
                 notes.push(format!("did not look along \"{}\", which has missing values", table.columns[column].name));
+            } else if selection.x.is_empty() && follows_the_errors(&x, &rows) {
+                notes.push(format!("did not look along \"{}\", which follows the errors", table.columns[column].name));
             } else if x.iter().any(|&other| other != x[0]) {
                 inputs.push(table.variable(column));
                 columns.push(x);
@@ -100,13 +117,6 @@ impl Predictions {
             inputs.push(Variable::number("row"));
             columns.push(kept.iter().map(|&row| (row + 1) as f64).collect());
         }
-        let blocks = roles.block.map(|column| labels(table, column));
-        let row = |&row: &usize| {
-            let ([mean, sd, middle], y) = (bands[row], y[row]);
-            let (z, block) =
-                (if y == middle { 0.0 } else { (y - middle) / sd }, blocks.as_ref().map_or(row as u32, |all| all[row]));
-            Row { y, miss: y - mean, sd, z, line: table.line(row) as u32, block }
-        };
         let at = Points::new(columns).map_err(|error| table.fail(error.into()))?;
         let name = |column: usize| &table.columns[column].name;
         let band = match (roles.mean.zip(roles.sd).filter(|_| is_normal), roles.ends) {
@@ -114,12 +124,7 @@ impl Predictions {
             (_, ends) => ends.map(|(lower, upper)| format!("{} and {}", name(lower), name(upper))).unwrap_or_default(),
         };
         let description = format!("{}: {} against {band}", table.source, name(roles.observed));
-        Ok(Self {
-            held_out: HeldOut::measured(at, kept.iter().map(row).collect(), is_normal),
-            inputs,
-            description,
-            notes,
-        })
+        Ok(Self { held_out: HeldOut::measured(at, rows, is_normal), inputs, description, notes })
     }
 
     /// In the columns that [`Predictions::read`] finds without flags. `inert` makes a name safe in a spreadsheet.

@@ -43,6 +43,8 @@ pub enum Error {
     NoObserved(String, String),
     #[error("{0}: line {1} has a negative sd, or its lower end above its upper")]
     InsideOut(String, usize),
+    #[error("{0}: an audit needs at least 2 complete rows, and it has {1}")]
+    TooFewRows(String, usize),
     #[error("{0}: column \"{1}\" is named for two parts of the audit")]
     ChosenTwice(String, String),
 }

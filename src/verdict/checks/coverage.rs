@@ -8,10 +8,11 @@ use crate::verdict::{Finding, Verdict, finding};
 
 /// A band that holds less than one this much too narrow would, 88% for 95%, is not vouched for even within chance.
 const DOUBTFUL: f64 = 1.25;
-/// That is, unless chance would often do as badly. A band that holds less than one this much too narrow, 61% for 95%, is
-/// not vouched for even then.
+/// That is, unless chance would often do as badly. One that holds less than a band this much too narrow, 78% for 95%,
+/// is not vouched for even then; nor, as the worst of many tests, one that holds under 61%.
 const OFTEN: f64 = 0.05;
-const HOPELESS: f64 = 2.3;
+const HOPELESS: f64 = 1.6;
+const HOPELESS_AMONG_MANY: f64 = 2.3;
 /// A band that holds too much matters once it is this much wider than it need be.
 const TOO_WIDE: f64 = 1.25;
 
@@ -30,7 +31,8 @@ pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
         let is_shape = scores.rms_z.ln().abs() < DISAGREEMENT.ln() / 2.0;
         return Some(finding("coverage", Some(Verdict::sided(is_narrow)), symptom, if is_shape { cause } else { "" }));
     }
-    (held < held_if_narrow(if as_few * (trial.one_of as f64) < OFTEN { DOUBTFUL } else { HOPELESS })).then(|| {
+    let hopeless = if trial.one_of > 3 { HOPELESS_AMONG_MANY } else { HOPELESS };
+    (held < held_if_narrow(if as_few * (trial.one_of as f64) < OFTEN { DOUBTFUL } else { hopeless })).then(|| {
         let symptom = format!("{holds}, in too few independent tests ({count:.0}) to tell that from chance.");
         finding("coverage", Some(Verdict::TooFewPoints), symptom, "")
     })

@@ -78,6 +78,7 @@ impl Trial<'_> {
         let (regions, outliers) = (regions::measure(self), self.held_out.is_normal.then(|| outliers::measure(self)));
         let pattern = (regions.fault(self).or_else(|| season::fault(self)))
             .or_else(|| regions::along_predictions(self, &scores))
+            .or_else(|| regions::along_widths(self))
             .or_else(|| bursts::fault(self));
         let mut uneven = [pattern, outliers.as_ref().and_then(|outliers| outliers.fault(self))];
         // One huge miss makes its whole region look bad, and is then the better account.
@@ -97,7 +98,7 @@ impl Trial<'_> {
 
 /// A band can be right and the model still useless.
 pub fn no_skill(scores: &Scores) -> Option<Finding> {
-    (scores.r2 < NO_SKILL).then(|| {
+    (scores.r2.is_finite() && scores.r2 < NO_SKILL).then(|| {
         let symptom = format!("It predicts no better than the mean of y: held-out R² is {}.", scores.r2_text());
         finding("no-skill", None, symptom, "")
     })

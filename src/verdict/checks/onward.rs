@@ -3,7 +3,7 @@
 //! Under a fitting model, the z of each row predicted from those before it are independent and alike.
 
 use super::{DISAGREEMENT, FALSE_ALARM};
-use crate::numeric::stats::{mean_square, normal_tail};
+use crate::numeric::stats::{mean, mean_square, normal_tail};
 use crate::numeric::{dot, spaced};
 use crate::text::{significant, times};
 use crate::verdict::{Finding, Verdict, finding};
@@ -30,6 +30,16 @@ fn growth(z: &[f64]) -> Option<Finding> {
     })
 }
 
+/// Errors that are all to one side add up, so far ahead even a slight drift is most of the miss.
+fn drift(z: &[f64]) -> Option<Finding> {
+    let lean = mean(z) / mean_square(z).sqrt();
+    (2.0 * normal_tail(lean.abs() * (z.len() as f64).sqrt()) < FALSE_ALARM).then(|| {
+        let (size, side) = (significant(lean.abs(), 2), if lean > 0.0 { "low" } else { "high" });
+        let symptom = format!("Forecasts miss a trend: one step ahead they are {size} sd too {side} on average.");
+        finding("ahead", Some(Verdict::Overconfident), symptom, "")
+    })
+}
+
 fn repetition(z: &[f64]) -> Option<Finding> {
     let z = &z[z.len().saturating_sub(LATEST)..];
     let (lags, total) = (2..LONGEST_LAG.min(z.len() / 4), dot(z, z));
@@ -44,5 +54,5 @@ fn repetition(z: &[f64]) -> Option<Finding> {
 }
 
 pub fn fault(z: &[f64]) -> Option<Finding> {
-    growth(z).or_else(|| repetition(z))
+    growth(z).or_else(|| drift(z)).or_else(|| repetition(z))
 }

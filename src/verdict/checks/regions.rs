@@ -1,7 +1,9 @@
 //! Whether z is larger in one stretch than in another, along each input and along the predictions.
 
-use super::{FALSE_ALARM, Trial};
-use crate::numeric::stats::chi_squared_tail;
+use super::{DISAGREEMENT, FALSE_ALARM, Trial};
+use crate::input::Variable;
+use crate::numeric::extent;
+use crate::numeric::stats::{chi_squared_tail, quantile};
 use crate::text::{self, times};
 use crate::verdict::scores::Scores;
 use crate::verdict::{Finding, Verdict, finding};
@@ -75,8 +77,7 @@ pub fn measure(trial: &Trial) -> Regions {
 impl Regions {
     pub(super) fn fault(&self, trial: &Trial) -> Option<Finding> {
         let (most, least, factor) = self.contrast.as_ref()?;
-        let span =
-            |part: &Region| format!("{} to {}", trial.place(self.input, part.from), trial.place(self.input, part.to));
+        let span = |part: &Region| stretch(trial.place(self.input, part.from), trial.place(self.input, part.to));
         let name = &trial.inputs[self.input].name;
         let symptom = format!("Errors are {factor} larger for {name} from {} than from {}.", span(most), span(least));
         Some(finding(
@@ -88,14 +89,29 @@ impl Regions {
     }
 }
 
+/// Along some number of each row that is no input.
+fn along_own(trial: &Trial, code: &'static str, name: &str, values: &[f64], cause: &str) -> Option<Finding> {
+    let (most, least, factor) = Parts::along(trial, values, MOST_PARTS).contrast(1.0)?;
+    let range = extent(values.iter().copied()).map_or(1.0, |(low, high)| high - low);
+    let value = |value: f64| text::place(value, range, &Variable::number(name));
+    let span = |part: Region| stretch(value(part.from), value(part.to));
+    let symptom = format!("Errors are {factor} larger, in sd, where {name} is {} than at {}.", span(most), span(least));
+    Some(finding(code, Some(Verdict::Uneven), symptom, cause))
+}
+
+fn stretch(from: String, to: String) -> String {
+    if from == to { from } else { format!("{from} to {to}") }
+}
+
 pub fn along_predictions(trial: &Trial, scores: &Scores) -> Option<Finding> {
     // Without skill, a prediction varies mostly by which row was left out of it, and so mirrors that row's miss.
     const SOME_SKILL: f64 = 0.1;
     let predicted = (scores.r2 > SOME_SKILL).then(|| trial.held_out.each(|row| row.y - row.miss))?;
-    let (most, least, factor) = Parts::along(trial, &predicted, MOST_PARTS).contrast(1.0)?;
-    let range = crate::numeric::extent(predicted).map_or(1.0, |(low, high)| high - low);
-    let value = |value: f64| text::place(value, range, &crate::input::Variable::number(""));
-    let span = |part: Region| format!("{} to {}", value(part.from), value(part.to));
-    let symptom = format!("Errors are {factor} larger where the prediction is {} than at {}.", span(most), span(least));
-    Some(finding("level", Some(Verdict::Uneven), symptom, "The scatter changes with the level of y."))
+    along_own(trial, "level", "the prediction", &predicted, "The scatter changes with the level of y.")
+}
+
+pub fn along_widths(trial: &Trial) -> Option<Finding> {
+    let sds = trial.held_out.each(|row| row.sd);
+    let varies = quantile(sds.clone(), 0.9) > DISAGREEMENT * quantile(sds.clone(), 0.1);
+    varies.then(|| along_own(trial, "width", "the sd claimed", &sds, "The band's width does not follow the errors."))?
 }

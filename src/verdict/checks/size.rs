@@ -6,6 +6,10 @@ use crate::text;
 use crate::verdict::scores::Scores;
 use crate::verdict::{Finding, Verdict, finding};
 
+/// Rows that move together in blocks this long are worth at least this many to a block, in a mean of z².
+const LONG_BLOCK: f64 = 8.0;
+const BLOCK_WORTH: f64 = 1.5;
+
 /// A number that is 1, or 0 for a slope, on a sound band.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Departure {
@@ -15,10 +19,10 @@ pub struct Departure {
 
 pub fn measure(trial: &Trial, scores: &Scores) -> Departure {
     let (value, count) = (scores.rms_z.powi(2), trial.held_out.independent);
-    let above = chi_squared_tail(value * count, count);
-    let is_narrow = value > DISAGREEMENT && 2.0 * above < trial.alarm();
-    // Counting blocks understates the evidence, and on this side no error in the parameters makes up for that.
-    let is_wide = value < 1.0 / DISAGREEMENT && 1.0 - above < FALSE_ALARM;
+    let is_narrow = value > DISAGREEMENT && 2.0 * chi_squared_tail(value * count, count) < trial.alarm();
+    // A long block is worth more than one row. On the narrow side the error of the parameters takes that up.
+    let count = if trial.held_out.dependence() > LONG_BLOCK { BLOCK_WORTH * count } else { count };
+    let is_wide = value < 1.0 / DISAGREEMENT && 1.0 - chi_squared_tail(value * count, count) < FALSE_ALARM;
     Departure { value, fails: is_narrow || is_wide }
 }
 

@@ -128,7 +128,8 @@ fn by_distance(diagnosis: &Diagnosis, level: f64) -> Panel {
             let points: Vec<Point> = rungs.map(|rung| (rung.distance.log10(), 100.0 * rung.scores.coverage)).collect();
             let (name, role) = own_name.map_or((reach.name(), ROLES[reach as usize]), |name| (name, Role::Icv));
             distances.extend(points.iter().map(|point| point.0));
-            layers.push(Layer::curve(name, role, Stroke::Solid, points.clone()).unlisted());
+            let ladder = points.iter().copied().filter(|_| diagnosis.variables.len() == 1);
+            layers.push(Layer::curve(name, role, Stroke::Solid, ladder).unlisted());
             layers.push(Layer::marks(name, role, Mark::Point, points));
         }
     }
