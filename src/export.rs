@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::figure::{Screen, numbers, svg};
+use crate::figure::vector::page::{FONT, FULL_WIDTH, page};
+use crate::figure::vector::{Drawing, raster, svg};
+use crate::figure::{Screen, numbers};
 use crate::input::printable;
 
 #[derive(Debug, thiserror::Error)]
@@ -41,34 +43,99 @@ fn write_first_free(names: impl Fn(usize) -> PathBuf, bytes: &[u8]) -> Result<Pa
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Svg,
+    Png,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        ["svg", "png"][self as usize]
+    }
+
+    /// Whether a file of this name would be taken for this format, or for none.
+    pub fn suits(self, path: &Path) -> bool {
+        path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case(self.extension()))
+    }
+
+    /// A PNG has two pixels to each unit, or 300 to the inch at a printed width. `command` is its description.
+    pub fn encode(self, drawing: &Drawing, millimetres: Option<f64>, command: &str) -> Vec<u8> {
+        // However large the drawing, its pixels stay within a few hundred megabytes.
+        const MOST_PIXELS: f64 = 6e7;
+        let (width, height) = drawing.size;
+        let scale = millimetres.map_or(2.0, |printed| printed / MILLIMETRES_AN_INCH * 300.0 / width);
+        match self {
+            Self::Svg => svg::svg(drawing, millimetres, command).into_bytes(),
+            Self::Png => raster::png(drawing, scale.min((MOST_PIXELS / (width * height)).sqrt()), millimetres, command)
+                .unwrap_or_default(),
+        }
+    }
+}
+
+const MILLIMETRES_AN_INCH: f64 = 25.4;
+
+/// How a figure is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Style {
+    /// Without the header, the cursors and the sentence.
+    pub is_bare: bool,
+    /// The printed width.
+    pub millimetres: Option<f64>,
+}
+
+impl Style {
+    /// The page is narrowed until its type prints at 8 points or more.
+    fn page_width(self) -> f64 {
+        const LEAST_POINTS: f64 = 8.0;
+        let units = |printed: f64| (printed / MILLIMETRES_AN_INCH * 72.0 * FONT.size / LEAST_POINTS).floor();
+        self.millimetres.map_or(FULL_WIDTH, units).min(FULL_WIDTH)
+    }
+}
+
 pub struct Export {
-    figure: String,
+    drawing: Drawing,
+    style: Style,
+    command: String,
     numbers: Vec<u8>,
 }
 
 impl Export {
-    pub fn new(screen: &Screen, command: &str) -> Self {
-        Self { figure: svg::figure(screen, command), numbers: numbers::csv(screen) }
+    pub fn new(screen: &Screen, style: Style, command: &str) -> Self {
+        let screen = if style.is_bare { &screen.clone().bare() } else { screen };
+        Self {
+            drawing: page(screen, style.page_width()),
+            style,
+            command: command.into(),
+            numbers: numbers::csv(screen),
+        }
+    }
+
+    fn figure(&self, format: Format) -> Vec<u8> {
+        format.encode(&self.drawing, self.style.millimetres, &self.command)
     }
 
     /// The numbers go beside the figure: NAME.csv, or NAME-2.csv and so on if that is taken.
-    fn write_numbers(&self, figure: PathBuf) -> Result<[PathBuf; 2], Error> {
+    pub fn write_numbers(&self, figure: &Path) -> Result<PathBuf, Error> {
         let name = |attempt: usize| {
             let mut name = figure.file_stem().unwrap_or_default().to_owned();
             name.push(if attempt == 1 { ".csv".into() } else { format!("-{attempt}.csv") });
             figure.with_file_name(name)
         };
-        let numbers = write_first_free(name, &self.numbers)?;
+        write_first_free(name, &self.numbers)
+    }
+
+    pub fn write_figure(&self, path: &Path, format: Format) -> Result<(), Error> {
+        write_new(path, &self.figure(format))
+    }
+
+    /// Writes STEM-1.svg, or the next number that is free, and the numbers.
+    pub fn write_numbered(&self, stem: &str, format: Format) -> Result<[PathBuf; 2], Error> {
+        let figure = write_first_free(
+            |attempt| format!("{stem}-{attempt}.{}", format.extension()).into(),
+            &self.figure(format),
+        )?;
+        let numbers = self.write_numbers(&figure)?;
         Ok([figure, numbers])
-    }
-
-    pub fn write_to(&self, figure: &Path) -> Result<[PathBuf; 2], Error> {
-        write_new(figure, self.figure.as_bytes())?;
-        self.write_numbers(figure.into())
-    }
-
-    /// Writes STEM-1.svg, or the next number that is free.
-    pub fn write_numbered(&self, stem: &str) -> Result<[PathBuf; 2], Error> {
-        self.write_numbers(write_first_free(|attempt| format!("{stem}-{attempt}.svg").into(), self.figure.as_bytes())?)
     }
 }

@@ -15,16 +15,29 @@ use crate::settings::{self, Context, Flags, Settings, Takes, VIEWS, shell_line};
 const EXAMPLES: &str = "gpscope                  open the explorer; t starts a tour
   gpscope data.csv         open it on your own file
   gpscope fit data.csv     the verdict, without the explorer
+  gpscope --figure list    the papers' figures
   gpscope --smoothness 1.3 -n 256 --scale cv --print";
 
 fn path(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).value_name("FILE").value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath).help(help)
 }
 
-fn svg() -> Arg {
-    path("svg", "Write the figure there and its numbers beside it, never over a file")
-        .long("svg")
-        .help_heading("Output")
+fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+fn valued(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
+fn figure_flags() -> [Arg; 4] {
+    [
+        path("svg", "Write the figure there and its numbers beside it, never over a file").long("svg"),
+        path("png", "The same as PNG").long("png"),
+        switch("bare", "Leave the header, the cursors and the sentence out of the figure"),
+        valued("width", "MM", "Set the figure for this printed width, with type of 8 pt or more"),
+    ]
+    .map(|flag| flag.help_heading("Output"))
 }
 
 /// The flags of all these contexts. With one context, the help gives its defaults.
@@ -62,12 +75,10 @@ fn command() -> Command {
             .about(about)
             .after_help(format!("Examples:\n  {examples}"))
             .args((!context.has_truth()).then_some(file));
-        with_settings(command, &[context]).arg(svg())
+        with_settings(command, &[context]).args(figure_flags())
     };
     let shell = Arg::new("shell").required(true).value_parser(value_parser!(Shell));
     let completions = Command::new("completions").about("Print a shell's completion script").arg(shell);
-    let switch =
-        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     let explorer = Command::new("gpscope")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Can I trust this Gaussian process's error bars? Without a command, opens the explorer.")
@@ -86,9 +97,14 @@ fn command() -> Command {
                 .help("The first view; by default the first that takes all the flags given"),
         )
         .arg(switch("tour", "Start with the tour"))
+        .arg(valued("scene", "K", "Start the tour from scene K"))
+        .arg(
+            valued("figure", "NAME", "Open a figure of the papers; list names them")
+                .conflicts_with_all(["view", "tour", "scene"]),
+        )
         .arg(switch("print", "Draw the view once to stdout").help_heading("Output"))
         .arg(
-            path("screenshot", "Write the view as it looks in a terminal, as SVG")
+            path("screenshot", "Write the view as it looks in a terminal, as SVG or PNG by its name")
                 .long("screenshot")
                 .help_heading("Output"),
         )
@@ -106,7 +122,7 @@ fn command() -> Command {
                 .help("Send at most this much, dropping frames; 0 is no limit [default: 30 over SSH]")
                 .help_heading("Display"),
         )
-        .arg(svg());
+        .args(figure_flags());
     with_settings(explorer, &VIEWS.map(|view| view.1))
 }
 
@@ -141,18 +157,17 @@ pub fn flags(matches: &ArgMatches) -> Flags {
     flags
 }
 
-/// The command without its `--svg`, for a shell.
+/// The command without the flags for figures, for a shell.
 pub fn as_typed(arguments: &[OsString]) -> String {
-    let mut words: Vec<String> = arguments
-        .iter()
-        .skip(1)
-        .map(|word| word.to_string_lossy().into_owned())
-        .filter(|word| !word.starts_with("--svg="))
-        .collect();
-    while let Some(at) = words.iter().position(|word| word == "--svg") {
-        words.drain(at..words.len().min(at + 2));
+    let (mut typed, mut kept) = (arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()), Vec::new());
+    while let Some(word) = typed.next() {
+        match word.split_once('=').map_or((word.as_str(), false), |(flag, _)| (flag, true)) {
+            ("--svg" | "--png" | "--width", false) => drop(typed.next()),
+            ("--svg" | "--png" | "--width" | "--bare", _) => {}
+            _ => kept.push(word),
+        }
     }
-    shell_line(&words)
+    shell_line(&kept)
 }
 
 pub fn completions(matches: &ArgMatches) -> Result<()> {

@@ -10,54 +10,92 @@ use color_eyre::Result;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use super::run::Figures;
 use super::{Run, Usage, arguments, output};
-use crate::export;
+use crate::export::{self, Format};
 use crate::figure::cells::ansi;
-use crate::figure::svg::screenshot::screenshot;
 use crate::figure::{Colours, Look};
 use crate::input::Table;
 use crate::settings::{self, Context, Flags, Settings, VIEWS, name_of};
 use crate::study::data::Source;
-use crate::tui::{self, App, Link, Program};
+use crate::tui::{self, App, Link, Program, State};
+use crate::view::figures::{FIGURES, Preset};
+use crate::view::tour::SCENES;
 
 /// In kB/s: slow enough for a poor link, and still several frames a second.
 const OVER_SSH: f64 = 30.0;
 
-fn takes(context: Context, name: &str) -> bool {
-    settings::of(context).any(|setting| setting.name == name)
+/// View 2 has the flags for files too, but only when it is given one.
+fn takes(context: Context, name: &str, has_file: bool) -> bool {
+    let is_idle = |setting: &settings::Setting| context != Context::DataView && setting.is_for_files() && !has_file;
+    settings::of(context).any(|setting| setting.name == name && !is_idle(setting))
 }
 
-/// The first view's settings, and those of the data view if that has a file to come back to.
+fn figure(matches: &ArgMatches) -> Result<Option<Preset>, Usage> {
+    let find = |name: &String| {
+        let figure = FIGURES.iter().find(|figure| figure.name == name);
+        figure.map(|figure| figure.preset).ok_or_else(|| Usage("no such figure; --figure list names them".into()))
+    };
+    matches.get_one::<String>("figure").map(find).transpose()
+}
+
+/// From 0.
+fn scene(matches: &ArgMatches) -> Result<Option<usize>, Usage> {
+    let Some(text) = matches.get_one::<String>("scene") else { return Ok(matches.get_flag("tour").then_some(0)) };
+    let number = text.parse::<usize>().ok().filter(|number| (1..=SCENES.len()).contains(number));
+    number
+        .map(|number| Some(number - 1))
+        .ok_or_else(|| Usage(format!("--scene takes a number from 1 to {}", SCENES.len())))
+}
+
+/// A view's settings from the flags. View 2 shows a file that it is given, unless they name other data.
+fn settings_for(context: Context, flags: &Flags, file: Option<&PathBuf>) -> Result<Settings, String> {
+    let mut settings = Settings { file: file.cloned(), ..Settings::new(context) };
+    if context == Context::LengthscaleView
+        && file.is_some()
+        && flags.iter().all(|flag| !["data", "points"].contains(&flag.0))
+    {
+        settings.choose_file();
+    }
+    let settings = settings.with_flags(flags)?;
+    if settings.uses_file && file.is_none() { Err("--data file needs a file".into()) } else { Ok(settings) }
+}
+
+/// The first view's settings, and those of the others that have a file to come back to.
 fn settings(matches: &ArgMatches) -> Result<(Settings, Vec<Settings>), Usage> {
-    let (flags, file) = (arguments::flags(matches), matches.get_one::<PathBuf>("file"));
-    let named =
-        matches.get_one::<String>("view").and_then(|name| VIEWS.iter().find(|view| view.0 == name)).map(|view| view.1);
-    let candidates =
-        named.or(file.map(|_| Context::DataView)).map_or(VIEWS.map(|view| view.1).to_vec(), |view| vec![view]);
-    let is_for_file =
-        |context: Context, name: &str| file.is_some() && !takes(context, name) && takes(Context::DataView, name);
-    let stray = |context: Context| flags.iter().find(|flag| !takes(context, flag.0) && !is_for_file(context, flag.0));
+    let (mut flags, file, figure) = (arguments::flags(matches), matches.get_one::<PathBuf>("file"), figure(matches)?);
+    let from_figure: Flags = figure
+        .iter()
+        .flat_map(|preset| preset.flags())
+        .filter(|own| flags.iter().all(|flag| flag.0 != own.0))
+        .collect();
+    flags.extend(from_figure);
+    let named = matches.get_one::<String>("view").and_then(|name| VIEWS.iter().find(|view| view.0 == name));
+    let chosen = named.map(|view| view.1).or(figure.map(|preset| preset.context)).or(file.map(|_| Context::DataView));
+    let candidates = chosen.map_or(VIEWS.map(|view| view.1).to_vec(), |view| vec![view]);
+    // With a file, flags that the first view has no use for may wait for view 4.
+    let can_wait = |name: &str| file.is_some() && takes(Context::DataView, name, true);
+    let stray =
+        |context: Context| flags.iter().find(|flag| !takes(context, flag.0, file.is_some()) && !can_wait(flag.0));
     let attempt = |&context: &Context| match stray(context) {
         Some((name, _)) => {
             Err(format!("{} does not apply to the {} view", settings::flag(name), name_of(&VIEWS, &context)))
         }
-        None => Settings::new(context).with_flags(&flags),
+        None => settings_for(context, &flags, file.filter(|_| figure.is_none())),
     };
     let likeliest = candidates.iter().find(|&&context| stray(context).is_none()).unwrap_or(&candidates[0]);
-    let mut first =
+    let first =
         candidates.iter().map(attempt).find(Result::is_ok).unwrap_or_else(|| attempt(likeliest)).map_err(Usage)?;
-    if first.context == Context::DataView {
-        first.file = file.cloned();
-        return Ok((first, Vec::new()));
-    }
-    let for_file: Flags = flags.iter().filter(|flag| is_for_file(first.context, flag.0)).cloned().collect();
-    Ok((
-        first,
-        vec![Settings {
-            file: file.cloned(),
-            ..Settings::new(Context::DataView).with_flags(&for_file).map_err(Usage)?
-        }],
-    ))
+    let is_for_files =
+        |name: &str| settings::of(Context::DataView).any(|setting| setting.name == name && setting.is_for_files());
+    let other = |context: Context| {
+        let is_left = |name: &str| context == Context::DataView && !takes(first.context, name, true);
+        let waiting: Flags = flags.iter().filter(|flag| is_for_files(flag.0) || is_left(flag.0)).cloned().collect();
+        settings_for(context, &waiting, file).map_err(Usage)
+    };
+    let others = [Context::LengthscaleView, Context::DataView].into_iter().filter(|&context| context != first.context);
+    let others = others.map(other).collect::<Result<_, _>>()?;
+    Ok((Settings { file: file.cloned(), ..first }, others))
 }
 
 fn size(matches: &ArgMatches) -> Result<Rect, Usage> {
@@ -67,7 +105,7 @@ fn size(matches: &ArgMatches) -> Result<Rect, Usage> {
     size.ok_or_else(|| Usage("--size takes COLSxROWS, each at most 1000, as in 120x36".into()))
 }
 
-fn link(matches: &ArgMatches, look: Look) -> Result<Link, Usage> {
+fn link(matches: &ArgMatches) -> Result<Link, Usage> {
     let rate = match matches.get_one::<String>("link") {
         Some(text) => text
             .parse()
@@ -77,55 +115,69 @@ fn link(matches: &ArgMatches, look: Look) -> Result<Link, Usage> {
         None if std::env::var_os("SSH_CONNECTION").is_some() => OVER_SSH,
         None => 0.0,
     };
-    Ok(Link {
-        ask_background: cfg!(unix) && look.theme.is_none() && look.colours() != Colours::None,
-        rate: (rate > 0.0).then_some(1000.0 * rate),
-    })
+    Ok(Link { rate: (rate > 0.0).then_some(1000.0 * rate) })
+}
+
+/// Reads the file, if there is one, and checks that it has the columns that view 4 is to show.
+fn open_file<'a>(mut all: impl Iterator<Item = &'a Settings>) -> Result<Option<Arc<Table>>> {
+    let Some(settings) = all.find(|settings| settings.context == Context::DataView) else { return Ok(None) };
+    let Some(path) = &settings.file else { return Ok(None) };
+    let table = Arc::new(Table::open(path, &settings.format)?);
+    if settings.series.is_none() {
+        Source::File(table.clone(), settings.selection.clone()).load()?;
+    }
+    Ok(Some(table))
+}
+
+fn screenshot_file(matches: &ArgMatches, area: Rect) -> Result<Option<(&PathBuf, Format)>> {
+    let Some(path) = matches.get_one::<PathBuf>("screenshot") else { return Ok(None) };
+    let format = [Format::Svg, Format::Png].into_iter().find(|format| format.suits(path));
+    let format = format.ok_or_else(|| Usage("--screenshot takes a name that ends in .svg or .png".into()))?;
+    if format == Format::Png && area.is_empty() {
+        return Err(Usage("a PNG needs a --size of at least 1x1".into()).into());
+    }
+    export::ensure_free(path)?;
+    Ok(Some((path, format)))
 }
 
 pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
-    let ((first, others), area) = (settings(matches)?, size(matches)?);
-    let (prints, picture, svg) =
-        (matches.get_flag("print"), matches.get_one::<PathBuf>("screenshot"), matches.get_one::<PathBuf>("svg"));
-    let (is_live, is_terminal) = (!prints && picture.is_none() && svg.is_none(), io::stdout().is_terminal());
-    if is_live && (!is_terminal || std::env::var("TERM").is_ok_and(|term| term == "dumb")) {
+    if matches.get_one::<String>("figure").is_some_and(|name| name == "list") {
+        let lines: String = FIGURES.iter().map(|figure| format!("{:<13}{}\n", figure.name, figure.about)).collect();
+        return output::text(&lines).map(|()| ExitCode::SUCCESS);
+    }
+    let ((first, others), area, scene) = (settings(matches)?, size(matches)?, scene(matches)?);
+    let (prints, picture, figures) =
+        (matches.get_flag("print"), screenshot_file(matches, area)?, Figures::new(matches)?);
+    let is_live = !prints && picture.is_none() && figures.is_empty();
+    let takes_escapes = io::stdout().is_terminal() && !std::env::var("TERM").is_ok_and(|term| term == "dumb");
+    if is_live && !takes_escapes {
         let instead = "gpscope --print, or the commands fit, predict, sample, rates, map, profile and stability";
         return Err(Usage(format!("the explorer needs a terminal; without one use {instead}")).into());
     }
-    picture.into_iter().chain(svg).try_for_each(|path| export::ensure_free(path))?;
-    let mut file = None;
-    for (settings, path) in
-        others.iter().chain([&first]).filter_map(|settings| Some((settings, settings.file.as_ref()?)))
-    {
-        let table = file.insert(Arc::new(Table::open(path, &settings.format)?));
-        Source::File(table.clone(), settings.selection.clone())
-            .load()
-            .map(drop)
-            .or_else(|error| if settings.series.is_some() { Ok(()) } else { Err(error) })?;
-    }
+    let file = open_file(others.iter().chain([&first]))?;
     let mut detected = if picture.is_some() && !prints { Look::default() } else { output::detected_look() };
-    if prints && !is_terminal {
+    if prints && !takes_escapes {
         detected.colours = Some(Colours::None);
     }
-    let mut app = App::new(first, others, file, detected)?;
-    if matches.get_flag("tour") {
-        app.show_scene(0);
-    }
+    let mut state = State::new(first, others, file, detected)?;
+    scene.into_iter().for_each(|index| state.show_scene(index));
+    let mut app = App::new(state, figures.style);
     if is_live {
-        let link = link(matches, app.look())?;
-        return tui::run(app, link);
+        return tui::run(app, link(matches)?);
     }
+    figures.ensure_used()?;
     output::watching("computing", |watch| app.complete(watch));
-    let (mut buffer, command_line) = (Buffer::empty(area), app.settings.command_line());
-    app.draw(&mut buffer);
+    let (settings, command_line) = (app.state.settings.clone(), app.state.settings.command_line());
     picture
-        .map(|path| export::write_new(path, screenshot(&buffer, app.look().theme(), &command_line).as_bytes()))
+        .map(|(path, format)| export::write_new(path, &format.encode(&app.screenshot(area), None, &command_line)))
         .transpose()?;
-    Run { settings: app.settings.clone(), svg: svg.cloned(), command_line }.figure(|| Ok(app.screen().clone()))?;
+    Run { settings, figures, command_line }.figure(|| Ok(app.screen().clone()))?;
     if prints {
-        output::stream(|out| {
-            out.write_all(ansi::lines(&buffer, is_terminal || app.look().colours() != Colours::None).as_bytes())
-        })?;
+        let mut buffer = Buffer::empty(area);
+        app.state.settings.look.graphics = None;
+        app.draw(&mut buffer);
+        let is_styled = takes_escapes || app.state.look().colours() != Colours::None;
+        output::stream(|out| out.write_all(ansi::lines(&buffer, is_styled).as_bytes()))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -25,10 +25,14 @@ pub fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()
     }
 }
 
-/// Text for people, spelt in ASCII on a terminal whose locale needs that.
+/// In ASCII on a terminal whose locale needs that.
+fn spelt(text: &str, stream: impl IsTerminal) -> String {
+    if stream.is_terminal() && detected_look().glyphs() == Glyphs::Ascii { transliterate(text) } else { text.into() }
+}
+
+/// Text for people.
 pub fn text(text: &str) -> Result<()> {
-    let is_ascii = io::stdout().is_terminal() && detected_look().glyphs() == Glyphs::Ascii;
-    stream(|out| out.write_all(if is_ascii { transliterate(text) } else { text.into() }.as_bytes()))
+    stream(|out| out.write_all(spelt(text, io::stdout()).as_bytes()))
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
@@ -39,7 +43,7 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 pub fn note(text: &str) {
-    drop(writeln!(io::stderr(), "gpscope: {}", printable(text)));
+    drop(writeln!(io::stderr(), "gpscope: {}", spelt(&printable(text), io::stderr())));
 }
 
 /// The first column is set left and the others right.

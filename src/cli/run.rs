@@ -9,17 +9,57 @@ use color_eyre::Result;
 
 use super::output::{self, note};
 use super::{Usage, arguments};
-use crate::export::{self, Export};
+use crate::export::{self, Export, Format, Style};
 use crate::figure::Screen;
 use crate::input::Table;
 use crate::settings::{Context, Settings};
 use crate::study::data::{Source, Subject};
 
+/// The figures that were asked for.
+pub struct Figures {
+    files: Vec<(PathBuf, Format)>,
+    pub style: Style,
+}
+
+impl Figures {
+    /// Fails now if a file could not be written after the work.
+    pub fn new(matches: &ArgMatches) -> Result<Self> {
+        let named = |format: Format| Some((matches.get_one::<PathBuf>(format.extension())?.clone(), format));
+        let files: Vec<_> = [Format::Svg, Format::Png].into_iter().filter_map(named).collect();
+        for (path, format) in &files {
+            if !format.suits(path) {
+                let own = format.extension();
+                return Err(Usage(format!(
+                    "--{own} takes a name that ends in .{own}; gpscope writes figures with --svg and --png"
+                ))
+                .into());
+            }
+            export::ensure_free(path)?;
+        }
+        let printed = |text: &String| {
+            let width = text.parse().ok().filter(|width| (50.0..=1200.0).contains(width));
+            width.ok_or_else(|| Usage("--width takes millimetres, from 50 to 1200".into()))
+        };
+        let millimetres = matches.get_one::<String>("width").map(printed).transpose()?;
+        Ok(Self { files, style: Style { is_bare: matches.get_flag("bare"), millimetres } })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// Refuses a style that no figure would get.
+    pub fn ensure_used(&self) -> Result<(), Usage> {
+        let is_idle = self.is_empty() && self.style != Style::default();
+        if is_idle { Err(Usage("--bare and --width need --svg or --png".into())) } else { Ok(()) }
+    }
+}
+
 /// One run of a command.
 pub struct Run {
     pub settings: Settings,
-    pub svg: Option<PathBuf>,
-    /// The command as typed, without `--svg`.
+    pub figures: Figures,
+    /// The command as typed, without the flags for figures.
     pub command_line: String,
 }
 
@@ -27,9 +67,9 @@ impl Run {
     pub fn new(context: Context, matches: &ArgMatches, typed: &[OsString]) -> Result<Self> {
         let mut settings = Settings::new(context).with_flags(&arguments::flags(matches)).map_err(Usage)?;
         settings.file = matches.try_get_one::<PathBuf>("file").ok().flatten().cloned();
-        let svg = matches.get_one::<PathBuf>("svg").cloned();
-        svg.as_deref().map(export::ensure_free).transpose()?;
-        Ok(Self { settings, svg, command_line: arguments::as_typed(typed) })
+        let figures = Figures::new(matches)?;
+        figures.ensure_used()?;
+        Ok(Self { settings, figures, command_line: arguments::as_typed(typed) })
     }
 
     /// Reads the file, and says on stderr what was left out of it.
@@ -43,10 +83,12 @@ impl Run {
 
     /// Writes the figure, if one was asked for.
     pub fn figure(&self, screen: impl FnOnce() -> Result<Screen>) -> Result<()> {
-        if let Some(path) = &self.svg {
-            let [figure, numbers] = Export::new(&screen()?, &self.command_line).write_to(path)?;
-            note(&format!("wrote {} and {} from: {}", figure.display(), numbers.display(), self.command_line));
-        }
+        let Some((first, _)) = self.figures.files.first() else { return Ok(()) };
+        let export = Export::new(&screen()?, self.figures.style, &self.command_line);
+        self.figures.files.iter().try_for_each(|(path, format)| export.write_figure(path, *format))?;
+        let names: Vec<String> = self.figures.files.iter().map(|file| file.0.display().to_string()).collect();
+        let numbers = export.write_numbers(first)?;
+        note(&format!("wrote {} and {} from: {}", names.join(", "), numbers.display(), self.command_line));
         Ok(())
     }
 

@@ -2,7 +2,10 @@
 
 use ndarray::Array2;
 
-use super::{Axis, Ramp, Role, Text};
+use super::{Axes, Axis, Ramp, Role, Text};
+
+/// The name of the layers that show where a setting stands.
+pub const CURSOR: &str = "cursor";
 
 /// A coordinate that is not finite leaves a gap.
 pub type Point = (f64, f64);
@@ -10,11 +13,13 @@ pub type Point = (f64, f64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {
     Solid,
-    /// Lets a curve beneath it show: by taking turns in cells, and by dashes on paper.
+    /// Lets a curve beneath it show. In cells it appears only where the two part.
     Dashed,
     /// Gives way to solid curves where they meet.
     Thin,
     Dotted,
+    /// A thin path known more finely than cells can show, so they take its value at each column of dots.
+    Fine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +62,8 @@ pub enum Shape {
     Vertical(f64, String),
     Horizontal(f64, String),
     Label(Point, String),
+    /// The part of the x axis that another panel enlarges.
+    Stretch(f64, f64),
     Heat(Heat),
 }
 
@@ -76,6 +83,12 @@ pub struct Chart {
     pub layers: Vec<Layer>,
     /// Stands in place of a legend made from the layers.
     pub key: Text,
+}
+
+/// The height at `x` of the segment from `a` to `b`, if it passes there.
+pub(super) fn between(a: Point, b: Point, x: f64) -> Option<f64> {
+    let share = (x - a.0) / (b.0 - a.0);
+    Some(a.1 + share * (b.1 - a.1)).filter(|y| (0.0..=1.0).contains(&share) && y.is_finite())
 }
 
 impl Layer {
@@ -99,6 +112,10 @@ impl Layer {
         Self::new("", role, Shape::Vertical(x, label.into())).unlisted()
     }
 
+    pub fn cursor(x: f64) -> Self {
+        Self { name: CURSOR.into(), ..Self::vertical(Role::Dim, x, "") }
+    }
+
     pub fn horizontal(role: Role, y: f64, label: impl Into<String>) -> Self {
         Self::new("", role, Shape::Horizontal(y, label.into())).unlisted()
     }
@@ -109,6 +126,24 @@ impl Layer {
 
     pub fn unlisted(self) -> Self {
         Self { listed: false, ..self }
+    }
+
+    pub fn is_in_legend(&self) -> bool {
+        self.listed && (matches!(self.shape, Shape::Stretch(..)) || self.heights().iter().any(|y| y.is_finite()))
+    }
+
+    /// A curve's y at `x`, by straight lines between its points.
+    pub fn height_at(&self, x: f64) -> Option<f64> {
+        let Shape::Curve(points, _) = &self.shape else { return None };
+        points.windows(2).find_map(|pair| between(pair[0], pair[1], x))
+    }
+
+    /// A band's lower and upper edge at `x`.
+    pub fn edges_at(&self, x: f64) -> Option<Point> {
+        let Shape::Band { edges, .. } = &self.shape else { return None };
+        let after = edges.partition_point(|edge| edge[0] < x).max(1);
+        let (a, b) = (edges.get(after - 1)?, edges.get(after)?);
+        between((a[0], a[1]), (b[0], b[1]), x).zip(between((a[0], a[2]), (b[0], b[2]), x))
     }
 
     /// Every y that the layer draws.
@@ -135,36 +170,28 @@ impl Chart {
 
     /// The listed layers that draw something.
     pub fn legend(&self) -> impl Iterator<Item = &Layer> {
-        self.layers.iter().filter(|layer| layer.listed && layer.heights().iter().any(|y| y.is_finite()))
+        self.layers.iter().filter(|layer| layer.is_in_legend())
     }
 
-    /// The part of a segment inside the chart, as shares of its width and height.
-    pub fn clip(&self, from: Point, to: Point) -> Option<(Point, Point)> {
-        let [a, b] = [from, to].map(|point| [self.x.share(point.0), self.y.share(point.1)]);
-        if !a.iter().chain(&b).all(|share| share.is_finite()) {
-            return None;
-        }
-        let (mut a, mut b) = (a, b);
-        // Each end is moved in from the other's side, which keeps its digits however far out it was.
-        for axis in 0..2 {
-            for (edge, outward) in [(0.0, -1.0), (1.0, 1.0)] {
-                let is_out = |end: [f64; 2]| (end[axis] - edge) * outward > 1e-9;
-                let (inner, outer) = match (is_out(a), is_out(b)) {
-                    (true, true) => return None,
-                    (false, false) => continue,
-                    (true, false) => (b, &mut a),
-                    (false, true) => (a, &mut b),
-                };
-                outer[1 - axis] = inner[1 - axis]
-                    + (outer[1 - axis] - inner[1 - axis]) * ((edge - inner[axis]) / (outer[axis] - inner[axis]));
-                outer[axis] = edge;
-            }
-        }
-        Some(((a[0], a[1]), (b[0], b[1])))
+    pub fn axes(&self) -> Axes {
+        Axes { x: self.x.clone(), y: self.y.clone() }
     }
 
-    /// A point as shares of the width and height, if it is inside.
-    pub fn locate(&self, point: Point) -> Option<Point> {
-        self.clip(point, point).map(|ends| ends.0)
+    pub fn heat(&self) -> Option<&Heat> {
+        self.layers.iter().find_map(|layer| if let Shape::Heat(heat) = &layer.shape { Some(heat) } else { None })
+    }
+
+    /// The row and column of the heat map at a point.
+    pub fn heat_cell(&self, (x, y): Point) -> Option<(usize, usize)> {
+        let (rows, columns) = self.heat()?.values.dim();
+        let index = |share: f64, count: usize| (0.0..1.0).contains(&share).then_some((share * count as f64) as usize);
+        index(self.y.share(y), rows).zip(index(self.x.share(x), columns))
+    }
+
+    /// The curve that the chart is about: the solid one on top.
+    pub fn subject(&self) -> Option<&Layer> {
+        self.layers
+            .iter()
+            .rfind(|layer| matches!(layer.shape, Shape::Curve(_, Stroke::Solid)) && layer.role != Role::Miss)
     }
 }

@@ -1,15 +1,20 @@
-//! A screen as data: panels of charts, tables and text. It is drawn to cells, to SVG or as CSV.
+//! A screen as data: panels of charts, tables and text. It is drawn to cells, to pixels, to a page or as CSV.
 
 mod axis;
 pub mod cells;
 mod chart;
+mod layout;
 mod look;
 pub mod numbers;
-pub mod svg;
+mod palette;
+pub mod pixels;
+mod readout;
+pub mod vector;
 
-pub use axis::{Axis, Spacing};
-pub use chart::{Chart, Heat, Layer, Mark, Point, Shape, Stroke};
-pub use look::{Colours, Glyphs, Look, Theme};
+pub use axis::{Axes, Axis, Quantity, Spacing, Tick, round_step};
+pub use chart::{CURSOR, Chart, Heat, Layer, Mark, Point, Shape, Stroke};
+pub use layout::{Height, Layout, side_by_side};
+pub use look::{Colours, Glyphs, Graphics, Look, Rgb, Theme};
 
 /// What a thing is, which each medium turns into a colour or a symbol.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,16 +36,26 @@ pub enum Role {
     LogDet,
     Fault,
     Sound,
+    /// A known truth, or its error.
+    Truth,
+    /// The truth where it is outside the band.
+    Miss,
+    /// What was pinned under other settings.
+    Ghost,
+    /// One of several compared values, from 0.
+    Nth(usize),
     /// A class of a heat map, from the lowest.
     Heat(Ramp, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ramp {
-    /// Nine classes from blue through grey to orange.
+    /// Nine classes from blue through white to red.
     Diverging,
     /// Seven classes from bright to faint.
     Sequential,
+    /// The same from faint to bright.
+    Rising,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +65,10 @@ pub struct Span {
 }
 
 impl Role {
+    pub fn is_bold(self) -> bool {
+        matches!(self, Self::Strong | Self::Fault | Self::Sound)
+    }
+
     pub fn span(self, text: impl Into<String>) -> Span {
         Span { text: text.into(), role: self }
     }
@@ -82,6 +101,8 @@ pub enum Body {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panel {
     pub title: String,
+    /// What the panel comes to, in a few words below the title.
+    pub verdict: Option<Span>,
     /// A remark in the bottom border.
     pub note: String,
     pub body: Body,
@@ -91,7 +112,7 @@ pub struct Panel {
 
 impl Panel {
     pub fn new(title: impl Into<String>, body: Body) -> Self {
-        Self { title: title.into(), note: String::new(), body, updating: None }
+        Self { title: title.into(), verdict: None, note: String::new(), body, updating: None }
     }
 
     pub fn chart(title: impl Into<String>, chart: Chart) -> Self {
@@ -102,48 +123,17 @@ impl Panel {
         Self::new(title, Body::Paragraphs(vec![vec![message]]))
     }
 
+    pub fn as_chart(&self) -> Option<&Chart> {
+        if let Body::Chart(chart) = &self.body { Some(chart) } else { None }
+    }
+
+    pub fn as_chart_mut(&mut self) -> Option<&mut Chart> {
+        if let Body::Chart(chart) = &mut self.body { Some(chart) } else { None }
+    }
+
     pub fn noting(self, note: impl Into<String>) -> Self {
         Self { note: note.into(), ..self }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Height {
-    Share(u16),
-    Rows(u16),
-}
-
-/// Columns, each with its share of the width and its panels by index.
-pub type Layout = Vec<(u16, Vec<(usize, Height)>)>;
-
-/// A box in the units of the medium.
-#[derive(Clone, Copy, Debug)]
-pub struct Area {
-    pub left: f64,
-    pub top: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-/// Where each panel of a layout goes, given the height of a row of text.
-pub fn arrange(layout: &Layout, area: Area, row: f64) -> Vec<(usize, Area)> {
-    let total: f64 = layout.iter().map(|column| f64::from(column.0)).sum();
-    let (mut placed, mut left) = (Vec::new(), area.left);
-    for (share, panels) in layout {
-        let size = |height: Height, spare: f64| match height {
-            Height::Share(share) => f64::from(share) * spare,
-            Height::Rows(rows) => f64::from(rows) * row,
-        };
-        let sum = |spare: f64| panels.iter().map(|panel| size(panel.1, spare)).sum::<f64>();
-        let spare = (area.height - sum(0.0)).max(0.0) / (sum(1.0) - sum(0.0)).max(1.0);
-        let (width, mut top) = (area.width * f64::from(*share) / total, area.top);
-        for &(index, height) in panels {
-            placed.push((index, Area { left, top, width, height: size(height, spare) }));
-            top += size(height, spare);
-        }
-        left += width;
-    }
-    placed
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -152,6 +142,8 @@ pub struct Screen {
     pub header: Vec<(String, String)>,
     /// The key to a heat map's colours.
     pub key: Text,
+    /// Whether the panels have one legend, above them all.
+    pub shares_legend: bool,
     pub panels: Vec<Panel>,
     pub wide: Layout,
     /// For a small terminal: fewer panels, not smaller ones.
@@ -165,13 +157,22 @@ pub struct Screen {
 impl Screen {
     /// Panels side by side, for a command's figure.
     pub fn side_by_side(header: Vec<(String, String)>, panels: Vec<Panel>, sentence: Text) -> Self {
-        let wide: Layout = (0..panels.len()).map(|index| (1, vec![(index, Height::Share(1))])).collect();
+        let wide = side_by_side(0..panels.len());
         Self { header, panels, compact: wide.clone(), wide, sentence, ..Self::default() }
+    }
+
+    /// The screen without what is not for print: the settings, the cursors and the sentence.
+    pub fn bare(mut self) -> Self {
+        (self.header, self.sentence) = (Vec::new(), Text::new());
+        for chart in self.panels.iter_mut().filter_map(Panel::as_chart_mut) {
+            chart.layers.retain(|layer| layer.name != CURSOR);
+        }
+        self
     }
 
     pub fn layout(&self, is_wide: bool) -> Layout {
         match self.zoomed.filter(|&index| index < self.panels.len()) {
-            Some(index) => vec![(1, vec![(index, Height::Share(1))])],
+            Some(index) => side_by_side([index]),
             None if is_wide => self.wide.clone(),
             None => self.compact.clone(),
         }

@@ -2,8 +2,8 @@
 
 use super::Context::*;
 use super::value::*;
-use super::{Context, Setting, Takes};
-use crate::figure::{Colours, Glyphs, Theme};
+use super::{Comparison, Context, Setting, Takes, variants};
+use crate::figure::{Colours, Glyphs, Graphics, Theme};
 
 const ALL_VIEWS: &[Context] = &[ScaleView, LengthscaleView, MapView, DataView];
 
@@ -16,6 +16,14 @@ const GLYPHS: [(&str, Option<Glyphs>); 4] = [
 const COLOURS: [(&str, Option<Colours>); 4] =
     [("auto", None), ("256", Some(Colours::Many)), ("16", Some(Colours::Sixteen)), ("none", Some(Colours::None))];
 const THEMES: [(&str, Option<Theme>); 3] = [("auto", None), ("dark", Some(Theme::Dark)), ("light", Some(Theme::Light))];
+const GRAPHICS: [(&str, Option<Graphics>); 5] = [
+    ("auto", None),
+    ("kitty", Some(Graphics::Kitty)),
+    ("iterm", Some(Graphics::Iterm)),
+    ("sixel", Some(Graphics::Sixel)),
+    ("cells", Some(Graphics::Cells)),
+];
+const ON_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
 
 fn window(text: &str, (least, most): (f64, f64)) -> Parsed<(f64, f64)> {
     let is_inside = |&(low, high): &(f64, f64)| low >= least && high <= most && high - low >= 1e-7;
@@ -52,9 +60,57 @@ pub const SETTINGS: &[Setting] = &[
         print: |s| show(numbers(&[s.window.0, s.window.1])),
     },
     Setting {
+        name: "compare",
+        takes: Takes::One("SETTING=A,B,C"),
+        help: "One panel for each value, on shared axes, as in scale=none,cv,ml; or none",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| {
+            let comparison = unless("none", text, |text| Comparison::parse(text, s));
+            set(&mut s.comparison, comparison)
+        },
+        print: |s| show_or("none", s.comparison.as_ref(), Comparison::to_string),
+    },
+    Setting {
+        name: "overlay",
+        takes: Takes::Nothing,
+        help: "Draw the compared curves in one panel",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.overlay, switch(text)),
+        print: |s| show_switch(s.overlay),
+    },
+    Setting {
+        name: "pin",
+        takes: Takes::Many("SETTING=VALUE"),
+        help: "Keep as a ghost the curves of the default settings with these changes; default for none",
+        contexts: ALL_VIEWS,
+        live: false,
+        parse: variants::parse_pin,
+        print: variants::print_pin,
+    },
+    Setting {
+        name: "graphics",
+        takes: Takes::One("KIND"),
+        help: "Draw plots as images by the kitty, iterm or sixel protocol, or in cells; auto asks the terminal",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.look.graphics, named(&GRAPHICS, text)),
+        print: |s| show(name_of(&GRAPHICS, &s.look.graphics)),
+    },
+    Setting {
+        name: "mouse",
+        takes: Takes::One("on|off"),
+        help: "on, or off to leave the mouse to the terminal for selecting text",
+        contexts: ALL_VIEWS,
+        live: true,
+        parse: |s, text| set(&mut s.mouse, named(&ON_OFF, text)),
+        print: |s| show(name_of(&ON_OFF, &s.mouse)),
+    },
+    Setting {
         name: "glyphs",
         takes: Takes::One("KIND"),
-        help: "Draw with braille, blocks or ascii; auto takes ascii unless the locale is UTF-8",
+        help: "Draw in cells, with braille, blocks or ascii; auto takes ascii unless the locale is UTF-8",
         contexts: ALL_VIEWS,
         live: true,
         parse: |s, text| set(&mut s.look.glyphs, named(&GLYPHS, text)),

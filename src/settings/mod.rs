@@ -6,11 +6,12 @@ mod file;
 mod model;
 mod synthetic;
 mod value;
+mod variants;
 
 use std::path::PathBuf;
 
 use crate::figure::Look;
-use crate::gp::{Kernel, Model, Scale};
+use crate::gp::{Kernel, KernelChoice, Model, Scale};
 use crate::input::{Format, Selection, printable};
 use crate::study::lengthscale::{Example, Shape};
 use crate::study::scale::{MOST_POINTS, MOST_SAMPLED, Scenario};
@@ -19,6 +20,7 @@ pub use command::Options;
 pub use file::Series;
 pub use synthetic::{DESIGNS, FAMILIES, SHAPES};
 pub use value::name_of;
+pub use variants::Comparison;
 
 /// A view of the explorer, or a command.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +64,11 @@ impl Context {
     }
 
     pub fn pages(self) -> usize {
-        if matches!(self, ScaleView | LengthscaleView | DataView) { 2 } else { 1 }
+        match self {
+            ScaleView | LengthscaleView => 4,
+            DataView => 2,
+            _ => 1,
+        }
     }
 
     /// How far the x axis can be zoomed out, as shares of the data's range.
@@ -81,6 +87,10 @@ pub struct Settings {
     pub n: usize,
     pub seed: u64,
     pub shape: Shape,
+    /// Whether view 2 shows the file, not the shape.
+    pub uses_file: bool,
+    pub points: Option<Vec<(f64, f64)>>,
+    pub span: (f64, f64),
     pub epsilon: f64,
     pub moves: Vec<(usize, f64)>,
     /// The selected point of view 2, from 1.
@@ -97,7 +107,13 @@ pub struct Settings {
     pub panel: Option<usize>,
     /// The part of the x axis in view, as shares of the whole.
     pub window: (f64, f64),
+    pub comparison: Option<Comparison>,
+    /// Whether the compared values share one panel.
+    pub overlay: bool,
+    /// The flags of the settings whose curves stay as a ghost.
+    pub pinned: Option<Flags>,
     pub look: Look,
+    pub mouse: bool,
     pub options: Options,
 }
 
@@ -133,12 +149,24 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static Setting)> {
 }
 
 pub fn of(context: Context) -> impl Iterator<Item = &'static Setting> {
-    all().map(|entry| entry.1).filter(move |setting| setting.contexts.contains(&context))
+    let takes = move |setting: &&Setting| {
+        setting.contexts.contains(&context) || (context == LengthscaleView && setting.is_for_files())
+    };
+    all().map(|entry| entry.1).filter(takes)
+}
+
+impl Setting {
+    /// Whether it says how to read a file, which view 2 does as view 4 does.
+    pub fn is_for_files(&self) -> bool {
+        let is_view_4_s = self.contexts.contains(&DataView) && !self.contexts.contains(&LengthscaleView);
+        is_view_4_s && self.name != "data" && file::SETTINGS.iter().any(|setting| setting.name == self.name)
+    }
 }
 
 /// `gpscope` and these arguments, quoted for a POSIX shell.
 pub fn shell_line(words: &[String]) -> String {
-    let quoted = |word: &String| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+".contains(c))
+    let quoted = |word: &String| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+=".contains(c))
+        && !word.starts_with('=')
         && !word.is_empty()
     {
         true => word.clone(),
@@ -175,6 +203,9 @@ impl Settings {
             },
             seed: 1,
             shape: Shape::Constant,
+            uses_file: false,
+            points: None,
+            span: (0.0, 3.0),
             epsilon: 0.0,
             moves: Vec::new(),
             point: None,
@@ -186,7 +217,11 @@ impl Settings {
             page: 0,
             panel: None,
             window: (0.0, 1.0),
+            comparison: None,
+            overlay: false,
+            pinned: None,
             look: Look::default(),
+            mouse: true,
             options: Options::default(),
         }
     }
@@ -220,6 +255,9 @@ impl Settings {
         if self.context == LengthscaleView && self.model.given_kernel().is_some_and(|kernel| !kernel.is_stationary()) {
             return Err("the lengthscale view needs a kernel that has a lengthscale".into());
         }
+        if self.shape == Shape::Grid && self.points.is_some() {
+            return Err("--points gives one input, and the grid has two".into());
+        }
         Ok(())
     }
 
@@ -239,7 +277,7 @@ impl Settings {
 
     /// The arguments that open the explorer on this screen.
     pub fn arguments(&self) -> Vec<String> {
-        let file = self.file.iter().filter(|_| self.context == DataView).map(|path| match path.to_string_lossy() {
+        let file = self.file.iter().filter(|_| self.shows_table()).map(|path| match path.to_string_lossy() {
             name if name.starts_with('-') && name != "-" => format!("./{name}"),
             name if command::NAMES.contains(&&*name) => format!("./{name}"),
             name => name.into_owned(),
@@ -260,6 +298,11 @@ impl Settings {
         shell_line(&self.arguments())
     }
 
+    /// Whether the data come from a table: the user's file, or a built-in series.
+    pub fn shows_table(&self) -> bool {
+        self.context == DataView || self.uses_file
+    }
+
     pub fn scenario(&self) -> Scenario {
         let model = Model {
             lengthscales: self
@@ -274,11 +317,23 @@ impl Settings {
 
     pub fn example(&self) -> Example {
         let seed = if self.shape == Shape::Random { self.seed } else { 0 };
-        Example { shape: self.shape, n: self.n, epsilon: self.epsilon, moves: self.moves.clone(), seed }
+        let (points, moves) = (self.points.clone(), self.moves.clone());
+        Example { shape: self.shape, n: self.n, points, span: self.span, epsilon: self.epsilon, moves, seed }
+    }
+
+    /// Shows the file in view 2. Its units are unknown, so all but the kernel is estimated.
+    pub fn choose_file(&mut self) {
+        self.choose_shape(Shape::Constant);
+        self.uses_file = true;
+        self.model = Model { kernel: KernelChoice::Given(Kernel::Matern(2.5)), scale: Scale::Ml, ..Model::default() };
     }
 
     /// Changes the built-in data, with the mean, N, ε and number of lengthscales that go with them.
     pub fn choose_shape(&mut self, shape: Shape) {
+        if std::mem::take(&mut self.uses_file) {
+            self.model = Self::new(self.context).model;
+        }
+        self.points = None;
         if self.model.mean == self.shape.mean() {
             self.model.mean = shape.mean();
         }

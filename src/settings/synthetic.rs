@@ -7,12 +7,13 @@ use crate::study::lengthscale::Shape;
 use crate::text::exact;
 use crate::truth::{Design, Family, is_drawable};
 
-pub const FAMILIES: [(&str, Family); 5] = [
+pub const FAMILIES: [(&str, Family); 6] = [
     ("fbm", Family::Fractional),
     ("ou", Family::OrnsteinUhlenbeck),
     ("jump", Family::Jump),
     ("smooth", Family::Smooth),
     ("weierstrass", Family::Weierstrass),
+    ("kernels", Family::KernelSum),
 ];
 pub const DESIGNS: [(&str, Design); 4] = [
     ("even", Design::Even),
@@ -45,6 +46,22 @@ fn moved_point(text: &str) -> Parsed<(usize, f64)> {
     Ok((whole(point, 1, crate::gp::MOST_PRECISE_ROWS)?, shift(by)?))
 }
 
+fn own_points(text: &str) -> Parsed<Vec<(f64, f64)>> {
+    let point = |text: &str| {
+        let (x, y) = text.split_once(':').ok_or("expected X:Y, as in 1.5:0.8")?;
+        Ok((shift(x)?, shift(y)?))
+    };
+    let mut points = list(text, point)?;
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let is_usable = (2..=crate::gp::MOST_PRECISE_ROWS).contains(&points.len()) && points.is_sorted_by(|a, b| a.0 < b.0);
+    is_usable.then_some(points).ok_or_else(|| "expected 2 to 100 points, each with its own x".into())
+}
+
+fn span(text: &str) -> Parsed<(f64, f64)> {
+    let is_usable = |&(low, high): &(f64, f64)| low >= -1e6 && high <= 1e6 && high - low >= 1e-3;
+    pair(text).ok().filter(is_usable).ok_or_else(|| "expected FROM,TO within ±1e6, at least 0.001 apart".into())
+}
+
 pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "smoothness",
@@ -58,11 +75,16 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "data",
         takes: Takes::One("NAME"),
-        help: "Built-in data: paper, constant, nearly-constant, sloping, line, wave, random, zero-slope or grid in view 2; nile or co2 in view 4",
+        help: "Built-in data: paper, constant, nearly-constant, sloping, line, wave, random, zero-slope or grid in view 2; nile or co2 in view 4; or file",
         contexts: &[LengthscaleView],
         live: true,
-        parse: |s, text| named(&SHAPES, text).map(|shape| s.choose_shape(shape)),
-        print: |s| show(name_of(&SHAPES, &s.shape)),
+        parse: |s, text| {
+            unless("file", text, |text| named(&SHAPES, text)).map(|shape| match shape {
+                Some(shape) => s.choose_shape(shape),
+                None => s.choose_file(),
+            })
+        },
+        print: |s| show(if s.uses_file { "file" } else { name_of(&SHAPES, &s.shape) }),
     },
     Setting {
         name: "n",
@@ -85,7 +107,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "truth",
         takes: Takes::One("NAME"),
-        help: "fbm (and its integrals), ou, jump, smooth or weierstrass",
+        help: "fbm (and its integrals), ou, jump, smooth, weierstrass or kernels (a sum of Matérn kernels)",
         contexts: &[ScaleView, MapView, Sample, Rates, Map],
         live: true,
         parse: |s, text| set(&mut s.truth.family, named(&FAMILIES, text)),
@@ -108,6 +130,27 @@ pub const SETTINGS: &[Setting] = &[
         live: true,
         parse: |s, text| set(&mut s.noise, number_that(text, |sd| (0.0..=1e6).contains(&sd), "a number from 0 to 1e6")),
         print: |s| show(exact(s.noise)),
+    },
+    Setting {
+        name: "points",
+        takes: Takes::One("X:Y,…"),
+        help: "Your own points in place of the built-in ones, or none",
+        contexts: &[LengthscaleView],
+        live: true,
+        parse: |s, text| set(&mut s.points, unless("none", text, own_points)),
+        print: |s| {
+            let one = |&(x, y): &(f64, f64)| format!("{}:{}", exact(x), exact(y));
+            show_or("none", s.points.as_ref(), |points| points.iter().map(one).collect::<Vec<_>>().join(","))
+        },
+    },
+    Setting {
+        name: "span",
+        takes: Takes::One("FROM,TO"),
+        help: "The x axis around the built-in points, or your own",
+        contexts: &[LengthscaleView],
+        live: true,
+        parse: |s, text| set(&mut s.span, span(text)),
+        print: |s| show(numbers(&[s.span.0, s.span.1])),
     },
     Setting {
         name: "epsilon",

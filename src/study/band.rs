@@ -33,8 +33,10 @@ impl Slice {
     fn range(&self, fitted: &Fitted) -> (f64, f64) {
         let (low, high) = fitted.dataset.data.points().range(self.input(fitted));
         let margin = if high > low { (high - low) * 0.02 } else { 1.0 };
-        let (low, high) =
-            if matches!(self.subject.source, Source::Example(_)) { (0.0, 3.0) } else { (low - margin, high + margin) };
+        let (low, high) = match &self.subject.source {
+            Source::Example(example) => (example.span.0.min(low), example.span.1.max(high)),
+            Source::File(..) => (low - margin, high + margin),
+        };
         let low = if fitted.fit.has_origin() { low.max(0.0) } else { low };
         (low + (high - low) * self.window.0, low + (high - low) * self.window.1)
     }

@@ -1,7 +1,7 @@
 //! Thinning a long series for a chart without losing its spikes.
 
-/// More than the dot columns of any chart.
-pub const BUCKETS: usize = 512;
+/// About the pixel columns of a large chart.
+pub const BUCKETS: usize = 768;
 
 /// Splits `items` into about `buckets` runs, and keeps those of least and greatest value in each, in order.
 pub fn extremes(

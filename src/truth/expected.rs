@@ -52,7 +52,7 @@ pub fn quadratic_variation(truth: Truth) -> Option<f64> {
         Family::Fractional => (truth.smoothness == 0.5).then_some(1.0),
         Family::OrnsteinUhlenbeck => Some(0.1),
         Family::Jump => Some(1.0),
-        Family::Smooth | Family::Weierstrass => None,
+        Family::Smooth | Family::Weierstrass | Family::KernelSum => None,
     }
 }
 

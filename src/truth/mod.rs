@@ -5,6 +5,7 @@ pub mod expected;
 mod fractional;
 mod functional;
 mod functions;
+mod kernels;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -31,6 +32,8 @@ pub enum Family {
     Smooth,
     /// Σₖ 3^(−ks)·(sin(2π·3ᵏx + k) − sin k) for k < 40.
     Weierstrass,
+    /// A random sum of Matérn kernels with λ = 1, whose order ν is the truth's `smoothness`.
+    KernelSum,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,11 +54,11 @@ impl Truth {
     }
 
     pub fn has_smoothness(self) -> bool {
-        matches!(self.family, Family::Fractional | Family::Weierstrass)
+        matches!(self.family, Family::Fractional | Family::Weierstrass | Family::KernelSum)
     }
 
     pub fn is_random(self) -> bool {
-        matches!(self.family, Family::Fractional | Family::OrnsteinUhlenbeck)
+        matches!(self.family, Family::Fractional | Family::OrnsteinUhlenbeck | Family::KernelSum)
     }
 
     pub fn title(self) -> &'static str {
@@ -67,6 +70,7 @@ impl Truth {
             Family::Jump => "sine with a jump",
             Family::Smooth => "sine",
             Family::Weierstrass => "Weierstrass",
+            Family::KernelSum => "sum of Matérn kernels",
         }
     }
 }
@@ -109,16 +113,21 @@ impl Sampler {
             return Err(Error::Unsupported("the smoothness must be ℓ + H with ℓ = 0, 1 or 2 and H from 0.01 to 0.99"));
         }
         let smoothness = if truth.family == Family::Fractional { truth.smoothness } else { 0.5 };
-        let embedding = truth.is_random().then(|| Embedding::new(smoothness, cells, workspace)).transpose()?;
+        let is_embedded = truth.is_random() && truth.family != Family::KernelSum;
+        let embedding = is_embedded.then(|| Embedding::new(smoothness, cells, workspace)).transpose()?;
         Ok(Self { truth, cells, embedding })
     }
 
     /// How many normal numbers a draw takes. The draw is linear in them.
     pub fn normals(&self) -> usize {
-        self.embedding.as_ref().map_or(0, Embedding::normals)
+        let others = if self.truth.family == Family::KernelSum { kernels::CENTRES } else { 0 };
+        self.embedding.as_ref().map_or(others, Embedding::normals)
     }
 
     pub fn draw(&self, normal: impl FnMut() -> f64, workspace: &mut Workspace) -> Vec<f64> {
+        if self.truth.family == Family::KernelSum {
+            return kernels::draw(self.truth.smoothness, self.cells, normal);
+        }
         let Some(embedding) = &self.embedding else {
             return functions::values(self.truth, self.cells);
         };

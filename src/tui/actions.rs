@@ -1,8 +1,8 @@
 //! What the keys do. Each takes the direction: forwards, or back.
 
-use super::app::App;
-use crate::figure::Glyphs;
-use crate::gp::{Criterion, Kernel, KernelChoice, Mean, Model, Prior, Scale};
+use super::state::State;
+use crate::figure::{Glyphs, Graphics};
+use crate::gp::{Criterion, Kernel, KernelChoice, Model, Prior, Scale};
 use crate::input::{Kind, Selection};
 use crate::settings::{Context, DESIGNS, FAMILIES, SHAPES, Series, Settings, VIEWS};
 use crate::study::lengthscale::Shape;
@@ -25,7 +25,7 @@ fn after<T: PartialEq + Clone>(options: &[T], current: &T, forwards: bool) -> Ve
     options
 }
 
-fn next<T: PartialEq + Clone>(options: &[T], current: &T, forwards: bool) -> T {
+pub fn next<T: PartialEq + Clone>(options: &[T], current: &T, forwards: bool) -> T {
     after(options, current, forwards).into_iter().next().unwrap_or(current.clone())
 }
 
@@ -34,12 +34,12 @@ fn climb<T: PartialOrd + Copy>(mut ladder: impl DoubleEndedIterator<Item = T>, c
     if upwards { ladder.find(|&rung| rung > current) } else { ladder.rfind(|&rung| rung < current) }.unwrap_or(current)
 }
 
-fn rounded(value: f64, digits: usize) -> f64 {
+pub fn rounded(value: f64, digits: usize) -> f64 {
     significant(value, digits).parse().unwrap_or(value)
 }
 
-pub fn smoothness(app: &mut App, forwards: bool) {
-    let settings = &mut app.settings;
+pub fn smoothness(state: &mut State, forwards: bool) {
+    let settings = &mut state.settings;
     if settings.context == Context::MapView {
         let study = map::study(settings);
         settings.truth.smoothness =
@@ -50,13 +50,14 @@ pub fn smoothness(app: &mut App, forwards: bool) {
     }
 }
 
-pub fn size(app: &mut App, forwards: bool) {
-    let settings = &mut app.settings;
+pub fn size(state: &mut State, forwards: bool) {
+    let settings = &mut state.settings;
     let (ladder, current) = match settings.context {
+        Context::LengthscaleView if settings.uses_file => return rows(state, forwards),
         Context::LengthscaleView if settings.shape == Shape::Grid => {
             ((3..=10).map(|side| side * side).collect(), settings.example().values())
         }
-        Context::LengthscaleView => (FEW_POINTS.to_vec(), settings.n),
+        Context::LengthscaleView => (FEW_POINTS.to_vec(), settings.example().values()),
         Context::MapView => {
             let study = map::study(settings);
             (study.sizes.clone(), study.sizes[map::cell(&study, settings).1])
@@ -64,48 +65,53 @@ pub fn size(app: &mut App, forwards: bool) {
         _ => (doublings(MOST_POINTS), settings.n),
     };
     let n = climb(ladder.into_iter(), current, forwards);
-    if n != settings.n {
-        (settings.n, settings.moves, settings.point) = (n, Vec::new(), None);
+    if n != current {
+        (settings.n, settings.points, settings.moves, settings.point) = (n, None, Vec::new(), None);
     }
 }
 
-pub fn rows(app: &mut App, forwards: bool) {
-    let strides = [1].into_iter().chain(doublings(app.table().row_count() / 4));
-    app.settings.selection.every = climb(strides, app.settings.selection.every, !forwards);
+pub fn rows(state: &mut State, forwards: bool) {
+    let strides = [1].into_iter().chain(doublings(state.table().row_count() / 4));
+    state.settings.selection.every = climb(strides, state.settings.selection.every, !forwards);
 }
 
-/// By quarter decades. In the data view this also holds the kernel that was chosen, so that only λ changes.
-pub fn lengthscale(app: &mut App, forwards: bool) {
-    let Some(cursor) = app.cursor.clone().filter(|cursor| cursor.slot < cursor.lengthscales.len()) else { return };
-    let model = &mut app.settings.model;
-    let mut all = model
-        .lengthscales
-        .clone()
-        .filter(|given| given.len() == cursor.lengthscales.len())
-        .unwrap_or(cursor.lengthscales);
-    let ladder = ((4.0 * cursor.range.0).round() as i32..=(4.0 * cursor.range.1).round() as i32)
-        .map(|step| rounded(libm::exp10(f64::from(step) / 4.0), 3));
-    let moved = climb(ladder, all[cursor.slot], forwards);
+/// In the data view this also holds the kernel that was chosen, so that only λ changes.
+pub fn move_lengthscale(state: &mut State, to: impl FnOnce(f64, (f64, f64)) -> f64) {
+    let Some(cursor) = state.cursor.clone().filter(|cursor| cursor.slot < cursor.lengthscales.len()) else { return };
+    let model = &mut state.settings.model;
+    let given = model.lengthscales.clone().filter(|given| given.len() == cursor.lengthscales.len());
+    let mut all = given.unwrap_or(cursor.lengthscales);
+    let moved = to(all[cursor.slot], cursor.range);
     if moved != all[cursor.slot] {
         all[cursor.slot] = moved;
         (model.lengthscales, model.kernel) = (Some(all), KernelChoice::Given(cursor.kernel));
     }
 }
 
-pub fn estimator(app: &mut App, forwards: bool) {
-    let model = &app.settings.model;
-    let options = match app.settings.context {
+/// By quarter decades.
+pub fn lengthscale(state: &mut State, forwards: bool) {
+    move_lengthscale(state, |current, (low, high)| {
+        let steps = (4.0 * low).round() as i32..=(4.0 * high).round() as i32;
+        climb(steps.map(|step| rounded(libm::exp10(f64::from(step) / 4.0), 3)), current, forwards)
+    });
+}
+
+pub fn estimator(state: &mut State, forwards: bool) {
+    let model = &state.settings.model;
+    let options = match state.settings.context {
         Context::LengthscaleView => vec![Scale::Given(1.0), Scale::Ml, Scale::Cv],
         Context::DataView if model.given_kernel() == Some(Kernel::Brownian) => {
             vec![Scale::Cv, Scale::Ml, Scale::Icv, Scale::Matched]
         }
-        Context::DataView if app.cursor.as_ref().is_some_and(|cursor| cursor.inputs > 1) => vec![Scale::Cv, Scale::Ml],
+        Context::DataView if state.cursor.as_ref().is_some_and(|cursor| cursor.inputs > 1) => {
+            vec![Scale::Cv, Scale::Ml]
+        }
         Context::DataView => vec![Scale::Cv, Scale::Ml, Scale::Icv],
         _ => Estimator::ALL.map(Estimator::scale).to_vec(),
     };
     after(&options, &model.scale, forwards)
         .into_iter()
-        .any(|scale| app.change(|settings| settings.model.scale = scale));
+        .any(|scale| state.change(|settings| settings.model.scale = scale));
 }
 
 /// The matched band goes only with the Brownian kernel and no nugget, so a key that leaves those leaves it too.
@@ -115,11 +121,11 @@ fn without_matched(model: &mut Model) {
     }
 }
 
-pub fn kernel(app: &mut App, forwards: bool) {
+pub fn kernel(state: &mut State, forwards: bool) {
     use Kernel::*;
     let given = |kernels: &[Kernel]| kernels.iter().map(|&kernel| KernelChoice::Given(kernel)).collect::<Vec<_>>();
     let halves = given(&[Matern(0.5), Matern(1.5), Matern(2.5)]);
-    let options = match app.settings.context {
+    let options = match state.settings.context {
         Context::LengthscaleView => [halves, given(&[Gaussian, InverseQuadratic, Matern(0.8)])].concat(),
         Context::DataView => [
             vec![KernelChoice::Auto],
@@ -130,69 +136,76 @@ pub fn kernel(app: &mut App, forwards: bool) {
         .concat(),
         _ => [given(&[Brownian, IntegratedBrownian]), halves].concat(),
     };
-    app.change(|settings| {
+    state.change(|settings| {
         settings.model.kernel = next(&options, &settings.model.kernel, forwards);
         without_matched(&mut settings.model);
     });
 }
 
-pub fn criterion(app: &mut App, forwards: bool) {
+pub fn criterion(state: &mut State, forwards: bool) {
     // For a file the prior is centred in the range that the data suggest, since a gamma prior would depend on the units.
-    let centre = app
+    let centre = state
         .cursor
         .as_ref()
         .map_or(0.0, |cursor| rounded((cursor.range.0 + cursor.range.1) / 2.0 * std::f64::consts::LN_10, 3));
-    let prior =
-        if app.settings.context == Context::DataView { Prior::LogNormal(centre, 1.0) } else { Prior::Gamma(2.0, 1.0) };
-    let model = &mut app.settings.model;
+    let prior = if state.settings.shows_table() { Prior::LogNormal(centre, 1.0) } else { Prior::Gamma(2.0, 1.0) };
+    let model = &mut state.settings.model;
     let options = [(Criterion::Ml, false), (Criterion::Cv, false), (Criterion::Ml, true)];
     let (criterion, has_prior) = next(&options, &(model.criterion, model.prior.is_some()), forwards);
     (model.criterion, model.prior) = (criterion, has_prior.then_some(prior));
 }
 
 /// Also goes to the estimate, to show what the remedy does.
-pub fn remedy(app: &mut App, forwards: bool) {
-    let (mean, model): (Mean, _) = (app.settings.shape.mean(), &app.settings.model);
-    let remedy = Remedy::of(model, mean).map_or(Remedy::None, |remedy| next(&Remedy::ALL, &remedy, forwards));
-    app.settings.model = Model { lengthscales: None, ..remedy.applied(model, mean) };
+pub fn apply_remedy(settings: &mut Settings, remedy: Remedy) {
+    settings.model = Model { lengthscales: None, ..remedy.applied(&settings.model, settings.shape.mean()) };
 }
 
-pub fn epsilon(app: &mut App, forwards: bool) {
+pub fn remedy(state: &mut State, forwards: bool) {
+    let applied = Remedy::of(&state.settings.model, state.settings.shape.mean());
+    apply_remedy(&mut state.settings, applied.map_or(Remedy::None, |remedy| next(&Remedy::ALL, &remedy, forwards)));
+}
+
+pub fn epsilon(state: &mut State, forwards: bool) {
     let ladder = [0.0].into_iter().chain((-12..=0).map(|power| rounded(libm::exp10(f64::from(power)), 1)));
-    app.settings.epsilon = climb(ladder, app.settings.epsilon, forwards);
+    state.settings.epsilon = climb(ladder, state.settings.epsilon, forwards);
 }
 
-pub fn data(app: &mut App, forwards: bool) {
-    if app.settings.context == Context::LengthscaleView {
-        return app.settings.choose_shape(next(&SHAPES.map(|entry| entry.1), &app.settings.shape, forwards));
+pub fn data(state: &mut State, forwards: bool) {
+    if state.settings.context == Context::LengthscaleView {
+        let shapes = state.has_file().then_some(None).into_iter().chain(SHAPES.map(|entry| Some(entry.1)));
+        let shown = Some(state.settings.shape).filter(|_| !state.settings.uses_file);
+        return match next(&shapes.collect::<Vec<_>>(), &shown, forwards) {
+            Some(shape) => state.settings.choose_shape(shape),
+            None => state.settings.choose_file(),
+        };
     }
-    let own = app.has_file().then_some(None);
+    let own = state.has_file().then_some(None);
     let options: Vec<Option<Series>> = own.into_iter().chain([Some(Series::Nile), Some(Series::Co2)]).collect();
-    let series = next(&options, &app.settings.series.or(options[0]), forwards);
+    let series = next(&options, &state.settings.series.or(options[0]), forwards);
     // The columns chosen for the file wait for its turn to come round again.
-    let selection = match (app.settings.series, series) {
+    let selection = match (state.settings.series, series) {
         (None, _) => {
-            app.file_selection = app.settings.selection.clone();
+            state.file_selection = state.settings.selection.clone();
             Selection::default()
         }
-        (_, None) => app.file_selection.clone(),
+        (_, None) => state.file_selection.clone(),
         _ => Selection::default(),
     };
-    reselect(app, selection);
-    app.settings.series = series;
+    reselect(state, selection);
+    state.settings.series = series;
 }
 
 /// New columns bring new units, in which the old lengthscales mean nothing.
-fn reselect(app: &mut App, selection: Selection) {
-    let settings = &mut app.settings;
-    (settings.selection, settings.along, settings.window, app.cursor) = (selection, None, (0.0, 1.0), None);
+fn reselect(state: &mut State, selection: Selection) {
+    let settings = &mut state.settings;
+    (settings.selection, settings.along, settings.window, state.cursor) = (selection, None, (0.0, 1.0), None);
     (settings.model.lengthscales, settings.model.prior, settings.model.max_lengthscale) = (None, None, None);
 }
 
 /// Each column alone, then all that the reader would choose.
-pub fn input_column(app: &mut App, forwards: bool) {
-    let (table, mut selection) = (app.table().clone(), app.settings.selection.clone());
-    let Some((_, output)) = table.chosen(&selection) else { return reselect(app, Selection::default()) };
+pub fn input_column(state: &mut State, forwards: bool) {
+    let (table, mut selection) = (state.table().clone(), state.settings.selection.clone());
+    let Some((_, output)) = table.chosen(&selection) else { return reselect(state, Selection::default()) };
     let usable = (0..table.columns.len()).filter(|&column| {
         column != output && table.columns[column].kind.is_some() && !table.columns[column].is_row_names
     });
@@ -200,14 +213,14 @@ pub fn input_column(app: &mut App, forwards: bool) {
         [Vec::new()].into_iter().chain(usable.map(|column| vec![table.handle(column)])).collect();
     if options.len() > 2 {
         (selection.x, selection.y) = (next(&options, &selection.x, forwards), Some(table.handle(output)));
-        reselect(app, selection);
+        reselect(state, selection);
     }
 }
 
 /// If the new y was an input, the old y takes its place.
-pub fn output_column(app: &mut App, forwards: bool) {
-    let (table, mut selection) = (app.table().clone(), app.settings.selection.clone());
-    let Some((inputs, output)) = table.chosen(&selection) else { return reselect(app, Selection::default()) };
+pub fn output_column(state: &mut State, forwards: bool) {
+    let (table, mut selection) = (state.table().clone(), state.settings.selection.clone());
+    let Some((inputs, output)) = table.chosen(&selection) else { return reselect(state, Selection::default()) };
     let options: Vec<usize> = (0..table.columns.len())
         .filter(|&column| table.columns[column].kind == Some(Kind::Number) && !table.columns[column].is_row_names)
         .collect();
@@ -215,53 +228,38 @@ pub fn output_column(app: &mut App, forwards: bool) {
     if chosen != output {
         selection.x = inputs.iter().map(|&input| table.handle(if input == chosen { output } else { input })).collect();
         selection.y = Some(table.handle(chosen));
-        reselect(app, selection);
+        reselect(state, selection);
     }
 }
 
-pub fn slice(app: &mut App, forwards: bool) {
-    if let Some(cursor) = app.cursor.as_ref().filter(|cursor| cursor.inputs > 1) {
-        let current = app.settings.along.unwrap_or(cursor.slot);
-        (app.settings.along, app.settings.window) =
+pub fn slice(state: &mut State, forwards: bool) {
+    if let Some(cursor) = state.cursor.as_ref().filter(|cursor| cursor.inputs > 1) {
+        let current = state.settings.along.unwrap_or(cursor.slot);
+        (state.settings.along, state.settings.window) =
             (Some(next(&(0..cursor.inputs).collect::<Vec<_>>(), &current, forwards)), (0.0, 1.0));
     }
 }
 
-pub fn select_point(app: &mut App, forwards: bool) {
-    let options: Vec<Option<usize>> =
-        [None].into_iter().chain((1..=app.settings.example().values()).map(Some)).collect();
-    app.settings.point = next(&options, &app.settings.point, forwards);
+pub fn seed(state: &mut State, forwards: bool) {
+    state.settings.seed =
+        if forwards { state.settings.seed.wrapping_add(1) } else { state.settings.seed.saturating_sub(1) };
 }
 
-/// With none selected, the last point moves.
-pub fn move_point(app: &mut App, upwards: bool) {
-    let (last, settings) = (app.settings.example().values(), &mut app.settings);
-    let point = *settings.point.get_or_insert(last);
-    let so_far: f64 = settings.moves.extract_if(.., |moved| moved.0 == point).map(|moved| moved.1).sum();
-    let by = ((so_far * 10.0).round() + if upwards { 1.0 } else { -1.0 }) / 10.0;
-    settings.moves.extend((by != 0.0).then_some((point, by.clamp(-1e6, 1e6))));
-    settings.moves.sort_by_key(|moved| moved.0);
-}
-
-pub fn seed(app: &mut App, forwards: bool) {
-    app.settings.seed = if forwards { app.settings.seed.wrapping_add(1) } else { app.settings.seed.saturating_sub(1) };
-}
-
-pub fn family(app: &mut App, forwards: bool) {
-    let options = if app.settings.context == Context::MapView {
+pub fn family(state: &mut State, forwards: bool) {
+    let options = if state.settings.context == Context::MapView {
         vec![Family::Fractional, Family::Weierstrass]
     } else {
         FAMILIES.map(|entry| entry.1).to_vec()
     };
-    app.settings.truth.family = next(&options, &app.settings.truth.family, forwards);
+    state.settings.truth.family = next(&options, &state.settings.truth.family, forwards);
 }
 
-pub fn design(app: &mut App, forwards: bool) {
-    app.settings.design = next(&DESIGNS.map(|entry| entry.1), &app.settings.design, forwards);
+pub fn design(state: &mut State, forwards: bool) {
+    state.settings.design = next(&DESIGNS.map(|entry| entry.1), &state.settings.design, forwards);
 }
 
-pub fn noise(app: &mut App, forwards: bool) {
-    let settings = &mut app.settings;
+pub fn noise(state: &mut State, forwards: bool) {
+    let settings = &mut state.settings;
     let sd = if settings.noise > 0.0 { settings.noise } else { 0.05 };
     let options = [(0.0, Some(0.0)), (sd, Some(0.0)), (sd, None)];
     (settings.noise, settings.model.nugget) = next(&options, &(settings.noise, settings.model.nugget), forwards);
@@ -270,68 +268,114 @@ pub fn noise(app: &mut App, forwards: bool) {
     }
 }
 
-fn place_window(settings: &mut Settings, centre: f64, width: f64) {
+pub fn place_window(settings: &mut Settings, centre: f64, width: f64) {
     let (least, most) = settings.context.widest_window();
     let width = width.min(most - least);
     let low = (centre - width / 2.0).clamp(least, most - width);
     settings.window = (low, (low + width).min(most));
 }
 
-pub fn zoom(app: &mut App, inwards: bool) {
-    let (low, high) = app.settings.window;
+/// Keeps still the place at this share of the window.
+pub fn zoom_about(settings: &mut Settings, share: f64, inwards: bool) {
+    let (low, high) = settings.window;
     let width = ((high - low) * if inwards { 0.5 } else { 2.0 }).max(0.5f64.powi(20));
-    place_window(&mut app.settings, (low + high) / 2.0, width);
+    place_window(settings, low + share * (high - low) + (0.5 - share) * width, width);
 }
 
-pub fn pan(app: &mut App, rightwards: bool) {
-    let (low, high) = app.settings.window;
+pub fn zoom(state: &mut State, inwards: bool) {
+    zoom_about(&mut state.settings, 0.5, inwards);
+}
+
+pub fn pan(state: &mut State, rightwards: bool) {
+    let (low, high) = state.settings.window;
     place_window(
-        &mut app.settings,
+        &mut state.settings,
         (low + high) / 2.0 + (high - low) * if rightwards { 0.25 } else { -0.25 },
         (high - low).max(2e-7),
     );
 }
 
-pub fn panel(app: &mut App, forwards: bool) {
-    let options: Vec<Option<usize>> = [None].into_iter().chain((0..app.screen.panels.len()).map(Some)).collect();
-    app.settings.panel = next(&options, &app.settings.panel, forwards);
+pub fn panel(state: &mut State, forwards: bool) {
+    let options: Vec<Option<usize>> = [None].into_iter().chain((0..state.choices).map(Some)).collect();
+    state.settings.panel = next(&options, &state.settings.panel, forwards);
 }
 
-pub fn page(app: &mut App, _: bool) {
-    (app.settings.page, app.settings.panel) = ((app.settings.page + 1) % app.settings.context.pages(), None);
+pub fn page(state: &mut State, forwards: bool) {
+    let pages: Vec<usize> = (0..state.settings.context.pages()).collect();
+    (state.settings.page, state.settings.panel) = (next(&pages, &state.settings.page, forwards), None);
 }
 
-pub fn glyphs(app: &mut App, forwards: bool) {
-    app.settings.look.glyphs =
-        Some(next(&[Glyphs::Braille, Glyphs::Blocks, Glyphs::Ascii], &app.look().glyphs(), forwards));
+/// Pixels come first, where the terminal has them.
+pub fn glyphs(state: &mut State, forwards: bool) {
+    let look = state.look();
+    let has_pixels = look.has_pixels() || state.detected.has_pixels();
+    let options: Vec<_> = has_pixels
+        .then_some(None)
+        .into_iter()
+        .chain([Glyphs::Braille, Glyphs::Blocks, Glyphs::Ascii].map(Some))
+        .collect();
+    let glyphs = next(&options, &Some(look.glyphs()).filter(|_| !look.has_pixels()), forwards);
+    // A protocol that the user named is kept for when pixels come round again.
+    state.detected.graphics =
+        state.settings.look.graphics.take().filter(|&named| named != Graphics::Cells).or(state.detected.graphics);
+    state.settings.look.glyphs = glyphs;
 }
 
-pub fn view(app: &mut App, forwards: bool) {
-    app.open(next(&VIEWS.map(|entry| entry.1), &app.settings.context, forwards));
+/// Each view's usual comparisons in turn, and then none.
+pub fn compare(state: &mut State, _: bool) {
+    let usual: &[&str] = match (state.settings.context, state.settings.page) {
+        (Context::ScaleView, 0) => {
+            &["scale=none,cv,ml", "smoothness=0.2,0.5,1.5", "n=8,32,128", "kernel=brownian,matern32,matern52"]
+        }
+        (Context::ScaleView, 2) | (Context::MapView, _) => &["kernel=brownian,matern12,matern32"],
+        (Context::ScaleView, _) => &["smoothness=0.2,0.5,1.5", "kernel=brownian,matern32,matern52"],
+        (Context::DataView, _) => &["kernel=matern12,matern32,matern52", "scale=cv,ml"],
+        (_, 0 | 2) => &["lengthscale=1,10,100", "epsilon=0.1,0.001,0", "kernel=matern12,matern32,matern52"],
+        _ => &["kernel=matern12,matern32,matern52"],
+    };
+    let options: Vec<String> = ["none"].iter().chain(usual).map(|text| text.to_string()).collect();
+    let shown = state.settings.comparison.as_ref().map_or("none".into(), |comparison| comparison.to_string());
+    if let Ok(settings) = state.settings.clone().with_flags(&[("compare", vec![next(&options, &shown, true)])]) {
+        state.settings = settings;
+    }
 }
 
-pub fn open_cell(app: &mut App, _: bool) {
-    let study = map::study(&app.settings);
-    let (column, row) = map::cell(&study, &app.settings);
-    (app.settings.truth, app.settings.n) =
+pub fn pin(state: &mut State, _: bool) {
+    if state.settings.pinned.take().is_none() {
+        state.settings.pin();
+    }
+}
+
+pub fn view(state: &mut State, forwards: bool) {
+    state.open(next(&VIEWS.map(|entry| entry.1), &state.settings.context, forwards));
+}
+
+pub fn open_cell(state: &mut State, _: bool) {
+    let study = map::study(&state.settings);
+    let (column, row) = map::cell(&study, &state.settings);
+    (state.settings.truth, state.settings.n) =
         (crate::truth::Truth { smoothness: study.smoothnesses[column], ..study.scenario.truth }, study.sizes[row]);
-    app.open(Context::ScaleView);
+    state.open(Context::ScaleView);
 }
 
-pub fn tour(app: &mut App, _: bool) {
-    if app.scene.take().is_none() {
-        app.show_scene(0);
+pub fn tour(state: &mut State, _: bool) {
+    if state.scene.take().is_none() {
+        state.show_scene(0);
     }
 }
 
-pub fn scene(app: &mut App, forwards: bool) {
-    if let Some(index) = app.scene {
-        app.show_scene(if forwards { index + 1 } else { index.saturating_sub(1) });
+pub fn scene(state: &mut State, forwards: bool) {
+    if let Some(index) = state.scene {
+        state.show_scene(if forwards { index + 1 } else { index.saturating_sub(1) });
     }
 }
 
-pub fn back(app: &mut App, _: bool) {
-    if app.settings.panel.take().is_none() && std::mem::replace(&mut app.settings.window, (0.0, 1.0)) == (0.0, 1.0) {
-        app.scene = None;
+/// Undoes one thing each time. In the tour the scene's own layout is not among them.
+pub fn back(state: &mut State, _: bool) {
+    let settings = &mut state.settings;
+    if state.scene.is_none() && (settings.comparison.take().is_some() || settings.panel.take().is_some()) {
+        settings.overlay = false;
+    } else if std::mem::replace(&mut settings.window, (0.0, 1.0)) == (0.0, 1.0) && settings.pinned.take().is_none() {
+        state.scene = None;
     }
 }

@@ -1,84 +1,63 @@
-//! The explorer's state, and how events change it.
+//! The explorer as a program: it passes each event to the part that takes it, and draws the result.
 
-use std::sync::Arc;
+use std::cell::Cell;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 
-use super::list::List;
+use super::keys::{self, Request};
+use super::overlay::{Help, List, Overlay};
+use super::play::Play;
+use super::pointer::Pointer;
 use super::runtime::{Effect, Plan, Program};
-use super::{Event, help, keys};
-use crate::export::Export;
-use crate::figure::cells::{self, Chrome, Pen};
-use crate::figure::{Body, Look, Role, Screen, Text};
-use crate::input::{self, Selection, Table};
-use crate::settings::{Context, Series, Settings, VIEWS, name_of};
-use crate::view::tour::{SCENES, Scene};
-use crate::view::{self, Board, Cursor};
+use super::state::State;
+use super::{Event, Extras};
+use crate::export::{self, Export, Format, Style};
+use crate::figure::cells::{self, Chrome, Pen, Placement};
+use crate::figure::vector::Drawing;
+use crate::figure::{Panel, Role, Screen, Text, pixels};
+use crate::numeric::watch::Watch;
+use crate::settings::{VIEWS, name_of};
+use crate::view::tour::SCENES;
+use crate::view::{self, Board};
 
 /// A key that comes again within this time is being held, and axes stay still until as long after it.
 const HOLD: Duration = Duration::from_millis(250);
 
-pub(super) enum Overlay {
-    /// With the lines scrolled past.
-    Help(usize),
-    List(List),
-    Notice(&'static str, Vec<Text>),
-}
-
 pub struct App {
-    /// The current view's.
-    pub settings: Settings,
-    /// The other views'. The map shares those of the scale view.
-    parked: Vec<Settings>,
-    file: Option<Arc<Table>>,
-    /// The file's columns, while a built-in series is shown.
-    pub(super) file_selection: Selection,
-    built_in: [Arc<Table>; 2],
-    /// What the terminal can show, where the settings leave it open.
-    pub(super) detected: Look,
+    pub state: State,
     board: Board,
-    pub(super) screen: Screen,
-    pub(super) cursor: Option<Cursor>,
-    pub(super) overlay: Option<Overlay>,
-    pub(super) scene: Option<usize>,
+    screen: Screen,
+    /// The size last drawn, to which the pointer's place refers.
+    area: Cell<Rect>,
+    overlay: Option<Overlay>,
+    pointer: Pointer,
+    play: Option<Play>,
+    style: Style,
     /// Set by `w` until the screen is complete and can be written.
-    pub(super) wants_export: bool,
+    wanted_export: Option<Format>,
     last_key: Option<(KeyCode, Instant)>,
     held_until: Option<Instant>,
 }
 
 impl App {
-    /// `others` are the settings of the views that do not come first.
-    pub fn new(
-        settings: Settings,
-        others: Vec<Settings>,
-        file: Option<Arc<Table>>,
-        detected: Look,
-    ) -> Result<Self, input::Error> {
-        Ok(Self {
-            settings,
-            parked: others,
-            file,
-            file_selection: Selection::default(),
-            built_in: [Arc::new(Series::Nile.table()?), Arc::new(Series::Co2.table()?)],
-            detected,
+    /// `style` is that of the figures that keys write.
+    pub fn new(state: State, style: Style) -> Self {
+        Self {
+            state,
             board: Board::default(),
             screen: Screen::default(),
-            cursor: None,
+            area: Cell::default(),
             overlay: None,
-            scene: None,
-            wants_export: false,
+            pointer: Pointer::default(),
+            play: None,
+            style,
+            wanted_export: None,
             last_key: None,
             held_until: None,
-        })
-    }
-
-    pub fn table(&self) -> &Arc<Table> {
-        match (self.settings.series, &self.file) {
-            (None, Some(file)) => file,
-            (series, _) => &self.built_in[series.unwrap_or(Series::Nile) as usize],
         }
     }
 
@@ -86,51 +65,33 @@ impl App {
         &self.screen
     }
 
-    pub fn look(&self) -> Look {
-        self.settings.look.or(self.detected)
+    /// Where everything is on a terminal of this size.
+    pub fn placement(&self, area: Rect) -> Placement {
+        Placement::new(&self.screen, &self.chrome(), Pen(self.state.look()), area)
     }
 
-    pub(super) fn has_file(&self) -> bool {
-        self.file.is_some()
-    }
-
-    pub(super) fn open(&mut self, context: Context) {
-        let is_shared =
-            |settings: &Settings| settings.context == context || (settings.context.has_truth() && context.has_truth());
-        let look = self.settings.look;
-        if !is_shared(&self.settings) {
-            let next = self
-                .parked
-                .iter()
-                .position(is_shared)
-                .map_or_else(|| Settings::new(context), |index| self.parked.remove(index));
-            self.parked.push(std::mem::replace(&mut self.settings, next));
+    fn obey(&mut self, code: KeyCode, now: Instant) -> Option<Effect> {
+        let view = self.state.settings.context;
+        let repeats = self.last_key.replace((code, now)).is_some_and(|(last, at)| last == code && now < at + HOLD);
+        self.held_until = None;
+        if let KeyCode::Char(digit @ '1'..='4') = code {
+            self.state.open(VIEWS[digit as usize - '1' as usize].1);
         }
-        if self.settings.context != context {
-            (self.settings.context, self.settings.page, self.settings.panel) = (context, 0, None);
+        match keys::request(view, code)? {
+            (Request::Change(action), forwards) => action(&mut self.state, forwards),
+            (Request::Move(action), forwards) => {
+                action(&mut self.state, forwards);
+                self.held_until = repeats.then(|| now + HOLD);
+            }
+            (Request::Play, is_across) => self.play = Play::start(view, is_across, now),
+            (Request::Crosshair, _) => self.pointer.enter_next_plot(&self.placement(self.area.get())),
+            (Request::Write, is_svg) => self.wanted_export = Some(if is_svg { Format::Svg } else { Format::Png }),
+            (Request::Help, _) => self.overlay = Some(Overlay::Help(Help::default())),
+            (Request::Settings, _) => self.overlay = Some(Overlay::Settings(List::default())),
+            (Request::Figures, _) => self.overlay = Some(Overlay::Figures(0)),
+            (Request::Quit, _) => return Some(Effect::Quit),
         }
-        (self.settings.look, self.cursor) = (look, None);
-    }
-
-    /// Past the last scene the tour ends. The user's own file keeps its settings.
-    pub fn show_scene(&mut self, index: usize) {
-        self.scene = Some(index).filter(|&index| index < SCENES.len());
-        let Some(scene) = SCENES.get(index) else { return };
-        self.open(scene.context);
-        if let Some(settings) = scene.settings().ok().filter(|_| scene.context != Context::DataView) {
-            self.settings = Settings { look: self.settings.look, ..settings };
-        }
-    }
-
-    /// Takes new settings if they go together.
-    pub(super) fn change(&mut self, edit: impl FnOnce(&mut Settings)) -> bool {
-        let mut next = self.settings.clone();
-        edit(&mut next);
-        let is_valid = next.check().is_ok();
-        if is_valid {
-            self.settings = next;
-        }
-        is_valid
+        None
     }
 
     fn press(&mut self, key: KeyEvent, now: Instant) -> Option<Effect> {
@@ -142,131 +103,191 @@ impl App {
                 _ => None,
             };
         }
-        let is_editing = matches!(&self.overlay, Some(Overlay::List(list)) if list.is_editing());
-        if key.code == KeyCode::Char('q') && !is_editing {
+        if key.code == KeyCode::Char('q') && !self.overlay.as_ref().is_some_and(Overlay::is_editing) {
             return Some(Effect::Quit);
         }
-        self.overlay = match (self.overlay.take(), key.code) {
-            (Some(Overlay::List(list)), code) => list.press(code, &mut self.settings).map(Overlay::List),
-            (Some(Overlay::Help(top)), KeyCode::Down | KeyCode::Char('j')) => {
-                Some(Overlay::Help((top + 1).min(help::length(self))))
-            }
-            (Some(Overlay::Help(top)), KeyCode::PageDown | KeyCode::Char(' ')) => {
-                Some(Overlay::Help((top + 15).min(help::length(self))))
-            }
-            (Some(Overlay::Help(top)), KeyCode::Up | KeyCode::Char('k')) => Some(Overlay::Help(top.saturating_sub(1))),
-            (Some(Overlay::Help(top)), KeyCode::PageUp) => Some(Overlay::Help(top.saturating_sub(15))),
-            (Some(_), _) => None,
-            (None, code) => {
-                let repeats =
-                    self.last_key.replace((code, now)).is_some_and(|(last, at)| last == code && now < at + HOLD);
-                self.held_until = (keys::press(self, code) && repeats).then(|| now + HOLD);
+        if let Some(overlay) = self.overlay.take() {
+            self.overlay = overlay.press(key.code, &mut self.state);
+            return None;
+        }
+        if self.play.take().is_some() {
+            return None;
+        }
+        if self.pointer.is_steered {
+            let placement = self.placement(self.area.get());
+            if self.pointer.steer(key.code, &mut self.state, &self.screen, &placement) {
                 return None;
             }
-        };
-        None
+        }
+        self.pointer = Pointer::default();
+        self.obey(key.code, now)
     }
 
-    /// While a key is held, each y axis may grow but not shrink.
-    fn steady(&self, next: &mut Screen) {
-        for (old, new) in self.screen.panels.iter().zip(&mut next.panels) {
-            if let (Body::Chart(old), Body::Chart(new)) = (&old.body, &mut new.body) {
-                new.y.range = (old.y.range.0.min(new.y.range.0), old.y.range.1.max(new.y.range.1));
+    fn point(&mut self, MouseEvent { kind, column, row, .. }: MouseEvent) {
+        let is_click = matches!(kind, MouseEventKind::Down(_));
+        if let Some(overlay) = self.overlay.take() {
+            self.overlay = match kind {
+                MouseEventKind::ScrollUp => overlay.press(KeyCode::Up, &mut self.state),
+                MouseEventKind::ScrollDown => overlay.press(KeyCode::Down, &mut self.state),
+                _ => Some(overlay).filter(|overlay| !is_click || overlay.is_editing()),
+            };
+        } else if self.play.take_if(|_| is_click).is_none() {
+            let placement = self.placement(self.area.get());
+            self.pointer.is_steered = false;
+            self.pointer.handle(kind, Position::new(column, row), &mut self.state, &self.screen, &placement);
+        }
+    }
+
+    fn wake(&mut self, now: Instant) {
+        self.held_until.take_if(|until| *until <= now);
+        if self.play.as_mut().filter(|play| play.due <= now).is_some_and(|play| !play.step(&mut self.state, now)) {
+            self.play = None;
+        }
+    }
+
+    fn report_written(&mut self, written: Result<[PathBuf; 2], export::Error>) {
+        self.overlay = Some(match written {
+            Ok(paths) => {
+                let [figure, numbers] = paths.map(|path| Role::Strong.span(path.to_string_lossy()));
+                let wrote =
+                    vec!["Wrote the figure to ".into(), figure, " and its numbers to ".into(), numbers, ".".into()];
+                let paragraphs = vec![wrote, Text::new(), vec![Role::Dim.span("This command opens the same screen:")]];
+                Overlay::Notice { title: "Written", paragraphs, command: Some(self.state.settings.command_line()) }
+            }
+            Err(error) => Overlay::Notice {
+                title: "Not written",
+                paragraphs: vec![vec![error.to_string().into()]],
+                command: None,
+            },
+        });
+    }
+
+    /// Takes a new screen. While something moves by degrees, each y axis may grow but not shrink.
+    fn show(&mut self, mut next: Screen) {
+        self.state.scene.into_iter().for_each(|index| SCENES[index].dress(&mut next, &self.state.settings));
+        if self.held_until.is_some() || self.play.is_some() || self.pointer.is_dragging() {
+            for (old, new) in
+                self.screen.panels.iter().map(Panel::as_chart).zip(next.panels.iter_mut().map(Panel::as_chart_mut))
+            {
+                if let Some((old, new)) =
+                    old.zip(new).filter(|(old, new)| old.y.label == new.y.label && new.heat().is_none())
+                {
+                    new.y.include(old.y.range);
+                }
             }
         }
+        self.pointer.hold_axis(&mut next);
+        self.screen = next;
     }
 
     fn chrome(&self) -> Chrome {
-        let tab = |(index, (name, context)): (usize, &(&str, Context))| {
-            (format!("{} {}{}", index + 1, name[..1].to_uppercase(), &name[1..]), *context == self.settings.context)
+        let view = self.state.settings.context;
+        let invite = |key: &str, what: &str| vec![Role::Strong.span(key), Role::Dim.span(what)];
+        let corner = match (self.wanted_export, &self.play) {
+            (Some(_), _) => vec![Role::Fault.span("writing when done…")],
+            (_, Some(_)) => vec![Role::Matched.span("playing; any key stops")],
+            _ if self.pointer.is_steered => invite("←→↑↓ Tab Enter Esc", ""),
+            _ if self.state.scene.is_some() => Text::new(),
+            _ => [vec![Role::Dim.span("new? ")], invite("t", " for a tour")].concat(),
         };
-        let caption = self.scene.map(|index| {
-            let scene = &SCENES[index];
-            let prompt = [
-                Role::Dim.span(" Try "),
-                Role::Strong.span(scene.key),
-                Role::Dim.span(format!(", which {}.", scene.effect)),
-            ];
-            vec![[&[Role::Matched.span(format!("{}. ", scene.title)), scene.text.into()], &prompt[..]].concat()]
-        });
-        let corner = match self.scene {
-            _ if self.wants_export => vec![Role::Fault.span("writing when done…")],
-            Some(index) => vec![Role::Matched.span(format!("tour {} of {}", index + 1, SCENES.len()))],
-            None => vec![Role::Dim.span("new? "), Role::Strong.span("t"), Role::Dim.span(" for a tour")],
+        let owned = |hints: Vec<(&str, &str)>| hints.into_iter().map(|(key, hint)| (key.into(), hint.into())).collect();
+        let chrome =
+            Chrome { corner, pointer: self.pointer.at.filter(|_| self.overlay.is_none()), ..Chrome::default() };
+        let Some(index) = self.state.scene else {
+            let tab = |(index, (name, _)): (usize, &(&str, _))| {
+                format!("{} {}{}", index + 1, name[..1].to_uppercase(), &name[1..])
+            };
+            let current_tab = VIEWS.iter().position(|entry| entry.1 == view).unwrap_or(0);
+            return Chrome {
+                tabs: VIEWS.iter().enumerate().map(tab).collect(),
+                current_tab,
+                hints: owned(keys::hints(view)),
+                ..chrome
+            };
         };
+        let scene = &SCENES[index];
+        let prompt = [
+            Role::Matched.span(" Try "),
+            Role::Strong.span(scene.key),
+            Role::Matched.span(format!(", which {}.", scene.effect)),
+        ];
         Chrome {
-            tabs: VIEWS.iter().enumerate().map(tab).collect(),
-            corner,
-            caption: caption.unwrap_or_default(),
-            hints: keys::hints(self),
+            tabs: vec![format!("{} of {}: {}", index + 1, SCENES.len(), scene.title)],
+            caption: [&[scene.text.into()], &prompt[..]].concat(),
+            hints: owned(vec![
+                ("Space", "next"),
+                ("Backspace", "back"),
+                ("t", "leave the tour"),
+                ("?", "help"),
+                ("q", "quit"),
+            ]),
+            ..chrome
         }
     }
 
     /// Runs every job here and now, for drawing without a terminal.
-    pub fn complete(&mut self, watch: &crate::numeric::watch::Watch) {
-        self.screen = view::complete(&self.settings, self.table(), watch);
+    pub fn complete(&mut self, watch: &Watch) {
+        self.show(view::complete(&self.state.settings, self.state.table(), watch));
+    }
+
+    /// The screen as a terminal of this size shows it.
+    pub fn screenshot(&self, area: Rect) -> Drawing {
+        let mut buffer = Buffer::empty(area);
+        self.draw(&mut buffer);
+        pixels::screenshot(&self.screen, &self.placement(area), buffer, self.state.look())
     }
 }
 
 impl Program for App {
     fn update(&mut self, event: Event, now: Instant) -> color_eyre::Result<Option<Effect>> {
+        let (before, was_wanted, mut effect) = (self.state.settings.clone(), self.wanted_export.is_some(), None);
+        let (scene, was_covered) = (self.state.scene, matches!(self.overlay, Some(Overlay::Figures(_))));
         match event {
-            Event::Key(key) => {
-                let asked_for = self.wants_export.then(|| self.settings.clone());
-                let effect = self.press(key, now);
-                // A write that is still waiting was for the screen that the key has just left.
-                self.wants_export &= asked_for.is_none_or(|settings| settings == self.settings);
-                return Ok(effect);
-            }
-            Event::Background(theme) => self.detected.theme = Some(theme),
+            Event::Key(key) => effect = self.press(key, now),
+            Event::Mouse(mouse) => self.point(mouse),
+            Event::Found(look) => self.state.learn(look),
             Event::Report(job, report) => self.board.receive(job, report),
-            Event::Alarm => self.held_until = None,
-            Event::Written(Ok(paths)) => {
-                let [figure, numbers] = paths.map(|path| Role::Strong.span(path.to_string_lossy()));
-                let command =
-                    [Role::Dim.span("This command opens the same screen:"), self.settings.command_line().into()]
-                        .map(|span| vec![span]);
-                let wrote =
-                    vec!["Wrote the figure to ".into(), figure, " and its numbers to ".into(), numbers, ".".into()];
-                self.overlay = Some(Overlay::Notice("Written", [&[wrote, Text::new()], &command[..]].concat()));
-            }
-            Event::Written(Err(error)) => {
-                self.overlay = Some(Overlay::Notice("Not written", vec![vec![error.to_string().into()]]))
-            }
+            Event::Alarm => self.wake(now),
+            Event::Written(written) => self.report_written(written),
         }
-        Ok(None)
+        if self.state.settings != before {
+            // A scene or a figure brings its own comparison.
+            if self.state.scene == scene && !was_covered {
+                self.state.release_compared(&before);
+            }
+            // A write that is still waiting was for the screen that has just been left.
+            self.wanted_export.take_if(|_| was_wanted);
+        }
+        Ok(effect)
     }
 
     fn plan(&mut self) -> Plan {
-        let mut view = view::compose(&self.settings, self.table(), &self.board);
-        let jobs = self.board.take_wanted();
-        let export = (self.wants_export && jobs.is_empty()).then(|| {
-            (
-                Export::new(&view.screen, &self.settings.command_line()),
-                format!("gpscope-{}", name_of(&VIEWS, &self.settings.context)),
-            )
+        let settings = &self.state.settings;
+        let (view, jobs) = (view::compose(settings, self.state.table(), &self.board), self.board.take_wanted());
+        let export = self.wanted_export.take_if(|_| jobs.is_empty()).map(|format| {
+            let stem = format!("gpscope-{}", name_of(&VIEWS, &settings.context));
+            (Export::new(&view.screen, self.style, &settings.command_line()), stem, format)
         });
-        self.wants_export &= export.is_none();
-        let scene = self
-            .scene
-            .map(|index| &SCENES[index])
-            .filter(|scene| scene.context == self.settings.context && self.settings.page == 0);
-        view.screen.compact = scene.and_then(Scene::compact_layout).unwrap_or(view.screen.compact);
-        if self.held_until.is_some() {
-            self.steady(&mut view.screen);
-        }
-        (self.screen, self.cursor) = (view.screen, view.cursor.or(self.cursor.take()));
-        Plan { jobs, export, alarm: self.held_until }
+        (self.state.cursor, self.state.choices) = (view.cursor.or(self.state.cursor.take()), view.choices);
+        self.show(view.screen);
+        // A sweep waits for its first panel, so that no step is skipped.
+        let is_shown = self.screen.panels.first().is_none_or(|first| first.updating.is_none()) || jobs.is_empty();
+        let next_step = self.play.as_ref().filter(|_| is_shown).map(|play| play.due);
+        Plan { jobs, export, alarm: self.held_until.into_iter().chain(next_step).min() }
     }
 
-    fn draw(&self, buffer: &mut Buffer) {
-        cells::draw(&self.screen, &self.chrome(), self.look(), buffer);
-        let mut pen = Pen::new(buffer, self.look());
-        match &self.overlay {
-            Some(Overlay::Help(top)) => help::draw(&mut pen, self, *top),
-            Some(Overlay::List(list)) => list.draw(&mut pen, &self.settings),
-            Some(Overlay::Notice(title, paragraphs)) => help::notice(&mut pen, title, paragraphs),
-            None => {}
+    fn draw(&self, buffer: &mut Buffer) -> Extras {
+        self.area.set(buffer.area);
+        let (look, chrome) = (self.state.look(), self.chrome());
+        let placement = Placement::new(&self.screen, &chrome, Pen(look), buffer.area);
+        cells::draw(&self.screen, &chrome, &placement, Pen(look), buffer);
+        let mut pictures = pixels::pictures(&self.screen, &placement, chrome.pointer, look);
+        if let Some(overlay) = &self.overlay {
+            let covered = overlay.draw(&self.state, Pen(look), buffer);
+            pictures.retain(|picture| !picture.area.intersects(covered));
         }
+        // A notice has a command to select, which takes the terminal's own use of the mouse.
+        let wants_mouse = self.state.settings.mouse && !matches!(self.overlay, Some(Overlay::Notice { .. }));
+        Extras { pictures, graphics: look.graphics, wants_mouse }
     }
 }

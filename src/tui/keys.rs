@@ -2,11 +2,9 @@
 
 use crossterm::event::KeyCode::{self, *};
 
-use super::actions;
-use super::app::{App, Overlay};
-use super::list::List;
+use super::state::State;
+use super::{actions, points};
 use crate::settings::Context::{self, DataView, LengthscaleView, MapView, ScaleView};
-use crate::settings::VIEWS;
 
 const EVERYWHERE: &[Context] = &[ScaleView, LengthscaleView, MapView, DataView];
 const TRUTHS: &[Context] = &[ScaleView, MapView];
@@ -16,6 +14,26 @@ const ZOOMABLE: &[Context] = &[ScaleView, LengthscaleView, DataView];
 const ACROSS: [&[KeyCode]; 2] = [&[Right, Char('l')], &[Left, Char('h')]];
 const UPWARDS: [&[KeyCode]; 2] = [&[Up, Char('k')], &[Down, Char('j')]];
 
+/// A change of state, forwards or back.
+pub type Action = fn(&mut State, bool);
+
+/// What a key asks of the explorer.
+#[derive(Clone, Copy)]
+pub enum Request {
+    Change(Action),
+    /// A change by degrees, during which axes stay still if the key is held.
+    Move(Action),
+    /// Forwards, what ← and → move; back, what ↑ and ↓ move.
+    Play,
+    Crosshair,
+    /// Forwards as SVG; back as PNG.
+    Write,
+    Help,
+    Settings,
+    Figures,
+    Quit,
+}
+
 pub struct Binding {
     /// Those that go forwards, and those that go back.
     keys: [&'static [KeyCode]; 2],
@@ -24,9 +42,18 @@ pub struct Binding {
     hint: &'static str,
     pub help: &'static str,
     views: &'static [Context],
-    /// Whether it moves something by degrees, so that axes stay still while it is held.
-    is_gradual: bool,
-    action: fn(&mut App, bool),
+    request: Request,
+}
+
+const fn ask(
+    keys: [&'static [KeyCode]; 2],
+    label: &'static str,
+    hint: &'static str,
+    views: &'static [Context],
+    help: &'static str,
+    request: Request,
+) -> Binding {
+    Binding { keys, label, hint, help, views, request }
 }
 
 const fn key(
@@ -35,13 +62,16 @@ const fn key(
     hint: &'static str,
     views: &'static [Context],
     help: &'static str,
-    action: fn(&mut App, bool),
+    action: Action,
 ) -> Binding {
-    Binding { keys, label, hint, help, views, is_gradual: false, action }
+    ask(keys, label, hint, views, help, Request::Change(action))
 }
 
 const fn gradual(binding: Binding) -> Binding {
-    Binding { is_gradual: true, ..binding }
+    match binding.request {
+        Request::Change(action) => Binding { request: Request::Move(action), ..binding },
+        _ => binding,
+    }
 }
 
 const BINDINGS: &[Binding] = &[
@@ -58,8 +88,8 @@ const BINDINGS: &[Binding] = &[
     gradual(key(UPWARDS, "↑↓", "rows", &[DataView], "more or fewer of the rows (also k j)", actions::rows)),
     key([&[Enter], &[]], "Enter", "open", &[MapView], "open this cell in view 1", actions::open_cell),
     key([&[Char('d')], &[Char('D')]], "d", "data", FITS, "next data set", actions::data),
-    key([&[Char('g')], &[]], "g", "estimate", FITS, "go to the estimate of λ", |app, _| {
-        app.settings.model.lengthscales = None
+    key([&[Char('g')], &[]], "g", "estimate", FITS, "go to the estimate of λ", |state, _| {
+        state.settings.model.lengthscales = None
     }),
     key([&[Char('m')], &[Char('M')]], "m", "remedy", &[LengthscaleView], "apply the next remedy", actions::remedy),
     key(
@@ -79,10 +109,21 @@ const BINDINGS: &[Binding] = &[
         actions::estimator,
     ),
     key([&[Char('e')], &[Char('E')]], "e", "", &[LengthscaleView], "σ² fixed, by ML or by CV", actions::estimator),
+    key([&[Char('|')], &[]], "|", "compare", EVERYWHERE, "compare a setting's values; then the next", actions::compare),
+    ask(
+        [&[Char('a')], &[Char('A')]],
+        "a",
+        "play",
+        EVERYWHERE,
+        "sweep ←→ until the next key; A sweeps ↑↓",
+        Request::Play,
+    ),
+    key([&[Char('*')], &[]], "*", "", EVERYWHERE, "pin the curves as a ghost, or unpin them", actions::pin),
+    ask([&[Char('G')], &[]], "G", "figures", EVERYWHERE, "list the papers' figures", Request::Figures),
     key([&[Char('z')], &[Char('Z')]], "z", "zoom", EVERYWHERE, "each panel in turn at full size", actions::panel),
     key([&[Char('r')], &[Char('R')]], "r", "new path", TRUTHS, "new path", actions::seed),
     key([&[Char('p')], &[Char('P')]], "p", "kernel", EVERYWHERE, "next kernel", actions::kernel),
-    key([&[Char('v')], &[]], "v", "page", &[ScaleView, LengthscaleView, DataView], "next page", actions::page),
+    key([&[Char('v')], &[Char('V')]], "v", "page", &[ScaleView, LengthscaleView, DataView], "next page", actions::page),
     key([&[Char('r')], &[Char('R')]], "r", "", &[LengthscaleView], "new draws", actions::seed),
     key([&[Char('c')], &[Char('C')]], "c", "", FITS, "λ by ML, CV or MAP", actions::criterion),
     key(
@@ -91,16 +132,19 @@ const BINDINGS: &[Binding] = &[
         "",
         &[LengthscaleView],
         "select the next or previous point",
-        actions::select_point,
+        points::select,
     ),
     gradual(key(
         [&[Char('K')], &[Char('J')]],
         "K J",
         "",
         &[LengthscaleView],
-        "move it up or down",
-        actions::move_point,
+        "move it up or down (or drag)",
+        points::raise,
     )),
+    gradual(key([&[Char('L')], &[Char('H')]], "H L", "", &[LengthscaleView], "move it left or right", points::slide)),
+    key([&[Char('o'), Insert], &[]], "o", "", &[LengthscaleView], "add a point beside it (or click)", points::insert),
+    key([&[Char('x'), Delete], &[]], "x", "", &[LengthscaleView], "remove it (or right-click)", points::delete),
     key([&[Char('x')], &[Char('X')]], "x", "input", &[DataView], "next column as the input", actions::input_column),
     key([&[Char('y')], &[Char('Y')]], "y", "output", &[DataView], "next column as y", actions::output_column),
     key([&[Char('i')], &[Char('I')]], "i", "", FITS, "with several inputs, slice along the next", actions::slice),
@@ -112,7 +156,7 @@ const BINDINGS: &[Binding] = &[
         "+ -",
         "",
         ZOOMABLE,
-        "zoom in or out along x",
+        "zoom along x (or the wheel)",
         actions::zoom,
     ),
     gradual(key(
@@ -123,48 +167,45 @@ const BINDINGS: &[Binding] = &[
         "pan left or right",
         actions::pan,
     )),
-    key([&[Char('s')], &[]], "s", "settings", EVERYWHERE, "list every setting, to type values", |app, _| {
-        app.overlay = Some(Overlay::List(List::default()))
+    ask([&[Char('/')], &[]], "/", "", EVERYWHERE, "a crosshair that reads out values", Request::Crosshair),
+    key([&[Char('\\')], &[]], "\\", "", EVERYWHERE, "overlay the compared curves", |state, _| {
+        state.settings.overlay ^= true
     }),
-    key([&[Char('w')], &[]], "w", "write", EVERYWHERE, "write the figure and its numbers", |app, _| {
-        app.wants_export = true
-    }),
-    key([&[Char('b')], &[Char('B')]], "b", "", EVERYWHERE, "draw with braille, blocks or ASCII", actions::glyphs),
+    ask([&[Char('s')], &[]], "s", "settings", EVERYWHERE, "list every setting, to type values", Request::Settings),
+    ask([&[Char('w')], &[Char('W')]], "w", "write", EVERYWHERE, "write SVG and numbers; W writes PNG", Request::Write),
+    key(
+        [&[Char('b')], &[Char('B')]],
+        "b",
+        "",
+        EVERYWHERE,
+        "draw with pixels, braille, blocks or ASCII",
+        actions::glyphs,
+    ),
     key([&[Tab], &[BackTab]], "Tab 1-4", "", EVERYWHERE, "switch views", actions::view),
     key([&[Char('t')], &[]], "t", "", EVERYWHERE, "start or leave the tour", actions::tour),
     key(
-        [&[Char(' ')], &[Backspace]],
+        [&[Char(' '), PageDown], &[Backspace, PageUp]],
         "Space",
         "",
         EVERYWHERE,
-        "next scene of the tour; Backspace goes back",
+        "next scene (PgDn); Backspace or PgUp back",
         actions::scene,
     ),
-    key([&[Esc], &[]], "Esc", "", EVERYWHERE, "undo zoom, or leave the tour", actions::back),
-    key([&[Char('?'), F(1)], &[]], "?", "help", EVERYWHERE, "this help", |app, _| app.overlay = Some(Overlay::Help(0))),
-    // Quitting works inside overlays too, so it is seen to before this table.
-    key([&[], &[]], "q", "quit", EVERYWHERE, "quit (also Ctrl-C); Ctrl-Z suspends", |_, _| ()),
+    key([&[Esc], &[]], "Esc", "", EVERYWHERE, "undo a comparison, zoom, pin or the tour", actions::back),
+    ask([&[Char('?'), F(1)], &[]], "?", "help", EVERYWHERE, "this help", Request::Help),
+    ask([&[Char('q')], &[]], "q", "quit", EVERYWHERE, "quit (also Ctrl-C); Ctrl-Z suspends", Request::Quit),
 ];
 
 pub fn of(view: Context) -> impl Iterator<Item = &'static Binding> {
     BINDINGS.iter().filter(move |binding| binding.views.contains(&view))
 }
 
-/// Returns whether the key moves something by degrees.
-pub fn press(app: &mut App, code: KeyCode) -> bool {
-    if let Char(digit @ '1'..='4') = code {
-        app.open(VIEWS[digit as usize - '1' as usize].1);
-    }
-    let binding = of(app.settings.context).find(|binding| binding.keys.iter().any(|keys| keys.contains(&code)));
-    binding
-        .inspect(|binding| (binding.action)(app, binding.keys[0].contains(&code)))
-        .is_some_and(|binding| binding.is_gradual)
+/// What a key asks for in a view, and whether forwards.
+pub fn request(view: Context, code: KeyCode) -> Option<(Request, bool)> {
+    let binding = of(view).find(|binding| binding.keys.iter().any(|keys| keys.contains(&code)))?;
+    Some((binding.request, binding.keys[0].contains(&code)))
 }
 
-pub fn hints(app: &App) -> Vec<(String, String)> {
-    let tour = [("Space", "next"), ("Backspace", "back"), ("t", "leave")].into_iter().filter(|_| app.scene.is_some());
-    let own = of(app.settings.context)
-        .filter(|binding| !binding.hint.is_empty())
-        .map(|binding| (binding.label, binding.hint));
-    tour.chain(own).map(|(key, hint)| (key.into(), hint.into())).collect()
+pub fn hints(view: Context) -> Vec<(&'static str, &'static str)> {
+    of(view).filter(|binding| !binding.hint.is_empty()).map(|binding| (binding.label, binding.hint)).collect()
 }

@@ -9,12 +9,14 @@ use ratatui::buffer::Buffer;
 
 use super::events::{Event, Message, listen};
 use super::scheduler::Scheduler;
-use super::terminal::Terminal;
-use crate::export::Export;
+use super::terminal::{Extras, Terminal};
+use crate::export::{Export, Format};
 use crate::view::{Job, Report};
 
-/// A frame waits this long for results that are about to come, to save drawing it twice.
+/// A frame waits this long for results that may be about to come, to save drawing it twice.
 const GRACE: Duration = Duration::from_millis(10);
+/// And this long for those that are sure to.
+const QUICK_GRACE: Duration = Duration::from_millis(25);
 /// 128 + SIGHUP, as if the signal had come.
 const HUNG_UP: u8 = 129;
 
@@ -28,8 +30,8 @@ pub enum Effect {
 #[derive(Default)]
 pub struct Plan {
     pub jobs: Vec<Job>,
-    /// Files to write, and the stem of their names.
-    pub export: Option<(Export, String)>,
+    /// Files to write, the stem of their names, and the figure's format.
+    pub export: Option<(Export, String, Format)>,
     pub alarm: Option<Instant>,
 }
 
@@ -38,13 +40,12 @@ pub trait Program {
     fn update(&mut self, event: Event, now: Instant) -> Result<Option<Effect>>;
     /// Brings the picture up to date with the state, and says what it still needs.
     fn plan(&mut self) -> Plan;
-    fn draw(&self, buffer: &mut Buffer);
+    fn draw(&self, buffer: &mut Buffer) -> Extras;
 }
 
 /// What is known of the way to the user.
 #[derive(Clone, Copy, Default)]
 pub struct Link {
-    pub ask_background: bool,
     /// In bytes a second. A full terminal holds frames back by itself, but an SSH server queues megabytes.
     pub rate: Option<f64>,
 }
@@ -64,46 +65,50 @@ pub fn run(mut program: impl Program, link: Link) -> Result<ExitCode> {
     let (sender, receiver) = channel();
     let mut scheduler = Scheduler::new(sender.clone())?;
     listen(&sender)?;
-    let mut terminal = Terminal::take(link.ask_background)?;
+    let mut terminal = Terminal::take(link.rate.is_some())?;
     let (mut changed_at, mut clear_at, mut ready_at) = (Some(Instant::now()), Instant::now(), Instant::now());
     loop {
         let plan = program.plan();
         scheduler.request(&plan.jobs)?;
-        if let Some((export, stem)) = plan.export {
-            drop(sender.send(Message::Event(Event::Written(export.write_numbered(&stem)))));
+        if let Some((export, stem, format)) = plan.export {
+            drop(sender.send(Message::Event(Event::Written(export.write_numbered(&stem, format)))));
         }
-        let mut due = changed_at.map(|at| ready_at.max(if plan.jobs.is_empty() { at } else { at + GRACE }));
-        if due.take_if(|due| *due <= Instant::now()).is_some() {
+        let grace =
+            plan.jobs.iter().map(|job| if job.is_quick { QUICK_GRACE } else { GRACE }).max().unwrap_or_default();
+        let next_frame = |changed_at: Option<Instant>, ready_at: Instant, terminal: &Terminal| {
+            changed_at.map(|at| at + grace).or(terminal.sharpens_at()).map(|at| at.max(ready_at))
+        };
+        if next_frame(changed_at, ready_at, &terminal).is_some_and(|due| due <= Instant::now()) {
             // A write blocks while the terminal is full, and the keys that come meanwhile make one frame.
             match terminal.show(|buffer| program.draw(buffer)) {
                 Ok(bytes) => (changed_at, ready_at) = (None, link.after_sending(bytes, &mut clear_at)),
                 Err(_) => return Ok(HUNG_UP.into()),
             }
         }
-        let first = match due.into_iter().chain(plan.alarm).min() {
+        let first = match next_frame(changed_at, ready_at, &terminal).into_iter().chain(plan.alarm).min() {
             Some(wake) => receiver.recv_timeout(wake.saturating_duration_since(Instant::now())),
             None => receiver.recv().map_err(RecvTimeoutError::from),
         };
         let alarm = plan.alarm.filter(|&alarm| alarm <= Instant::now()).map(|_| Message::Event(Event::Alarm));
         for message in alarm.into_iter().chain(first.ok()).chain(receiver.try_iter()) {
             changed_at.get_or_insert_with(Instant::now);
-            match message {
-                Message::Event(event) => {
-                    if let Event::Report(job, Report::Done(_)) = &event {
-                        scheduler.finish(job);
-                    }
-                    match program.update(event, Instant::now())? {
-                        Some(Effect::Quit) => return Ok(ExitCode::SUCCESS),
-                        Some(Effect::Suspend) => terminal.suspend()?,
-                        Some(Effect::Redraw) => terminal.forget(),
-                        None => {}
-                    }
-                }
-                Message::Disturbed => terminal.forget(),
-                Message::Continued => terminal.retake()?,
+            let event = match message {
+                Message::Event(event) => Some(event),
+                Message::Reply(reply) => terminal.hear(reply).map(Event::Found),
+                Message::Resized => terminal.resized().map(Event::Found),
+                Message::Stop => terminal.stop().map(|()| None)?,
+                Message::Continued => terminal.retake().map(|()| None)?,
                 Message::Signalled(signal) => return Ok((128 + signal as u8).into()),
                 Message::HungUp => return Ok(HUNG_UP.into()),
-                Message::Failed(error) => return Err(color_eyre::eyre::eyre!("cannot read the keyboard: {error}")),
+            };
+            if let Some(Event::Report(job, Report::Done(_))) = &event {
+                scheduler.finish(job);
+            }
+            match event.map(|event| program.update(event, Instant::now())).transpose()?.flatten() {
+                Some(Effect::Quit) => return Ok(ExitCode::SUCCESS),
+                Some(Effect::Suspend) => terminal.suspend()?,
+                Some(Effect::Redraw) => terminal.forget(),
+                None => {}
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The results that views read: a bounded cache, the latest answer for each panel, and what is still wanted.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -15,8 +15,8 @@ const MOST_RESULTS: usize = 192;
 
 type Output = Arc<dyn Any + Send + Sync>;
 
-/// A kind of study, and which of several of that kind on one screen.
-type Slot = (TypeId, u8);
+/// A kind of study, which of several of that kind in a view, and which of several views on one screen.
+type Slot = (TypeId, u8, usize);
 
 trait AnyStudy: Any + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
@@ -48,7 +48,7 @@ pub enum Report {
 
 impl Job {
     pub fn new<S: Study>(study: S, instance: u8) -> Self {
-        Self { slot: (TypeId::of::<S>(), instance), is_quick: study.is_quick(), study: Arc::new(study) }
+        Self { slot: (TypeId::of::<S>(), instance, 0), is_quick: study.is_quick(), study: Arc::new(study) }
     }
 
     pub fn run(&self, watch: &Watch, partial: &(dyn Fn(Report) + Sync)) -> Report {
@@ -79,6 +79,8 @@ pub struct Board {
     latest: RefCell<HashMap<Slot, (Job, Output)>>,
     progress: HashMap<Slot, (Job, f64)>,
     wanted: RefCell<Vec<Job>>,
+    /// The view that is asking.
+    asker: Cell<usize>,
 }
 
 /// The best that the board has for a question.
@@ -95,9 +97,18 @@ impl Board {
         self.ask_as(0, study, true)
     }
 
+    /// Keeps the latest answers of another view on the same screen apart from this one's.
+    pub fn apart<T>(&self, offset: usize, compose: impl FnOnce() -> T) -> T {
+        let outer = self.asker.replace(self.asker.get() + offset);
+        let composed = compose();
+        self.asker.set(outer);
+        composed
+    }
+
     /// `instance` tells apart studies of one kind on a screen. Unless `start`, missing work is not yet asked for.
     pub fn ask_as<S: Study>(&self, instance: u8, study: S, start: bool) -> Latest<S> {
-        let job = Job::new(study, instance);
+        let mut job = Job::new(study, instance);
+        job.slot.2 = self.asker.get();
         let (mut finished, mut latest) = (self.finished.borrow_mut(), self.latest.borrow_mut());
         let known = finished.iter().rposition(|entry| entry.0 == job).and_then(|index| finished.remove(index));
         let (mut updating, mut error) = (None, None);
@@ -105,6 +116,9 @@ impl Board {
             Some(Ok(output)) => drop(latest.insert(job.slot, (job.clone(), output.clone()))),
             Some(Err(failure)) => (error, _) = (Some(failure.clone()), latest.remove(&job.slot)),
             None => {
+                // A question that another view has just asked is answered in that view's slot.
+                job.slot =
+                    self.wanted.borrow().iter().find(|other| **other == job).map_or(job.slot, |other| other.slot);
                 updating = Some(
                     self.progress.get(&job.slot).filter(|running| running.0 == job).map_or(0.0, |running| running.1),
                 );
@@ -159,7 +173,8 @@ impl<S: Study> Latest<S> {
         self.output().filter(|_| self.updating.is_none())
     }
 
-    fn placeholder(&self) -> Span {
+    /// What to show for want of an answer.
+    pub fn placeholder(&self) -> Span {
         self.error.as_ref().map_or(Role::Dim.span("Computing…"), |error| format!("No result: {error}.").into())
     }
 
@@ -186,9 +201,13 @@ impl<S: Study> Latest<S> {
         if self.updating.is_none() || text.iter().all(|span| span.role == Role::Dim) {
             return text;
         }
-        [Role::Dim.span("Updating… ")]
-            .into_iter()
-            .chain(text.into_iter().map(|span| Role::Dim.span(span.text)))
-            .collect()
+        dimmed(text)
     }
+}
+
+pub(super) const UPDATING: &str = "Updating… ";
+
+/// A sentence that is not current.
+pub(super) fn dimmed(text: Text) -> Text {
+    [Role::Dim.span(UPDATING)].into_iter().chain(text.into_iter().map(|span| Role::Dim.span(span.text))).collect()
 }

@@ -1,10 +1,14 @@
 //! From settings and results to a screen, with the sentence that says what it means.
 
 mod board;
+mod compare;
 pub mod data;
+pub mod figures;
 mod fitted;
+mod ghost;
 pub mod lengthscale;
 pub mod map;
+mod prior;
 pub mod scale;
 pub mod tour;
 
@@ -32,18 +36,39 @@ pub struct Cursor {
 pub struct View {
     pub screen: Screen,
     pub cursor: Option<Cursor>,
+    /// How many panels there are to choose among, which a comparison repeats for each value.
+    pub choices: usize,
 }
 
-/// The view that the settings ask for, from what the board has. What it lacks becomes the board's wanted jobs.
-/// `table` is the data view's.
-pub fn compose(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
+/// The view at one value of each setting.
+fn single(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
     let (screen, cursor) = match settings.context {
-        Context::LengthscaleView => lengthscale::view(settings, board),
+        Context::LengthscaleView => lengthscale::view(settings, table, board),
         Context::MapView | Context::Map => (map::view(settings, board), None),
         context if context.has_truth() => (scale::view(settings, board), None),
         _ => data::view(settings, table, board),
     };
-    View { screen: Screen { zoomed: settings.panel.filter(|&panel| panel < screen.panels.len()), ..screen }, cursor }
+    let choices = screen.panels.len();
+    View { screen: Screen { zoomed: settings.panel.filter(|&panel| panel < choices), ..screen }, cursor, choices }
+}
+
+/// The view that the settings ask for, from what the board has. What it lacks becomes the board's wanted jobs.
+/// `table` is the file's, or the built-in series'.
+pub fn compose(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
+    let compared = |settings: &Settings| match &settings.comparison {
+        Some(comparison) => {
+            compare::view(settings, comparison, |column, variant| board.apart(column, || single(variant, table, board)))
+        }
+        None => single(settings, table, board),
+    };
+    let mut view = compared(settings);
+    if let Some(pinned) = settings.as_pinned() {
+        ghost::add(
+            &mut view.screen,
+            &board.apart(crate::settings::Comparison::MOST_VALUES, || compared(&pinned)).screen,
+        );
+    }
+    view
 }
 
 /// The same, with all its jobs run to the end.
@@ -64,6 +89,11 @@ pub fn complete(settings: &Settings, table: &Arc<Table>, watch: &Watch) -> Scree
 /// A verdict in a word or two, and what follows it.
 fn sentence(is_sound: bool, lead: &str, rest: impl AsRef<str>) -> Text {
     vec![if is_sound { Role::Sound } else { Role::Fault }.span(format!("{lead}. ")), rest.as_ref().into()]
+}
+
+/// What a picture comes to, where that is neither sound nor a fault.
+fn statement(lead: &str, rest: impl AsRef<str>) -> Text {
+    vec![Role::Strong.span(format!("{lead}. ")), rest.as_ref().into()]
 }
 
 fn labelled(label: &str, value: impl ToString) -> (String, String) {

@@ -1,4 +1,4 @@
-//! From a key to the finished frame, through a pseudo-terminal of 120×36.
+//! From a key to the finished frame, through a pseudo-terminal of 120×36 cells and 1200×720 pixels.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -15,11 +15,11 @@ fn main() {
 mod unix {
     use std::time::{Duration, Instant};
 
-    use super::support::pty::{FRAME_END, LEFT, RIGHT, Session, UP};
+    use super::support::pty::{FRAME_END, ITERM, KITTY, Kind, LEFT, PLAIN, RIGHT, SIXEL, Session, UP, mouse};
     use super::support::{gpscope, heading, peak_memory, row, seconds};
 
-    fn open(arguments: &str) -> Session {
-        let mut session = Session::start(gpscope(arguments), (120, 36));
+    fn open(kind: Kind, arguments: &str) -> Session {
+        let mut session = Session::start_on(kind, gpscope(arguments), (120, 36));
         session.wait_for("gpscope");
         session
     }
@@ -29,10 +29,26 @@ mod unix {
         [values[values.len() / 2], values[values.len() - 1]].map(show)
     }
 
-    /// Every key leads to a screen that has not been seen, so none is answered from the cache.
     fn keys(work: &str, arguments: &str, key: &str, count: usize) -> Session {
-        let (mut session, mut times, mut sizes) = (open(arguments), Vec::new(), Vec::new());
-        for _ in 0..count {
+        play(work, open(PLAIN, arguments), vec![key.into(); count])
+    }
+
+    /// Takes the last of the three points of view 2 down and then to the right, a cell at a time.
+    fn drag(work: &str, kind: Kind) {
+        let mut session = open(kind, "--data paper --lengthscale estimate");
+        // The point is at (2, 1.1), and so under the tick for x = 2 and beside that for y = 1.
+        let (column, row) = (session.find("2.5").0 - 8, session.find(" 1┤").1);
+        session.send(&mouse(0, (column, row)));
+        session.drain(Duration::from_millis(300));
+        let places = (1..=3).map(|down| (column, row + down)).chain((1..=14).map(|along| (column + along, row + 3)));
+        let session = play(work, session, places.map(|at| mouse(32, at)).collect());
+        assert!(session.screen().contains("your points   ε 0   N 3"), "{}", session.screen());
+    }
+
+    /// Every input leads to a screen that has not been seen, so none is answered from the cache.
+    fn play(work: &str, mut session: Session, inputs: Vec<String>) -> Session {
+        let (mut times, mut sizes) = (Vec::new(), Vec::new());
+        for key in &inputs {
             session.drain(Duration::from_millis(300));
             let (start, before) = (Instant::now(), session.output.len());
             session.send(key);
@@ -50,9 +66,10 @@ mod unix {
     }
 
     /// Holds a key at 30 a second while the terminal takes 30 kB a second.
-    fn slow_link() {
+    fn slow_link(name: &str, kind: Kind, flags: &str) {
         const KEYS: usize = 100;
-        let mut session = open("--smoothness 0.2 -n 64");
+        let mut session = open(kind, &format!("--smoothness 0.2 -n 64 {flags}"));
+        session.drain(Duration::from_secs(1));
         let (start, before, mut sent) = (Instant::now(), session.output.len(), 0);
         let mut allowed = 0.0;
         let released = Duration::from_secs_f64((KEYS - 1) as f64 / 30.0);
@@ -70,7 +87,7 @@ mod unix {
         let frames = session.output[before..].windows(FRAME_END.len()).filter(|window| *window == FRAME_END).count();
         let lag = seconds((start.elapsed() - released).as_secs_f64());
         println!(
-            "\nAt 30 kB/s, {KEYS} held keys gave {frames} frames, and the screen was current {lag} after the last."
+            "\nAt 30 kB/s {name}, {KEYS} held keys gave {frames} frames, and the screen was current {lag} after the last."
         );
     }
 
@@ -78,7 +95,7 @@ mod unix {
         heading(&["Key", "Median", "Worst", "Median bytes", "Most"]);
         let launch = |_| {
             let start = Instant::now();
-            let session = open("");
+            let session = open(PLAIN, "");
             (start.elapsed().as_secs_f64(), session.output.len() as f64)
         };
         let (times, sizes) = (0..15).map(launch).unzip();
@@ -92,6 +109,12 @@ mod unix {
         keys("N in view 1, 2 to 4,096", "-n 2", UP, 11);
         keys("λ in view 2, N = 3", "--view lengthscale", RIGHT, 24);
         keys("λ in view 2, N = 100", "--view lengthscale --data wave -n 100 --lengthscale 10", LEFT, 12);
+        drag("drag in view 2", PLAIN);
+        for (name, kind) in [("kitty", KITTY), ("iTerm2", ITERM), ("sixel", SIXEL)] {
+            let session = open(kind, "--smoothness 0.05 -n 1024");
+            play(&format!("H in view 1, N = 1,024, {name}"), session, vec![RIGHT.into(); 37]);
+            drag(&format!("drag in view 2, {name}"), kind);
+        }
         let large = keys("H in view 1, N = 2²⁰", "--smoothness 0.05 -n 1048576", RIGHT, 37);
         let thrice = keys("H in view 1, N = 2²⁰, smoothness above 2", "--smoothness 2.05 -n 1048576", RIGHT, 8);
         let matern =
@@ -99,6 +122,8 @@ mod unix {
         if let [Some(a), Some(b), Some(c)] = [large, thrice, matern].map(|session| peak_memory(session.pid())) {
             println!("\nPeak memory in the last three rows: {a:.0}, {b:.0} and {c:.0} MB.");
         }
-        slow_link();
+        slow_link("in cells", PLAIN, "");
+        slow_link("with sixel and --link 30", SIXEL, "--link 30");
+        slow_link("with sixel and no --link", SIXEL, "");
     }
 }

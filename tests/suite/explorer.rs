@@ -1,13 +1,17 @@
 //! The explorer's state under keys, without a terminal.
 
+mod comparing;
+mod pointing;
+
 use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode::{self, *};
+use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use gpscope::figure::cells::ansi;
-use gpscope::figure::{Body, Look, Role};
+use gpscope::figure::{Body, Graphics, Look, Role};
 use gpscope::numeric::watch::Watch;
 use gpscope::settings::{Context, Settings};
-use gpscope::tui::{App, Event, Program};
+use gpscope::tui::{App, Event, Program, State};
 use gpscope::view::{self, Job};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -21,7 +25,10 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(settings: Settings) -> Self {
-        Self { app: App::new(settings, Vec::new(), None, Look::default()).unwrap(), now: Instant::now() }
+        Self {
+            app: App::new(State::new(settings, Vec::new(), None, Look::default()).unwrap(), Default::default()),
+            now: Instant::now(),
+        }
     }
 
     fn send(&mut self, event: Event, after: Duration) {
@@ -31,6 +38,10 @@ impl Driver {
 
     pub fn press(&mut self, code: KeyCode) {
         self.send(Event::Key(code.into()), Duration::from_secs(1));
+    }
+
+    pub fn point(&mut self, kind: MouseEventKind, (column, row): (u16, u16)) {
+        self.send(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }), Duration::ZERO);
     }
 
     fn run(&mut self, job: Job) {
@@ -74,19 +85,23 @@ fn keys_change_the_settings_that_they_name() {
         ("eeep", "--view scale --kernel integrated-brownian --scale cv"),
         ("fou", "--view scale --truth ou --design jittered --noise 0.05"),
         ("++.vzz", "--view scale --page 2 --panel 2 --window 0.4375,0.6875"),
-        ("3lk\n", "--view scale --smoothness 0.65 -n 16"),
+        ("3lk\n", "--view scale --smoothness 0.6 -n 16"),
         ("2ll]]", "--view lengthscale --epsilon 1e-11 --lengthscale 3.16"),
         ("2]][[[g", "--view lengthscale --lengthscale estimate"),
         ("2Dgl", "--view lengthscale --data paper --lengthscale 5.62"),
         ("2mmmmm", "--view lengthscale --nugget 0.0001 --lengthscale estimate"),
         ("2ddnnKKJK", "--view lengthscale --data sloping --moves 2:0.2 --point 2"),
+        ("2onx", "--view lengthscale --points 1:1,1.2:1,1.6:1"),
+        ("2nLLH", "--view lengthscale --points 1.05:1,1.2:1,2:1 --point 1"),
+        ("l*k|", "--view scale --smoothness 0.55 -n 16 --compare scale=none,cv,ml --pin smoothness=0.55"),
+        ("Gj\n", "--view scale --smoothness 1.5 -n 10 --seed 2 --panel 1 --compare scale=none,cv,ml"),
         ("2cc", "--view lengthscale --lengthscale-prior gamma:2,1"),
         ("4djep", "--view data --data co2 --every 2 --kernel matern12 --scale ml"),
         ("4y", "--view data --x volume --y year"),
         ("s0.37\nj12\ns", "--view scale --smoothness 0.37 -n 12"),
     ];
     cases.iter().for_each(|(keys, flags)| {
-        assert_eq!(after(keys).app.settings.command_line(), format!("gpscope {flags}"), "{keys}")
+        assert_eq!(after(keys).app.state.settings.command_line(), format!("gpscope {flags}"), "{keys}")
     });
 }
 
@@ -95,7 +110,7 @@ fn a_bad_value_in_the_list_is_explained_and_changes_nothing() {
     let driver = after("s1\n");
     assert!(
         driver.text(80, 24).contains("expected 0.01 to 0.99")
-            && driver.app.settings == Settings::new(Context::ScaleView)
+            && driver.app.state.settings == Settings::new(Context::ScaleView)
     );
 }
 
@@ -105,7 +120,7 @@ fn moving_the_lengthscale_does_not_recompute_the_curves() {
     driver.press(Right);
     assert_eq!(driver.app.plan().jobs.len(), 1);
     let is_updating: Vec<bool> = driver.app.screen().panels.iter().map(|panel| panel.updating.is_some()).collect();
-    assert_eq!(is_updating, [true, false, false, false]);
+    assert_eq!(is_updating, [true, false, false, false, true]);
 }
 
 #[test]
@@ -115,7 +130,7 @@ fn a_panel_keeps_its_last_picture_and_says_that_it_is_updating() {
     driver.press(Right);
     driver.app.plan();
     assert_eq!(format!("{:?}", driver.app.screen().panels[0].body), format!("{before:?}"));
-    assert!(driver.text(120, 36).contains("updating") && driver.text(120, 36).contains("Updating… Calibrated"));
+    assert!(driver.text(120, 36).contains("updating") && driver.text(120, 36).contains("Updating… Right rate"));
 }
 
 #[test]
@@ -138,7 +153,7 @@ fn axes_stay_still_while_a_key_is_held() {
 
 #[test]
 fn every_screen_draws_at_every_size_down_to_nothing() {
-    for keys in ["", "v", "2", "2v", "2DD", "3", "4", "?", "s", "t", "bb", "bzzzzz"] {
+    for keys in ["", "v", "2", "2v", "2DD", "3", "4", "?", "s", "t", "bb", "bzzzzz", "|", "G", "vv", "|\\*"] {
         let driver = after(keys);
         for (width, height) in (0..14)
             .chain([29, 59, 60, 99, 100])
@@ -157,14 +172,32 @@ fn every_screen_draws_at_every_size_down_to_nothing() {
 /// must be what a fresh start with the same settings gives.
 #[test]
 fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
-    let letters = "11122234hhlljjkeEprvz+-,.dDgm[]nNJKcxyibt  s?".chars().map(Char);
+    let letters = "11122234hhlljjkeEprvz+-,.dDgm[]nNJKcxyibt  s?|*\\/aGHL".chars().map(Char);
     let keys: Vec<KeyCode> =
         letters.chain([Enter, Esc, Esc, Esc, Tab, Down, Backspace, Char('f'), Char('o'), Char('u')]).collect();
     let (mut driver, mut random) = (after(""), Random::new(1));
     let (mut waiting, mut compared): (Vec<Job>, _) = (Vec::new(), 0);
     for step in 0..6000 {
         driver.press(random.pick(&keys));
-        let (jobs, settings) = (driver.app.plan().jobs, driver.app.settings.clone());
+        if step % 3 == 0 {
+            use {MouseButton::*, MouseEventKind::*};
+            for _ in 0..3 {
+                let kind = random.pick(&[
+                    Down(Left),
+                    Down(Left),
+                    Drag(Left),
+                    Up(Left),
+                    Down(Right),
+                    Moved,
+                    ScrollUp,
+                    ScrollDown,
+                ]);
+                driver.point(kind, (random.below(100) as u16, random.below(30) as u16));
+            }
+            // A drag holds the axes still, so it ends before screens are compared.
+            driver.point(Up(Left), (0, 0));
+        }
+        let (jobs, settings) = (driver.app.plan().jobs, driver.app.state.settings.clone());
         let is_cheap = match settings.context {
             Context::LengthscaleView => settings.example().rows() <= 4 && settings.model.nugget.is_some(),
             Context::DataView => {
@@ -176,6 +209,10 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
                     && (context == Context::ScaleView || step % 40 == 0)
             }
         };
+        let is_cheap = is_cheap
+            && settings.page < 3
+            && (settings.pinned.is_none() && settings.comparison.is_none()
+                || step % 5 == 0 && settings.context == Context::ScaleView);
         let wanted: Vec<Job> =
             jobs.into_iter().filter(|job| (job.is_quick || is_cheap) && !waiting.contains(job)).collect();
         waiting.extend(wanted.into_iter().filter(|_| random.below(3) == 0));
@@ -184,9 +221,19 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
         }
         driver.app.plan();
         driver.text(random.below(160) as u16, random.below(50) as u16);
-        if is_cheap && step % 8 == 0 {
+        if step % 25 == 0 {
+            driver.app.state.settings.look.graphics = Some(Graphics::Sixel);
+            let mut buffer = Buffer::empty(Rect::new(0, 0, random.below(130) as u16, random.below(40) as u16));
+            for picture in driver.app.draw(&mut buffer).pictures {
+                assert_eq!(picture.image(64).unwrap().width, 10 * usize::from(picture.area.width));
+            }
+            driver.app.state.settings.look.graphics = settings.look.graphics;
+        }
+        // A scene leaves things out, and a sweep holds the axes.
+        let is_plain = || !["leave the tour", "playing"].iter().any(|sign| driver.text(200, 50).contains(sign));
+        if is_cheap && step % 4 == 0 && is_plain() {
             let (shown, fresh) =
-                (driver.app.screen(), view::complete(&settings, driver.app.table(), &Watch::default()));
+                (driver.app.screen(), view::complete(&settings, driver.app.state.table(), &Watch::default()));
             for (panel, wanted) in shown.panels.iter().zip(&fresh.panels).filter(|pair| pair.0.updating.is_none()) {
                 assert!(
                     format!("{panel:?}") == format!("{wanted:?}"),
@@ -204,7 +251,7 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
             );
         }
         if step % 150 == 149 {
-            driver.app.settings = Settings { file: None, ..Settings::new(settings.context) };
+            driver.app.state.settings = Settings { file: None, ..Settings::new(settings.context) };
         }
     }
     assert!(compared > 200, "{compared}");
@@ -224,4 +271,20 @@ fn a_write_waits_for_its_screen_and_is_dropped_if_that_is_left() {
         }
         assert_eq!(plan.export.is_some(), is_written);
     }
+}
+
+#[test]
+fn a_sweep_turns_round_at_its_end_and_stops_at_the_next_key() {
+    let mut driver = after("3llllllllllll");
+    driver.press(Char('a'));
+    let mut seen = Vec::new();
+    for _ in 0..5 {
+        driver.settle();
+        assert!(driver.app.plan().alarm.is_some());
+        driver.send(Event::Alarm, Duration::from_secs(1));
+        seen.push(driver.app.state.settings.truth.smoothness);
+    }
+    assert_eq!(seen, [1.8, 1.9, 1.8, 1.7, 1.6]);
+    driver.press(Right);
+    assert_eq!((driver.app.plan().alarm, driver.app.state.settings.truth.smoothness), (None, 1.6));
 }

@@ -1,5 +1,7 @@
 //! Whole screens, by snapshot and by what they say.
 
+mod sentences;
+
 use crate::support::{gpscope, run, run_with, text};
 
 fn screen(arguments: &str) -> String {
@@ -23,6 +25,7 @@ fn snapshots() {
         ("terms", "--smoothness 1.7 -n 32 --page 2"),
         ("stability", "--view lengthscale --page 2 --nugget 1e-4 --size 80x24"),
         ("map", "--view map"),
+        ("compared", "--figure naslidnyk-1"),
         ("data", "tests/reference/awkward/step.csv --kernel matern32 --size 80x24"),
     ];
     screens.iter().for_each(|(name, arguments)| insta::assert_snapshot!(*name, screen(arguments), arguments));
@@ -31,25 +34,29 @@ fn snapshots() {
 #[test]
 fn the_sentence_gives_rate_and_size_in_each_regime() {
     let regimes = [
-        ("--smoothness 0.2 --scale none", ["Overconfident.", "rougher than the prior", "too fast", "7.5× too narrow"]),
-        ("--smoothness 0.2 --scale ml", ["Overconfident.", "ML follows it", "the right rate", "1.4× too narrow"]),
-        ("--smoothness 0.5 --scale none", ["Calibrated.", "matches the prior", "the right rate", "the right size"]),
-        (
-            "--smoothness 0.8 --scale none",
-            ["Underconfident.", "smoother than the prior", "too slowly", "9.3× too wide"],
-        ),
-        ("--smoothness 0.8 --scale cv", ["Underconfident.", "CV follows it", "the right rate", "1.2× too wide"]),
+        ("--smoothness 0.2 --scale none", ["Shrinks too fast, 7.5× too narrow.", "rougher than the prior"]),
+        ("--smoothness 0.2 --scale ml", ["Right rate, 1.4× too narrow.", "ML follows it"]),
+        ("--smoothness 0.5 --scale none", ["Right rate, right size.", "matches the prior"]),
+        ("--smoothness 0.8 --scale none", ["Falls behind, 9.3× too wide.", "smoother than the prior"]),
+        ("--smoothness 0.8 --scale cv", ["Right rate, 1.2× too wide.", "CV follows it"]),
         (
             "--smoothness 1.3 --scale ml",
-            ["Underconfident.", "smoother than ML can follow", "too slowly", "CV keeps up"],
+            [
+                "Falls behind, ",
+                "smoother than ML can follow, so the band shrinks more slowly than the error as N rises. CV keeps up",
+            ],
         ),
-        ("--smoothness 1.3 --scale cv", ["Underconfident.", "CV follows it", "the right rate", "2.1× too wide"]),
+        ("--smoothness 1.3 --scale cv", ["Right rate, 2.1× too wide.", "CV follows it"]),
         (
             "--smoothness 1.8 --scale cv",
-            ["Underconfident.", "smoother than CV can follow", "too slowly", "Only ICV keeps up"],
+            [
+                "Falls behind, ",
+                "smoother than CV can follow, so the band shrinks more slowly than the error as N rises. Only ICV keeps up",
+            ],
         ),
-        ("--smoothness 1.8 --scale icv", ["Underconfident.", "ICV follows it", "the right rate", "2.5× too wide"]),
-        ("--smoothness 0.2 --scale matched", ["Calibrated.", "matched band", "As measured", "the right size"]),
+        ("--smoothness 1.8 --scale icv", ["Right rate, 2.5× too wide.", "ICV follows it"]),
+        ("--smoothness 0.2 --scale matched", ["Right rate, right size. The matched band", "As measured"]),
+        ("--noise 0.05", ["Stops shrinking, ", "takes the noise for the truth"]),
     ];
     for (flags, parts) in regimes {
         let said = sentence(&format!("-n 256 {flags}"));
@@ -111,6 +118,8 @@ fn a_locale_without_utf_8_gets_pure_ascii_with_nothing_lost() {
         "--view map",
         "--data co2",
         "--tour",
+        "--figure karvonen-1",
+        "--figure naslidnyk-5",
     ] {
         let mut command = gpscope(&format!("--print {view}"));
         command.env("LC_ALL", "C");
@@ -125,7 +134,10 @@ fn fewer_colours_use_only_the_codes_that_such_terminals_know() {
     let sixteen = screen("--colours 16");
     assert!(sixteen.contains("33m") && !sixteen.contains(";5;"));
     let plain = screen("--colours none --smoothness 1.3");
-    assert!(!plain.contains('\x1b') && plain.contains("m ML  c CV  i ICV") && plain.contains('░'));
+    assert!(
+        !plain.contains('\x1b')
+            && ["m ML", "c CV", "i ICV", "─ mean", "░ 95% band"].iter().all(|entry| plain.contains(entry))
+    );
 }
 
 #[test]
@@ -144,6 +156,31 @@ fn a_narrow_table_drops_columns_and_never_cuts_a_number() {
 fn values_that_all_but_agree_share_a_row() {
     for height in 24..32 {
         let screen = screen(&format!("--data nearly-constant --panel 1 --size 80x{height}"));
-        assert!(screen.lines().any(|line| line.matches('●').count() == 3), "{screen}");
+        assert!(screen.lines().any(|line| line.matches(['▀', '▄']).count() == 3), "{screen}");
     }
+}
+
+#[test]
+fn a_curve_that_another_hides_is_said_to_be() {
+    assert!(screen("--smoothness 0.3 --panel 3").contains("CV under ML"));
+    assert!(!screen("--smoothness 1.8 --panel 4").contains("under"));
+}
+
+#[test]
+fn an_arrow_in_ascii_is_not_a_comparison() {
+    let shown = screen("--view lengthscale --kernel gaussian --glyphs ascii");
+    assert!(shown.contains("data fit -> 1.5") && !shown.contains(" > "));
+}
+
+#[test]
+fn view_2_takes_the_file() {
+    let shown = screen("assets/nile.csv --view lengthscale");
+    assert!(
+        shown.contains("data nile.csv   N 100") && shown.contains("year →") && shown.contains("Well posed"),
+        "{shown}"
+    );
+    assert!(screen("assets/nile.csv --view lengthscale --x volume --y year").contains("volume →"));
+    assert!(sentence("tests/reference/awkward/constant-y.csv --view lengthscale").starts_with("Ill-posed"));
+    assert!(screen("assets/nile.csv --view lengthscale --data wave").contains("data wave"));
+    assert_eq!(run("--print --view lengthscale --data file", "").status.code(), Some(2));
 }

@@ -5,7 +5,7 @@ use gpscope::settings::{self, Context, Settings, VIEWS};
 use crate::support::draws::Random;
 
 /// Each is tried on every setting, and kept where it parses.
-const VALUES: [&str; 46] = [
+const VALUES: [&str; 52] = [
     "0",
     "1",
     "2",
@@ -52,6 +52,12 @@ const VALUES: [&str; 46] = [
     "comma",
     "dmy",
     "it's x",
+    "sixel",
+    "off",
+    "file",
+    "scale=cv,ml",
+    "mean=linear:1,2;reml",
+    "kernel=matern32",
 ];
 
 fn random_settings(context: Context, random: &mut Random) -> Settings {

@@ -1,16 +1,21 @@
 //! Keys, signals and every way of ending, through a real pseudo-terminal.
 
+mod faults;
+mod images;
+mod mouse;
+mod protocols;
+
 use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::{self, Partial, Study};
-use gpscope::tui::{self, Effect, Event, Link, Plan, Program};
+use gpscope::tui::{self, Effect, Event, Extras, Link, Plan, Program};
 use gpscope::view::Job;
 use rustix::process::Signal;
 
 use crate::support::draws::Random;
-use crate::support::pty::{DOWN, FRAME_END, LEFT, RIGHT, Session, UP};
+use crate::support::pty::{DOWN, FRAME_END, KITTY, LEFT, RIGHT, Session, UP, mouse as report};
 use crate::support::{PROGRAM, command, gpscope, status_field, text};
 
 fn open(arguments: &str) -> Session {
@@ -134,20 +139,6 @@ fn a_full_terminal_drops_frames_instead_of_queueing_them() {
 }
 
 #[test]
-fn the_terminal_s_answer_about_its_background_picks_the_theme_and_is_not_taken_for_keys() {
-    let mut session = open("");
-    let band = |session: &Session, index: u8| {
-        (0..120).any(|column| session.emulator().cell(25, column).unwrap().bgcolor() == vt100::Color::Idx(index))
-    };
-    assert!(text(&session.output).contains("\x1b]11;?") && band(&session, 237));
-    session.send("\x1b]11;rgb:fefe/fdfd/f2f3\x1b\\");
-    session.wait_until("the light theme", |session| session.is_current() && band(session, 253));
-    assert!(
-        session.screen().contains("truth fBM") && session.screen().contains("estimator ML   prior Brownian   seed 1")
-    );
-}
-
-#[test]
 fn w_writes_new_files_each_time_and_shows_the_command() {
     let (folder, mut command) = (tempfile::tempdir().unwrap(), gpscope("--smoothness 1.3"));
     command.current_dir(&folder);
@@ -173,19 +164,25 @@ fn data_can_be_piped_in_while_keys_come_from_the_terminal() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn memory_levels_off_under_thousands_of_random_keys_and_resizes() {
-    let (mut session, mut random) = (open(""), Random::new(2));
+fn memory_levels_off_under_thousands_of_random_keys_clicks_and_resizes() {
+    let (mut session, mut random) = (Session::start_on(KITTY, gpscope(""), (120, 36)), Random::new(2));
+    session.wait_for("gpscope");
     let keys = [
         "1", "1", "2", "3", "4", LEFT, RIGHT, UP, DOWN, DOWN, DOWN, "r", "r", "r", "e", "p", "v", "z", "d", "m", "]",
-        "+", "-", ",", "K", "f", "o", "b",
+        "+", "-", ",", "K", "f", "o", "b", "|", "*", "a",
     ];
     let mut play = |count: usize| {
         for step in 0..count {
             session.send(random.pick(&keys));
+            session.send(&report(
+                random.pick(&[0, 2, 32, 35, 64, 65]),
+                (random.below(120) as u16, random.below(36) as u16),
+            ));
             if step % 50 == 0 {
                 session.resize((random.below(160) as u16 + 2, random.below(50) as u16 + 2));
             }
             session.drain(Duration::from_millis(1));
+            session.output.clear();
         }
         crate::support::peak_memory(session.pid()).unwrap()
     };
@@ -218,7 +215,8 @@ impl Program for Faulty {
         match event {
             Event::Key(key) if key.code == KeyCode::Char('p') => panic!("a fault in an update"),
             Event::Key(key) if key.code == KeyCode::Char('e') => color_eyre::eyre::bail!("an error in an update"),
-            _ => self.0.push(Job::new(Doomed, 0)),
+            Event::Key(_) => self.0.push(Job::new(Doomed, 0)),
+            _ => {}
         }
         Ok(None)
     }
@@ -227,8 +225,9 @@ impl Program for Faulty {
         Plan { jobs: self.0.clone(), ..Plan::default() }
     }
 
-    fn draw(&self, buffer: &mut ratatui::buffer::Buffer) {
+    fn draw(&self, buffer: &mut ratatui::buffer::Buffer) -> Extras {
         buffer.set_string(0, 0, "running", ratatui::style::Style::new());
+        Extras::default()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What each scene of the tour says holds in that scene's own results.
 
+use crossterm::event::KeyCode;
 use gpscope::numeric::watch::Watch;
 use gpscope::settings::{Context, Settings};
 use gpscope::study::Study;
@@ -9,13 +10,16 @@ use gpscope::study::lengthscale::remedies::Remedies;
 use gpscope::study::lengthscale::stability::Stability;
 use gpscope::study::scale::Estimator::{self, Cv, Icv, Matched, Ml};
 use gpscope::study::scale::path::Scores;
+use gpscope::study::scale::picture::Picture;
 use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::terms::Terms;
 use gpscope::study::scale::thinning::Thinning;
+use gpscope::truth::Truth;
 use gpscope::view::tour::SCENES;
 use gpscope::{Model, Points, Status};
 
 use crate::explorer::Driver;
+use crate::support::{run, text};
 
 fn answer<S: Study>(study: S) -> S::Output {
     study.answer(&Watch::default()).unwrap()
@@ -49,9 +53,27 @@ fn curves(scene: &Settings) -> Curves {
 fn claim_holds(title: &str, scene: &Settings) -> bool {
     let own = Estimator::of(scene.model.scale);
     match title {
+        "A curve and some points" | "A guess" => {
+            let picture = answer(Picture { scenario: scene.scenario(), n: scene.n, window: (0.0, 1.0) });
+            let mean_at = |x: f64| picture.whole.means[picture.whole.x.partition_point(|&other| other < x)];
+            picture.data.len() == scene.n && picture.data.iter().all(|&(x, y)| (mean_at(x) - y).abs() < 1e-12)
+        }
         "What a band claims" => (0.92..=0.98).contains(&band(scene, own).0) && scene.truth.smoothness == 0.5,
-        "A rougher truth" => band(scene, own).0 < 2.0 / 3.0 && drift(scene, own) > 0.5,
+        "A rougher truth" | "A closer look" => band(scene, own).0 < 2.0 / 3.0 && drift(scene, own) > 0.5,
         "A smoother truth" => band(scene, own).0 == 1.0 && band(scene, own).1 < 0.25,
+        "Cross-validation" => {
+            band(scene, Cv).1 < 0.8 && band(scene, Cv).1 > 3.0 * band(scene, Ml).1 && drift(scene, Cv).abs() < 0.02
+        }
+        "The whole map" => [(0.8, Ml), (1.3, Cv), (1.9, Icv)].into_iter().all(|(smoothness, estimator)| {
+            let at = |smoothness| Settings { truth: Truth::fractional(smoothness), ..scene.clone() };
+            drift(&at(smoothness), estimator).abs() < 0.03
+                && (estimator == Icv || drift(&at(smoothness + 0.4), estimator) < -0.15)
+        }),
+        "The lengthscale" | "Choosing it" => {
+            let rows = curves(scene).rows;
+            let estimate = subject(scene).fitted(&Watch::default()).unwrap().fit.lengthscales()[0].0.unwrap();
+            rows[1..].is_sorted_by_key(|row| row.objective) && (1.0..10.0).contains(&estimate)
+        }
         "Estimating the scale" => {
             let grows = answer(Thinning::at(&scene.scenario(), scene.n)).slope(own) > Some(0.5);
             grows
@@ -78,12 +100,14 @@ fn claim_holds(title: &str, scene: &Settings) -> bool {
                 && far.sd.unwrap() < 1e-6
                 && equal.fit.lengthscales()[0].1 == Status::Unbounded
         }
-        "What does not help" => {
+        "Remedies" => {
             let rows: Vec<_> =
                 answer(Remedies::new(&subject(scene), scene.shape.mean(), 0)).rows.into_iter().flatten().collect();
-            rows[..4].iter().all(|row| row.sd.is_none()) && rows[4].sd.is_some() && rows[4].lengthscale == Some(10.0)
+            rows[..4].iter().all(|row| row.sd.is_none())
+                && rows[4..].iter().all(|row| row.sd.is_some() && format!("{:?}", row.basis) != "Some(Data)")
+                && rows[4].lengthscale == Some(10.0)
         }
-        "What does" => {
+        "Stability" => {
             let sweep = |nugget| {
                 answer(Stability {
                     subject: subject(scene).with_model(Model { nugget, ..subject(scene).model }),
@@ -115,23 +139,56 @@ fn claim_holds(title: &str, scene: &Settings) -> bool {
 #[test]
 fn each_scene_s_claim_holds() {
     for scene in &SCENES {
-        assert!(claim_holds(scene.title, &scene.settings().unwrap()), "{}", scene.title);
+        assert!(claim_holds(scene.title, &scene.preset.settings().unwrap()), "{}", scene.title);
     }
 }
 
+/// The cells of each plot on a small terminal.
+fn pictures(driver: &Driver) -> Vec<String> {
+    let (screen, placement) = (driver.text(80, 24), driver.app.placement(ratatui::layout::Rect::new(0, 0, 80, 24)));
+    let inside = |area: ratatui::layout::Rect| {
+        let rows = screen.lines().skip(area.y.into()).take(area.height.into());
+        rows.flat_map(|row| row.chars().skip(area.x.into()).take(area.width.into())).collect()
+    };
+    placement.plots(driver.app.screen()).map(|(_, plot)| inside(plot.area)).collect()
+}
+
 #[test]
-fn the_tour_is_offered_walks_every_scene_and_its_keys_work() {
+fn the_tour_is_offered_and_each_scene_s_key_visibly_changes_a_picture() {
     let mut driver = Driver::new(Settings::new(Context::ScaleView));
     driver.settle();
     assert!(driver.text(80, 24).contains("t for a tour"));
     driver.play("t");
+    assert_eq!(pictures(&driver).len(), 1);
     for scene in &SCENES {
-        let (shown, before) =
-            (driver.text(80, 24).split_whitespace().collect::<Vec<_>>().join(" "), driver.app.settings.clone());
+        let (shown, before) = (driver.text(80, 24).split_whitespace().collect::<Vec<_>>().join(" "), pictures(&driver));
         assert!(shown.contains(scene.text) && shown.contains(scene.effect), "{shown}");
         driver.play(&scene.key.replace('↑', "k").replace('→', "l").replace('←', "h"));
-        assert_ne!(driver.app.settings, before, "{}", scene.title);
-        driver.play(" ");
+        let changed = before.concat().chars().zip(pictures(&driver).concat().chars()).filter(|(a, b)| a != b).count();
+        assert!(changed >= 30, "{}: {changed} cells", scene.title);
+        driver.press(KeyCode::PageDown);
+        driver.settle();
     }
     assert!(driver.text(80, 24).contains("t for a tour"));
+    driver.play("t  ");
+    driver.press(KeyCode::PageUp);
+    assert!(driver.text(80, 24).contains("2 of 20"));
+}
+
+#[test]
+fn no_word_is_on_the_screen_before_a_scene_has_explained_it() {
+    let terms = "truth data mean band prior outside smoothness error rate variance σ² estimator ML CV ICV ratio matched \
+                 λ posterior objective ε sd nugget MAP Hellinger float64 kernel midpoints slope seed fBM draws";
+    let words =
+        |text: &str| -> Vec<String> { text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect() };
+    let mut explained = Vec::new();
+    for (scene, number) in SCENES.iter().zip(1..) {
+        explained.extend(words(&[scene.text, scene.effect].join(" ")));
+        for size in ["80x24", "120x36"] {
+            let shown = words(&text(&run(&format!("--print --scene {number} --size {size}"), "").stdout));
+            for term in words(terms).iter().filter(|term| !term.is_empty() && shown.contains(term)) {
+                assert!(explained.contains(term), "{term} in scene {number}");
+            }
+        }
+    }
 }

@@ -21,7 +21,36 @@ pub const FRAME_END: &[u8] = b"\x1b[?2026l";
 /// Far longer than anything takes, so that a slow machine does not fail a test.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// What a terminal says when it is asked what it is, and the pixels of its cells.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub answers: &'static str,
+    pub cell: (u16, u16),
+}
+
+pub const PLAIN: Kind = Kind { answers: "\x1b[?62c", cell: (0, 0) };
+pub const SILENT: Kind = Kind { answers: "", cell: (0, 0) };
+pub const KITTY: Kind = Kind { answers: "\x1b_Gi=31;OK\x1b\\\x1b[?62;c", cell: (10, 20) };
+pub const ITERM: Kind = Kind { answers: "\x1bP>|iTerm2 3.5\x1b\\\x1b[?62;4c", cell: (10, 20) };
+pub const SIXEL: Kind = Kind { answers: "\x1b[?1;0;256S\x1b[?63;1;4c", cell: (10, 20) };
+
+impl Kind {
+    fn size(self, (columns, rows): (u16, u16)) -> Winsize {
+        Winsize { ws_row: rows, ws_col: columns, ws_xpixel: columns * self.cell.0, ws_ypixel: rows * self.cell.1 }
+    }
+}
+
+/// A mouse report at a cell counted from 0. Buttons are 0 and 2, 32 more in a drag, 35 for none, 64 and 65 for the wheel.
+pub fn mouse(button: u8, (column, row): (u16, u16)) -> String {
+    format!("\x1b[<{button};{};{}M", column + 1, row + 1)
+}
+
+pub fn release(at: (u16, u16)) -> String {
+    mouse(0, at).replace('M', "m")
+}
+
 pub struct Session {
+    kind: Kind,
     master: Option<File>,
     /// Kept open so that the terminal's modes can be read after the program has gone.
     slave: File,
@@ -32,12 +61,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(mut command: Command, (columns, rows): (u16, u16)) -> Self {
+    pub fn start(command: Command, size: (u16, u16)) -> Self {
+        Self::start_on(PLAIN, command, size)
+    }
+
+    pub fn start_on(kind: Kind, mut command: Command, (columns, rows): (u16, u16)) -> Self {
+        // Whatever the tests are run in, the program is on this terminal.
+        command.env_remove("TMUX").env_remove("STY");
         let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
         grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let slave = File::from(rustix::fs::open(ptsname(&master, Vec::new()).unwrap(), flags, Mode::empty()).unwrap());
-        tcsetwinsize(&master, Winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+        tcsetwinsize(&master, kind.size((columns, rows))).unwrap();
         command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave.try_clone().unwrap());
         // SAFETY: between fork and exec this makes two system calls and allocates nothing.
         unsafe {
@@ -47,7 +82,7 @@ impl Session {
             });
         }
         let parser = vt100::Parser::new(rows.max(2), columns.max(2), 0);
-        Self { child: command.spawn().unwrap(), master: Some(master.into()), slave, parser, output: Vec::new() }
+        Self { kind, child: command.spawn().unwrap(), master: Some(master.into()), slave, parser, output: Vec::new() }
     }
 
     pub fn pid(&self) -> u32 {
@@ -64,11 +99,7 @@ impl Session {
 
     pub fn resize(&mut self, (columns, rows): (u16, u16)) {
         self.parser.screen_mut().set_size(rows.max(2), columns.max(2));
-        tcsetwinsize(
-            self.master.as_ref().unwrap(),
-            Winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 },
-        )
-        .unwrap();
+        tcsetwinsize(self.master.as_ref().unwrap(), self.kind.size((columns, rows))).unwrap();
     }
 
     pub fn hang_up(&mut self) {
@@ -87,7 +118,11 @@ impl Session {
         let mut bytes = vec![0; most];
         let count = master.read(&mut bytes).unwrap_or(0);
         self.parser.process(&bytes[..count]);
+        let from = self.output.len().saturating_sub(2);
         self.output.extend(&bytes[..count]);
+        for _ in self.output[from..].windows(3).filter(|window| window == b"\x1b[c") {
+            drop(master.write_all(self.kind.answers.as_bytes()));
+        }
         count
     }
 
@@ -140,7 +175,18 @@ impl Session {
     }
 
     pub fn is_restored(&self) -> bool {
-        !self.is_raw() && !self.emulator().alternate_screen() && !self.emulator().hide_cursor()
+        !self.is_raw() && !self.emulator().alternate_screen() && !self.emulator().hide_cursor() && !self.has_mouse()
+    }
+
+    pub fn has_mouse(&self) -> bool {
+        self.emulator().mouse_protocol_mode() != vt100::MouseProtocolMode::None
+    }
+
+    /// The column and row at which some text first appears in the left half of a wide screen.
+    pub fn find(&self, text: &str) -> (u16, u16) {
+        let mut rows = self.emulator().rows(0, 60).zip(0..);
+        let found = rows.find_map(|(line, row)| Some((line[..line.find(text)?].chars().count() as u16, row)));
+        found.unwrap_or_else(|| panic!("no {text} in:\n{}", self.screen()))
     }
 }
 

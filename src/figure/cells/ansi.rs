@@ -20,6 +20,7 @@ fn colour_code(colour: Color, base: u8) -> String {
     let basic = [Color::Black, Color::Red, Color::Green, Color::Yellow, Color::Blue, Color::Magenta, Color::Cyan];
     match colour {
         Color::Indexed(index) => format!("{};5;{index}", base + 8),
+        Color::Rgb(red, green, blue) => format!("{};2;{red};{green};{blue}", base + 8),
         _ => (base + basic.iter().position(|&other| other == colour).unwrap_or(9) as u8).to_string(),
     }
 }

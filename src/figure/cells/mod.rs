@@ -3,131 +3,82 @@
 pub mod ansi;
 mod ascii;
 mod canvas;
-mod palette;
+mod chart;
+mod fill;
+mod legend;
 mod panel;
 mod pen;
-mod plot;
+mod placement;
+mod sketch;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use ratatui::style::Modifier;
+use ratatui::widgets::{Paragraph, Tabs, Widget};
 
-use super::{Area, Height, Look, Role, Screen, Span, Text, arrange};
+use super::{Role, Screen, Text, readout};
 pub use ascii::transliterate;
-pub use palette::{colour, rgb};
+pub use chart::ChartWidget;
+use panel::PanelWidget;
 pub use pen::Pen;
+pub use placement::{Chrome, Placed, Placement, Plot};
+use placement::{NAME, flow};
 
-/// What surrounds a screen in the explorer.
-#[derive(Clone, Debug, Default)]
-pub struct Chrome {
-    pub tabs: Vec<(String, bool)>,
-    /// At the right of the tabs.
-    pub corner: Text,
-    /// Paragraphs that take the place of the closing sentence, or join it where there is room.
-    pub caption: Vec<Text>,
-    /// Keys and what they do, the most useful first. The last two are always kept.
-    pub hints: Vec<(String, String)>,
-}
-
-fn take_top(area: &mut Rect, rows: usize) -> Rect {
-    let taken = Rect { height: area.height.min(rows as u16), ..*area };
-    (area.y, area.height) = (area.y + taken.height, area.height - taken.height);
-    taken
-}
-
-fn take_bottom(area: &mut Rect, rows: usize) -> Rect {
-    let height = area.height.min(rows as u16);
-    area.height -= height;
-    Rect { y: area.y + area.height, height, ..*area }
-}
-
-fn indented(area: Rect) -> Rect {
-    Rect { x: area.x + area.width.min(1), width: area.width.saturating_sub(2), ..area }
-}
-
-/// Pairs set in lines of at most `width`, never split.
-fn flow(pen: &Pen, pairs: &[(String, String)], roles: [Role; 2], width: u16, gap: &str) -> Vec<Text> {
-    let mut lines = vec![Text::new()];
-    for (first, second) in pairs {
-        let pair =
-            [roles[0].span(if first.is_empty() { String::new() } else { format!("{first} ") }), roles[1].span(second)];
-        let line = lines.len() - 1;
-        if lines[line].is_empty() {
-            lines[line].extend(pair);
-        } else if pen.width(&lines[line]) + gap.len() + pen.width(&pair) <= width.into() {
-            lines[line].extend([Span::from(gap)].into_iter().chain(pair));
-        } else {
-            lines.push(pair.to_vec());
-        }
-    }
-    lines
-}
-
-fn draw_tabs(pen: &mut Pen, area: Rect, chrome: &Chrome) {
-    let mut x = pen.line(area, &[Role::Strong.span("gpscope ")]);
-    for (name, is_current) in &chrome.tabs {
-        let (from, rest) =
-            (x + 1, Rect { x: (x + 1).min(area.right()), width: area.right().saturating_sub(x + 1), ..area });
-        x = pen.line(rest, &[if *is_current { Role::Strong } else { Role::Dim }.span(format!(" {name} "))]);
-        if *is_current {
-            pen.reverse(Rect { x: from, width: x.saturating_sub(from), ..area });
-        }
-    }
-    let width = pen.width(&chrome.corner) as u16;
-    if area.right() >= x + width + 2 {
-        pen.line(Rect { x: area.right() - width, width, ..area }, &chrome.corner);
+fn draw_top(pen: Pen, chrome: &Chrome, placement: &Placement, buffer: &mut Buffer) {
+    pen.line(&[Role::Strong.span(NAME)]).render(placement.top, buffer);
+    let all = placement.tabs.iter().copied().filter(|tab| !tab.is_empty()).reduce(Rect::union).unwrap_or_default();
+    Tabs::new(chrome.tabs.iter().map(|name| format!(" {} ", pen.spell(name))))
+        .select(chrome.current_tab)
+        .padding("", "")
+        .divider(" ")
+        .style(pen.style(Role::Dim))
+        .highlight_style(pen.style(Role::Strong).add_modifier(Modifier::REVERSED))
+        .render(all, buffer);
+    if placement.top.right() >= all.right() + pen.width(&chrome.corner) + 2 {
+        pen.line(&chrome.corner).right_aligned().render(placement.top, buffer);
     }
 }
 
-fn draw_hints(pen: &mut Pen, area: Rect, hints: &[(String, String)]) {
+fn hints(pen: Pen, hints: &[(String, String)], width: u16) -> Text {
     let (optional, kept) = hints.split_at(hints.len().saturating_sub(2));
-    let with =
-        |count: usize| flow(pen, &[&optional[..count], kept].concat(), [Role::Strong, Role::Dim], area.width, "  ");
-    let line = (0..=optional.len()).rev().map(with).find(|lines| lines.len() == 1).unwrap_or_else(|| with(0));
-    pen.line(area, &line[0]);
+    let with = |count: usize| flow(pen, &[&optional[..count], kept].concat(), [Role::Strong, Role::Dim], width, "  ");
+    let lines = (0..=optional.len()).rev().map(with).find(|lines| lines.len() == 1).unwrap_or_else(|| with(0));
+    lines.into_iter().next().unwrap_or_default()
 }
 
-/// Any size is safe, down to none.
-pub fn draw(screen: &Screen, chrome: &Chrome, look: Look, buffer: &mut Buffer) {
-    let (mut area, mut pen) = (buffer.area, Pen::new(buffer, look));
-    let (is_wide, is_tiny) = (area.width >= 100 && area.height >= 30, area.width < 60 || area.height < 16);
-    let width = indented(area).width;
-    if !chrome.tabs.is_empty() {
-        draw_tabs(&mut pen, indented(take_top(&mut area, 1)), chrome);
+/// As many of the values under the pointer as fit whole.
+fn reading(pen: Pen, screen: &Screen, chrome: &Chrome, placement: &Placement) -> Option<Text> {
+    let (index, plot) = placement.plot_at(chrome.pointer?)?;
+    let mut text =
+        readout::read(screen.panels[index].as_chart()?, plot.point_at(chrome.pointer?), plot.cell_size().0 / 2.0);
+    while !text.is_empty() && pen.width(&text) > placement.hints.width + 3 {
+        text.truncate(text.len() - 2);
     }
-    let mut header = flow(&pen, &screen.header, [Role::Dim, Role::Strong], width, if is_wide { "   " } else { "  " });
-    header.truncate(if is_tiny { 1 } else { 2 });
-    // On a narrow screen the header may need a second row at any key, so it always has one.
-    if area.width < 100 && !is_tiny && screen.key.is_empty() {
-        header.resize(2, Text::new());
+    Some(text)
+}
+
+pub fn draw(screen: &Screen, chrome: &Chrome, placement: &Placement, pen: Pen, buffer: &mut Buffer) {
+    draw_top(pen, chrome, placement, buffer);
+    let (header_area, header) = &placement.header;
+    Paragraph::new(header.iter().map(|line| pen.line(line)).collect::<Vec<_>>()).render(*header_area, buffer);
+    if let Some(row) = header_area.rows().next_back().filter(|_| screen.shares_legend) {
+        let entries =
+            placement.plots(screen).flat_map(|(chart, plot)| ChartWidget::new(chart, plot, None, pen).legend());
+        legend::shared(entries, row.width).centered().render(row, buffer);
     }
-    header.extend((!screen.key.is_empty()).then(|| screen.key.clone()));
-    pen.lines(indented(take_top(&mut area, header.len())), &header);
-    if !chrome.hints.is_empty() {
-        draw_hints(&mut pen, indented(take_bottom(&mut area, 1)), &chrome.hints);
+    for placed in &placement.panels {
+        let panel = PanelWidget {
+            panel: &screen.panels[placed.index],
+            plot: placed.plot.as_ref(),
+            pointer: chrome.pointer,
+            has_legend: !screen.shares_legend,
+            pen,
+        };
+        panel.render(placed.frame, buffer);
     }
-    // The sentence has the same rows whatever it says, so that the charts stay still.
-    let rows = if area.width >= 100 || is_tiny { 2 } else { 3 };
-    if chrome.caption.is_empty() || is_wide {
-        let sentence = pen.wrap(&screen.sentence, width);
-        pen.lines(indented(take_bottom(&mut area, rows)), &sentence);
-    }
-    let caption: Vec<Text> = chrome.caption.iter().flat_map(|paragraph| pen.wrap(paragraph, width)).collect();
-    pen.lines(indented(take_bottom(&mut area, caption.len())), &caption);
-    let mut layout = screen.layout(is_wide);
-    if is_tiny {
-        layout = layout
-            .first()
-            .and_then(|column| column.1.first())
-            .map(|first| (1, vec![(first.0, Height::Share(1))]))
-            .into_iter()
-            .collect();
-    }
-    let whole = Area { left: area.x.into(), top: area.y.into(), width: area.width.into(), height: area.height.into() };
-    for (index, place) in arrange(&layout, whole, 1.0) {
-        let [left, top, right, bottom] =
-            [place.left, place.top, place.left + place.width, place.top + place.height].map(|edge| edge.round() as u16);
-        if let Some(panel) = screen.panels.get(index) {
-            panel::draw(&mut pen, Rect::new(left, top, right - left, bottom - top).intersection(area), panel);
-        }
-    }
+    let sentence = if chrome.caption.is_empty() { &screen.sentence } else { &chrome.caption };
+    pen.write(std::slice::from_ref(sentence), placement.sentence, buffer);
+    let last =
+        reading(pen, screen, chrome, placement).unwrap_or_else(|| hints(pen, &chrome.hints, placement.hints.width));
+    pen.line(&last).render(placement.hints, buffer);
 }

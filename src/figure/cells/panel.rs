@@ -1,108 +1,141 @@
 //! A framed panel: its title, legend, note and body.
 
-use ratatui::layout::{Margin, Rect};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Margin, Position, Rect};
+use ratatui::text::Line;
+use ratatui::widgets::{self, HighlightSpacing, Row, StatefulWidget, TableState, Widget};
 
-use super::pen::Pen;
-use super::{palette, plot};
-use crate::figure::{Body, Chart, Colours, Panel, Role, Shape, Span, Stroke, Table, Text};
+use super::legend::Entry;
+use super::placement::parts;
+use super::{ChartWidget, Pen, Plot};
+use crate::figure::{Body, Chart, Panel, Role, Span, Table};
 
-/// Each entry is a sample of the layer, if its colour is not enough, and its name.
-fn legend(pen: &Pen, chart: &Chart) -> Vec<Text> {
-    if !chart.key.is_empty() {
-        return vec![[&[" ".into()], &chart.key[..], &[" ".into()]].concat()];
+pub struct PanelWidget<'a> {
+    pub panel: &'a Panel,
+    pub plot: Option<&'a Plot>,
+    pub pointer: Option<Position>,
+    pub has_legend: bool,
+    pub pen: Pen,
+}
+
+/// A row of the frame or next to it, filled from both ends.
+struct Shelf {
+    row: Rect,
+    free: u16,
+    right: Line<'static>,
+}
+
+impl Shelf {
+    /// `taken` columns at the left are in use.
+    fn new(row: Rect, taken: u16) -> Self {
+        let row = Rect { x: row.x + 1, width: row.width.saturating_sub(3), height: 1, ..row };
+        Self { row, free: row.width.saturating_sub(taken), right: Line::default() }
     }
-    let needs_symbols = pen.is_ascii() || pen.look.colours() == Colours::None;
-    let entry = |layer: &crate::figure::Layer| {
-        let sample = match &layer.shape {
-            Shape::Band { .. } if pen.is_ascii() => Role::Dim.span(": "),
-            Shape::Band { .. } if pen.paints() => Role::Frame.span("█ "),
-            Shape::Band { .. } => Role::Dim.span("░ "),
-            Shape::Marks(_, mark) => layer.role.span(format!("{} ", plot::glyph(*mark, layer.role, pen))),
-            Shape::Curve(_, Stroke::Dotted) if !needs_symbols => layer.role.span("·· "),
-            _ if pen.is_ascii() || (needs_symbols && plot::is_tagged(layer.role)) => {
-                layer.role.span(format!("{} ", palette::symbol(layer.role)))
-            }
-            _ => "".into(),
-        };
-        let role = match layer.role {
-            Role::Band => Role::Dim,
-            Role::Strong => Role::Plain,
-            role => role,
-        };
-        vec![" ".into(), sample, role.span(format!("{} ", layer.name))]
-    };
-    chart.legend().map(entry).collect()
+
+    fn has_room(&self, width: usize) -> bool {
+        width <= self.free.into()
+    }
+
+    fn push(&mut self, entry: Line<'static>) {
+        self.free = self.free.saturating_sub(entry.width() as u16);
+        self.right.extend(entry.spans);
+    }
 }
 
-/// Sets as many entries as fit between `from` and the corner, flush right, and returns the rest.
-fn set_right<'e>(pen: &mut Pen, border: Rect, from: u16, entries: &'e [Text]) -> &'e [Text] {
-    let room = usize::from(border.right().saturating_sub(from + 3));
-    let count = (0..=entries.len()).rfind(|&count| pen.width(&entries[..count].concat()) <= room).unwrap_or(0);
-    let line = entries[..count].concat();
-    let width = pen.width(&line) as u16;
-    pen.line(Rect { x: border.right().saturating_sub(width + 2), width, ..border }, &line);
-    &entries[count..]
+/// The legend goes whole on the first upper shelf that can take it, and otherwise wherever each entry fits.
+fn shelve(legend: Vec<Line<'static>>, shelves: &mut [Shelf]) {
+    let whole = legend.iter().map(Line::width).sum();
+    let first = shelves[..shelves.len() - 1].iter().position(|shelf| shelf.has_room(whole)).unwrap_or(0);
+    for entry in legend {
+        if let Some(shelf) = shelves[first..].iter_mut().find(|shelf| shelf.has_room(entry.width())) {
+            shelf.push(entry);
+        }
+    }
 }
 
-fn table(pen: &mut Pen, area: Rect, table: &Table) {
+fn draw_table(pen: Pen, table: &Table, area: Rect, buffer: &mut Buffer) {
     let headings: Vec<Span> = table.headings.iter().map(|heading| Role::Dim.span(heading)).collect();
-    let rows = || [&headings].into_iter().chain(&table.rows);
-    let width_of = |cell: &Span| pen.width(std::slice::from_ref(cell));
-    let mut widths: Vec<usize> = (0..headings.len())
-        .map(|column| rows().filter_map(|row| row.get(column)).map(width_of).max().unwrap_or(0))
-        .collect();
+    let widest = |column: usize| {
+        let cells = [&headings].into_iter().chain(&table.rows).filter_map(|row| row.get(column));
+        cells.map(|cell| pen.width(std::slice::from_ref(cell))).max().unwrap_or(0)
+    };
+    let mut widths: Vec<u16> = (0..headings.len()).map(widest).collect();
+    let total = |widths: &[u16]| widths.iter().map(|&width| usize::from(width)).sum::<usize>();
     // A column that does not fit is left out, since part of a number is another number.
-    while widths.len() > 1 && widths.iter().sum::<usize>() + widths.len() > area.width.into() {
+    while widths.len() > 1 && total(&widths) + widths.len() > area.width.into() {
         widths.pop();
     }
-    let spare = usize::from(area.width).saturating_sub(2 + widths.iter().sum::<usize>());
+    let spare = usize::from(area.width).saturating_sub(2 + total(&widths));
     let gap = (spare / widths.len().saturating_sub(1).max(1)).clamp(1, 4);
-    let line = |(index, row): (usize, &Vec<Span>)| {
-        let mut line = vec![Role::Strong.span(if table.selected.map(|selected| selected + 1) == Some(index) {
-            "▸"
-        } else {
-            " "
-        })];
-        for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
-            let padding = |more: usize| Span::from(" ".repeat(width - width_of(cell) + more));
-            line.extend(if column == 0 { [cell.clone(), padding(0)] } else { [padding(gap), cell.clone()] });
-        }
-        line
+    let row = |cells: &Vec<Span>| {
+        let line = |(column, cell): (usize, &Span)| {
+            let line = Line::from(pen.span(cell));
+            if column == 0 { line } else { line.right_aligned() }
+        };
+        Row::new(cells.iter().take(widths.len()).enumerate().map(line))
     };
-    let lines: Vec<Text> = rows().enumerate().map(line).collect();
-    pen.lines(area, &lines);
+    let widget = widgets::Table::new(table.rows.iter().map(row), widths.iter().map(|&width| Constraint::Length(width)))
+        .header(row(&headings))
+        .column_spacing(gap as u16)
+        .highlight_symbol(pen.line(&[Role::Strong.span("▸")]))
+        .highlight_spacing(HighlightSpacing::Always);
+    let selected = table.selected.filter(|&row| row + 1 < area.height.into());
+    StatefulWidget::render(widget, area, buffer, &mut TableState::new().with_selected(selected));
 }
 
-pub fn draw(pen: &mut Pen, area: Rect, panel: &Panel) {
-    if area.width < 4 || area.height < 3 {
-        return;
-    }
-    let (title_end, inside) = (pen.frame(area, &panel.title), area.inner(Margin::new(1, 1)));
-    let bottom = Rect { y: area.bottom() - 1, height: 1, ..area };
-    let mut entries = Vec::new();
-    match &panel.body {
-        Body::Chart(chart) => {
-            plot::draw(pen, inside, chart);
-            entries = legend(pen, chart);
-        }
-        Body::Table(rows) => table(pen, inside, rows),
-        Body::Paragraphs(paragraphs) => {
-            let inside = inside.inner(Margin::new(1, 0));
-            let lines: Vec<Text> = paragraphs.iter().flat_map(|paragraph| pen.wrap(paragraph, inside.width)).collect();
-            pen.lines(inside, &lines);
+impl PanelWidget<'_> {
+    fn note(&self) -> Span {
+        match self.panel.updating {
+            Some(done @ 0.01..) => Role::Fault.span(format!(" updating {:.0}% ", (100.0 * done).floor())),
+            Some(_) => Role::Fault.span(" updating… "),
+            None if self.panel.note.is_empty() => "".into(),
+            None => Role::Dim.span(format!(" {} ", self.panel.note)),
         }
     }
-    // A legend too long for the top border moves to the bottom one, and takes the place of the note.
-    let fits_top = pen.width(&entries.concat()) + usize::from(title_end) + 3 <= area.right().into();
-    let fits_bottom = pen.width(&entries.concat()) + 4 <= area.width.into();
-    let rest = if fits_top || !fits_bottom { set_right(pen, area, title_end, &entries) } else { &entries };
-    let status = panel.updating.map(|done| {
-        if done >= 0.01 { format!(" updating {:.0}% ", (100.0 * done).floor()) } else { " updating… ".into() }
-    });
-    let note = [status.map_or_else(|| Role::Dim.span(format!(" {} ", panel.note)), |status| Role::Fault.span(status))];
-    let has_room = pen.width(&note) + pen.width(&rest.concat()) + 5 <= area.width.into();
-    let shows_note = panel.updating.is_some() || (has_room && !panel.note.is_empty());
-    let from =
-        if shows_note { pen.line(Rect { x: area.x + 1, width: area.width - 2, ..bottom }, &note) } else { area.x + 1 };
-    set_right(pen, bottom, from, rest);
+
+    /// The titles of the axes that have no row of their own.
+    fn axis_titles(&self, chart: &Chart, plot: &Plot, room: u16) -> Span {
+        let across = format!(" {} → ", chart.x.label);
+        let both = Role::Dim.span(format!(" ↑ {} {across}", chart.y.label));
+        let is_needed = !plot.has_title_row && self.pen.width(std::slice::from_ref(&both)) <= room;
+        if is_needed { both } else { Role::Dim.span(across) }
+    }
+}
+
+impl Widget for PanelWidget<'_> {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        let (pen, panel) = (self.pen, self.panel);
+        let (title, [verdict, inside]) = ([Role::Strong.span(&panel.title)], parts(panel, area));
+        pen.paragraphs(&[panel.verdict.iter().cloned().collect()]).centered().render(verdict, buffer);
+        pen.frame(&title).render(area, buffer);
+        let (last_row, note) = (Rect { y: area.bottom() - 1, height: 1, ..area }, [self.note()]);
+        let mut bottom = Shelf::new(last_row, 0);
+        let (mut shelves, mut legend, mut titles) = (vec![Shelf::new(area, pen.width(&title) + 2)], Vec::new(), None);
+        match (&panel.body, self.plot) {
+            (Body::Chart(chart), Some(plot)) => {
+                let widget = ChartWidget::new(chart, plot, self.pointer, pen);
+                legend.extend(widget.legend().into_iter().filter(|_| self.has_legend).map(Entry::line));
+                widget.render(inside, buffer);
+                if plot.has_title_row {
+                    shelves.push(Shelf::new(Rect { y: inside.y, ..area }, pen.width(&[(&chart.y.label).into()]) + 4));
+                }
+                let line = pen.line(&[self.axis_titles(chart, plot, bottom.free.saturating_sub(pen.width(&note)))]);
+                titles = bottom.has_room(line.width()).then_some(line);
+            }
+            (Body::Table(table), _) => draw_table(pen, table, inside, buffer),
+            (Body::Paragraphs(paragraphs), _) => pen.write(paragraphs, inside.inner(Margin::new(1, 0)), buffer),
+            (Body::Chart(_), None) => {}
+        }
+        bottom.free -= titles.as_ref().map_or(0, |line| line.width() as u16);
+        shelves.push(bottom);
+        shelve(legend, &mut shelves);
+        if let Some(bottom) = shelves.last_mut() {
+            bottom.right.extend(titles.into_iter().flat_map(|line| line.spans));
+        }
+        let has_room = shelves.last().is_some_and(|bottom| bottom.has_room(pen.width(&note).into()));
+        shelves.into_iter().for_each(|shelf| shelf.right.right_aligned().render(shelf.row, buffer));
+        if has_room || panel.updating.is_some() {
+            pen.line(&note).render(last_row.inner(Margin::new(1, 0)), buffer);
+        }
+    }
 }

@@ -48,6 +48,10 @@ impl Shape {
 pub struct Example {
     pub shape: Shape,
     pub n: usize,
+    /// The user's own points, in order of x, in place of the shape's.
+    pub points: Option<Vec<(f64, f64)>>,
+    /// The part of the x axis that charts show, if the points lie within it.
+    pub span: (f64, f64),
     /// Added to the last y.
     pub epsilon: f64,
     /// Points, counted from 1, and what the user has added to each.
@@ -68,7 +72,8 @@ impl Example {
 
     /// The observations of y.
     pub fn values(&self) -> usize {
-        if self.shape == Shape::Grid { self.side().pow(2) } else { self.n }
+        let usual = if self.shape == Shape::Grid { self.side().pow(2) } else { self.n };
+        self.points.as_ref().map_or(usual, Vec::len)
     }
 
     /// The observations, a slope included.
@@ -88,8 +93,8 @@ impl Example {
         Ok((0..x.len()).map(|i| (0..=i).map(|j| factor.entry(i, j) * z[j]).sum()).collect())
     }
 
-    /// Each input's values, and y, in the order in which points are counted.
-    pub fn table(&self) -> Result<(Vec<Vec<f64>>, Vec<f64>), Error> {
+    /// The shape's own points.
+    fn shaped(&self) -> Result<(Vec<Vec<f64>>, Vec<f64>), Error> {
         let (side, grid) = (self.side(), even(self.side()));
         let inputs = match (self.shape, self.n) {
             (Shape::Grid, _) => vec![
@@ -106,9 +111,21 @@ impl Example {
             Shape::Grid => 1.0 + (3.0 * (x - 1.0)).sin(),
             _ => 1.0,
         };
-        let mut y =
+        let y =
             if self.shape == Shape::Random { self.random(&inputs[0])? } else { inputs[0].iter().map(value).collect() };
-        let last = (y.len(), if self.shape == Shape::Paper { 0.1 } else { 0.0 } + self.epsilon);
+        Ok((inputs, y))
+    }
+
+    /// Each input's values, and y, in the order in which points are counted.
+    pub fn table(&self) -> Result<(Vec<Vec<f64>>, Vec<f64>), Error> {
+        let (inputs, mut y) = match &self.points {
+            Some(points) => {
+                (vec![points.iter().map(|point| point.0).collect()], points.iter().map(|point| point.1).collect())
+            }
+            None => self.shaped()?,
+        };
+        let is_raised = self.shape == Shape::Paper && self.points.is_none();
+        let last = (y.len(), if is_raised { 0.1 } else { 0.0 } + self.epsilon);
         for &(point, by) in self.moves.iter().chain([&last]) {
             y.get_mut(point.wrapping_sub(1)).into_iter().for_each(|value| *value += by);
         }

@@ -1,6 +1,8 @@
 //! How the lengthscale's estimate behaves, and how well conditioned the problem is around it.
 
 mod example;
+pub mod noise;
+pub mod prior;
 pub mod profile;
 pub mod remedies;
 pub mod stability;

@@ -21,6 +21,8 @@ pub struct Exact {
     pub measured: Measured,
     /// The largest and the mean, over the midpoints between data, of E error²/k_N.
     pub midpoint: Option<(f64, f64)>,
+    /// The mean of k_N there.
+    pub unit_variance: f64,
 }
 
 /// `None` where the cost, which grows as N², would be too high: past `most` points, or a quarter of that if uneven.
@@ -28,7 +30,11 @@ pub fn exact(scenario: &Scenario, n: usize, most: usize, watch: &Watch) -> Resul
     if scenario.has_closed_form() {
         let expected = on_even_points(scenario.truth.smoothness, n, scenario.model.icv_ends);
         let measured = Measured { scales: Each::scales(scenario.given_scale, expected.scales), ..Measured::default() };
-        return Ok(Some(Exact { measured, midpoint: Some((expected.midpoint, expected.midpoint)) }));
+        return Ok(Some(Exact {
+            measured,
+            midpoint: Some((expected.midpoint, expected.midpoint)),
+            unit_variance: 0.25 / n as f64,
+        }));
     }
     let most = if scenario.design == Design::Even { most } else { most.min(256) };
     (scenario.is_linear() && n <= most).then(|| by_modes(scenario, n, watch)).transpose()
@@ -120,10 +126,11 @@ pub(super) fn by_modes(scenario: &Scenario, n: usize, watch: &Watch) -> Result<E
     let (scales, floor) =
         ([ml / problem.degrees_of_freedom(), cv / n as f64, icv / n as f64], rounding_floor(total.size.sqrt()));
     let variances = solver.predict(&layout.at_middles, &quiet)?.value.variances;
-    let ratios: Vec<f64> = total.errors.iter().zip(variances).map(|(error, variance)| error / variance).collect();
+    let ratios: Vec<f64> = total.errors.iter().zip(&variances).map(|(error, variance)| error / variance).collect();
     Ok(Exact {
         measured: Measured::new(scenario, scales, logs.map(|sum| (sum / n as f64).exp()), floor),
         midpoint: (mean(&total.errors) > floor).then(|| (largest_magnitude(&ratios), mean(&ratios))),
+        unit_variance: mean(&variances),
     })
 }
 

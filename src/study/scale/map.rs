@@ -34,20 +34,23 @@ impl Column {
 }
 
 impl Map {
-    /// Smoothness 0.05, 0.15, …, 1.95 (2.95 under a smooth prior) and N by doubling, unless given. Without a closed form N stops where simulation does.
+    /// Smoothness 0.1, 0.2, …, 1.9 (2.9 under a smooth prior) and N by doubling, unless given.
+    /// No path has a whole smoothness, so 0.99 stands for 1. Without a closed form N stops where simulation does.
     pub fn new(
         scenario: &Scenario,
         smoothnesses: Option<Vec<f64>>,
         sizes: Option<Vec<usize>>,
         paths: Option<usize>,
     ) -> Self {
-        let family = if scenario.truth.has_smoothness() { scenario.truth.family } else { Family::Fractional };
+        let family =
+            if scenario.truth.family == Family::Weierstrass { Family::Weierstrass } else { Family::Fractional };
         let scenario = Scenario { truth: Truth { family, smoothness: 0.5 }, ..scenario.clone() };
         let columns =
             if scenario.model.given_kernel().is_some_and(|kernel| kernel.smoothness() > 1.0) { 30 } else { 20 };
+        let smoothness = |tenths: i32| f64::from(10 * tenths - i32::from(tenths % 10 == 0)) / 100.0;
         let most = if scenario.has_closed_form() { MOST_POINTS } else { SIMULATED_UP_TO };
         Self {
-            smoothnesses: smoothnesses.unwrap_or_else(|| (0..columns).map(|i| f64::from(5 + 10 * i) / 100.0).collect()),
+            smoothnesses: smoothnesses.unwrap_or_else(|| (1..columns).map(smoothness).collect()),
             sizes: sizes.unwrap_or_else(|| doublings(most).split_off(2)),
             paths: paths.filter(|&paths| paths > 0).unwrap_or(DEFAULT_PATHS),
             scenario,

@@ -8,6 +8,7 @@ pub mod picture;
 pub mod rates;
 mod scenario;
 mod simulation;
+pub mod spread;
 pub mod terms;
 pub mod thinning;
 mod trial;

@@ -7,7 +7,7 @@ use super::{Each, Outcome, Scenario};
 use crate::gp;
 use crate::numeric::watch::Watch;
 use crate::study::{Error, Partial, Study};
-use crate::truth::{Design, POINTS_A_CELL, Sampler, Stream, Truth, Workspace, normals, refinement};
+use crate::truth::{Design, Family, POINTS_A_CELL, Sampler, Stream, Truth, Workspace, normals, refinement};
 
 /// Up to this N the path has 2¹⁶ cells or a few more, and is drawn in about a millisecond.
 const MOST_QUICK_POINTS: usize = 4096;
@@ -55,7 +55,7 @@ impl Shelf {
 
 /// Whether everything about one path of this scenario takes no more than a frame or two.
 pub(super) fn is_quick(scenario: &Scenario, n: usize) -> bool {
-    n <= MOST_QUICK_POINTS && scenario.is_linear()
+    n <= MOST_QUICK_POINTS && scenario.is_linear() && scenario.truth.family != Family::KernelSum
 }
 
 /// The seed's path on a grid of `cells`.

@@ -15,6 +15,8 @@ use crate::truth::{Family, JUMP_AT};
 const MOST_SEPARATE_CELLS: usize = 48;
 /// The close-up follows this many cells.
 const CLOSE_CELLS: usize = 4;
+/// The fewest points of the truth across the whole picture and the close-up, so that a rough one looks rough.
+const FEWEST_PLACES: [usize; 2] = [BUCKETS, 400];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
@@ -27,6 +29,8 @@ pub struct Picture {
 pub struct Drawing {
     pub scales: Each<Option<f64>>,
     pub truth: Vec<(f64, f64)>,
+    /// The band at the truth's places; empty in an envelope.
+    pub at_truth: Profile,
     /// Empty where there are too many to show.
     pub data: Vec<(f64, f64)>,
     pub whole: Profile,
@@ -42,6 +46,8 @@ pub struct CloseUp {
     pub profile: Profile,
     /// f − mean wherever the truth is known; empty if that is only rounding.
     pub errors: Vec<(f64, f64)>,
+    /// The band at the errors' places.
+    pub at_errors: Profile,
     /// The observations, less the mean.
     pub data: Vec<(f64, f64)>,
 }
@@ -101,7 +107,7 @@ fn envelope(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<Profile,
 fn close_up(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<CloseUp, gp::Error> {
     let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
     let (window, cells) = (close_window(x, window, CLOSE_CELLS), trial.cells() as f64);
-    let (known, rows) = (grid_across(trial, window, 48), rows_around(x, window));
+    let (known, rows) = (grid_across(trial, window, FEWEST_PLACES[1]), rows_around(x, window));
     let smooth = with_data(x, window, 240);
     let all = smooth
         .iter()
@@ -116,8 +122,8 @@ fn close_up(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<CloseUp,
     if errors.iter().map(|error| error.1 * error.1).sum::<f64>() < trial.floor * errors.len() as f64 {
         errors.clear();
     }
-    profile.x.truncate(smooth.len());
-    Ok(CloseUp { window, profile, errors, data })
+    let at_errors = profile.split_off(smooth.len());
+    Ok(CloseUp { window, profile, errors, at_errors, data })
 }
 
 impl Study for Picture {
@@ -134,7 +140,14 @@ impl Study for Picture {
         } else {
             trial.profile(with_data(x, self.window, 480), &part)
         }?;
-        let truth = extremes(grid_across(&trial, self.window, 128), BUCKETS, |place| trial.path[place]);
+        let truth = extremes(grid_across(&trial, self.window, FEWEST_PLACES[0]), BUCKETS, |place| trial.path[place]);
+        let truth: Vec<_> =
+            truth.into_iter().map(|place| (place as f64 / trial.cells() as f64, trial.path[place])).collect();
+        let at_truth = if is_envelope {
+            Profile::default()
+        } else {
+            trial.profile(truth.iter().map(|point| point.0).collect(), &part)?
+        };
         // The jump is where the error is, so the close-up goes there while it is in view.
         let reach = (JUMP_AT - self.window.0).min(self.window.1 - JUMP_AT);
         let around_jump =
@@ -142,7 +155,8 @@ impl Study for Picture {
         let shown = if self.scenario.noise > 0.0 { 300 } else { MOST_SEPARATE_CELLS };
         Ok(Drawing {
             scales: trial.measured.scales,
-            truth: truth.into_iter().map(|place| (place as f64 / trial.cells() as f64, trial.path[place])).collect(),
+            truth,
+            at_truth,
             data: if rows.len() > shown { Vec::new() } else { rows.map(|row| (x[row], y[row])).collect() },
             whole,
             is_envelope,

@@ -30,6 +30,9 @@ pub struct Row {
     pub ratio: Each<Option<f64>>,
     pub mean_ratio: Each<Option<f64>>,
     pub simulated: Option<Each<Simulated>>,
+    /// The mean of k_N over the midpoints, beside an exact expectation.
+    #[serde(skip)]
+    pub unit_variance: Option<f64>,
     /// Whether an expectation is missing because it would only measure rounding.
     pub rounding: bool,
 }
@@ -38,6 +41,12 @@ impl Row {
     /// E σ̂², exact if possible.
     pub fn scale(&self, estimator: Estimator) -> Option<f64> {
         self.expected[estimator].or_else(|| self.simulated?[estimator].mean)
+    }
+
+    /// The variance that the band claims at the midpoints, exact if possible.
+    pub fn variance(&self, estimator: Estimator) -> Option<f64> {
+        let exact = self.expected[estimator].zip(self.unit_variance).map(|(scale, unit)| scale * unit);
+        exact.or_else(|| self.simulated?[estimator].variance)
     }
 
     /// The mean calibration ratio, exact if possible.
@@ -52,6 +61,55 @@ pub struct Table {
     /// The same slopes as measured over the three largest doublings, or fewer.
     pub measured: Each<Theory>,
     pub rows: Vec<Row>,
+}
+
+/// How a band's width goes with N, against the error that it should follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Right,
+    TooFast,
+    TooSlow,
+    /// It has a floor, whatever the error does.
+    Stops,
+}
+
+impl Pace {
+    /// From the power of N in the calibration ratio, which counts as 0 within `flat`.
+    pub fn of(ratio_slope: f64, flat: f64) -> Self {
+        match ratio_slope {
+            slope if slope > flat => Self::TooFast,
+            slope if slope < -flat => Self::TooSlow,
+            _ => Self::Right,
+        }
+    }
+}
+
+/// The sizes over which slopes are measured: three doublings.
+const MEASURED_SIZES: usize = 4;
+
+impl Table {
+    /// The least and greatest N of the measured slopes.
+    pub fn measured_between(&self, estimator: Estimator) -> Option<(usize, usize)> {
+        let known = self.rows.iter().filter(|row| row.calibration(estimator).is_some());
+        let mut sizes: Vec<usize> = known.map(|row| row.n).collect();
+        sizes.sort_unstable();
+        Some((*sizes.get(sizes.len().saturating_sub(MEASURED_SIZES))?, *sizes.last()?))
+    }
+
+    /// As measured. A flat ratio is not enough: it is also flat when neither the error nor the band shrinks.
+    pub fn pace(&self, scenario: &Scenario, estimator: Estimator) -> Option<Pace> {
+        /// The least fall, as a power of N, of a variance that is shrinking.
+        const LEAST_FALL: f64 = 0.05;
+        // Each N draws its own uneven points, which doubles the noise.
+        let flat = if scenario.design.is_quasi_uniform() { 0.15 } else { 0.3 };
+        let mut variances: Vec<_> = self.rows.iter().map(|row| (row.n, row.variance(estimator))).collect();
+        variances.sort_by_key(|variance| variance.0);
+        let is_level = measured_slope(variances, MEASURED_SIZES).is_some_and(|slope| slope > -LEAST_FALL);
+        if is_level || (scenario.takes_noise_for_truth() && estimator != Estimator::None) {
+            return Some(Pace::Stops);
+        }
+        self.measured[estimator].ratio_slope.map(|slope| Pace::of(slope, flat))
+    }
 }
 
 impl Rates {
@@ -76,6 +134,7 @@ impl Rates {
             ratio: ratios(|m| m.0),
             mean_ratio: ratios(|m| m.1),
             simulated: simulated.transpose()?,
+            unit_variance: exact.map(|exact| exact.unit_variance),
             rounding,
         })
     }
@@ -83,7 +142,9 @@ impl Rates {
     fn table(&self, rows: Vec<Row>) -> Table {
         let mut sorted: Vec<&Row> = rows.iter().collect();
         sorted.sort_by_key(|row| row.n);
-        let slope = |pick: &dyn Fn(&Row) -> Option<f64>| measured_slope(sorted.iter().map(|row| (row.n, pick(row))), 4);
+        let slope = |pick: &dyn Fn(&Row) -> Option<f64>| {
+            measured_slope(sorted.iter().map(|row| (row.n, pick(row))), MEASURED_SIZES)
+        };
         let measured = Each::from_fn(|e| Theory {
             slope: slope(&|row| row.scale(e)),
             ratio_slope: slope(&|row| row.calibration(e)),

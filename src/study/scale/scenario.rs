@@ -62,6 +62,11 @@ impl Scenario {
         self.interpolates_linearly() && self.noise == 0.0 && self.model.mean == Mean::Given(0.0)
     }
 
+    /// Whether the model interpolates observations that have noise, so that no estimated band shrinks below it.
+    pub fn takes_noise_for_truth(&self) -> bool {
+        self.noise > 0.0 && self.model.nugget == Some(0.0)
+    }
+
     pub fn has_closed_form(&self) -> bool {
         self.is_brownian()
             && self.design == Design::Even

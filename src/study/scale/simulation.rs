@@ -23,6 +23,9 @@ pub struct Simulated {
     pub rms_z: Option<f64>,
     /// The calibration ratio, averaged over the midpoints.
     pub mean_ratio: Option<f64>,
+    /// The variance that the band claims at the midpoints.
+    #[serde(skip)]
+    pub variance: Option<f64>,
     /// Whether a number is missing because on some path it would only measure rounding.
     pub rounding: bool,
 }
@@ -62,6 +65,7 @@ pub fn simulate(scenario: &Scenario, n: usize, paths: usize, watch: &Watch) -> R
             coverage: average(|outcome| outcome.coverage),
             rms_z: average(|outcome| outcome.mean_square_z).map(f64::sqrt),
             mean_ratio: average(|outcome| outcome.midpoint).zip(divisor).map(|(midpoint, scale)| midpoint / scale),
+            variance: average(|outcome| outcome.variance),
             rounding: all.iter().any(|outcomes| outcomes[estimator].rounding),
         }
     }))

@@ -1,5 +1,7 @@
 //! σ̂² against N on the seed's path.
 
+use std::sync::Arc;
+
 use super::path::path;
 pub use super::trial::Measured;
 use super::trial::{Trial, rounding_floor};
@@ -7,7 +9,7 @@ use super::{Estimator, MOST_POINTS, Scenario, doublings, measured_slope};
 use crate::numeric::largest_magnitude;
 use crate::numeric::watch::Watch;
 use crate::study::{Error, Partial, Study};
-use crate::truth::{Design, refinement};
+use crate::truth::{Design, Family, refinement};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Thinning {
@@ -45,14 +47,15 @@ impl Thinning {
     fn is_closed_form(&self) -> bool {
         self.scenario.is_brownian() && self.scenario.design == Design::Even
     }
-}
 
-impl Study for Thinning {
-    type Output = Curve;
-
-    fn run(&self, watch: &Watch, partial: Partial<Curve>) -> Result<Curve, Error> {
-        self.scenario.kernel()?;
-        let path = path(&self.scenario, self.cells, self.is_quick(), watch)?;
+    /// On any path of this grid. `index` picks its noise.
+    pub(super) fn curve(
+        &self,
+        path: Arc<Vec<f64>>,
+        index: u64,
+        watch: &Watch,
+        partial: Partial<Curve>,
+    ) -> Result<Curve, Error> {
         let mut curve = Curve::default();
         if self.is_closed_form() {
             let (floor, mut thinned) = (rounding_floor(largest_magnitude(&path)), Vec::new());
@@ -68,7 +71,7 @@ impl Study for Thinning {
         for n in doublings(most) {
             let part = watch.part(n as f64 / (2 * most) as f64, n as f64 / most as f64);
             part.progress(0.0)?;
-            let trial = crate::gp::error::within_reach(Trial::new(&self.scenario, path.clone(), n, 0, &part))?;
+            let trial = crate::gp::error::within_reach(Trial::new(&self.scenario, path.clone(), n, index, &part))?;
             curve.0.push((
                 n,
                 trial.map_or(Measured { rounding: super::Each([true; 5]), ..Measured::default() }, |trial| {
@@ -81,8 +84,17 @@ impl Study for Thinning {
         }
         Ok(curve)
     }
+}
+
+impl Study for Thinning {
+    type Output = Curve;
+
+    fn run(&self, watch: &Watch, partial: Partial<Curve>) -> Result<Curve, Error> {
+        self.scenario.kernel()?;
+        self.curve(path(&self.scenario, self.cells, self.is_quick(), watch)?, 0, watch, partial)
+    }
 
     fn is_quick(&self) -> bool {
-        self.cells <= 1 << 16 && self.is_closed_form()
+        self.cells <= 1 << 16 && self.is_closed_form() && self.scenario.truth.family != Family::KernelSum
     }
 }

@@ -59,6 +59,9 @@ pub struct Outcome {
     pub mean_square_z: Option<f64>,
     /// The mean over midpoints of error²/k_N; for the matched band, of error² over its variance.
     pub midpoint: Option<f64>,
+    /// The mean over midpoints of the variance that the band claims.
+    #[serde(skip)]
+    pub variance: Option<f64>,
     /// Whether a number is missing because it would only measure rounding.
     pub rounding: bool,
 }
@@ -73,6 +76,17 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// Takes away the places from `at` on.
+    pub fn split_off(&mut self, at: usize) -> Self {
+        let rest = |values: &mut Vec<f64>| values.split_off(at.min(values.len()));
+        Self {
+            x: rest(&mut self.x),
+            means: rest(&mut self.means),
+            unit_variances: rest(&mut self.unit_variances),
+            matched_variances: rest(&mut self.matched_variances),
+        }
+    }
+
     /// The sd of an estimator's band at place `i`; NaN where it has none.
     pub fn sd(&self, scales: &Each<Option<f64>>, estimator: Estimator, i: usize) -> f64 {
         match estimator {
@@ -205,7 +219,7 @@ impl Trial {
         self.for_each_compared(|left, place, right| {
             let squared_error = (self.path[place] - means[index]).powi(2);
             let is_midpoint = left > 0 && (left + right).wrapping_sub(2 * place) < 2 * stride;
-            scaled.add(squared_error / variances[index], limits, is_midpoint);
+            scaled.add(squared_error, variances[index], limits, is_midpoint);
             if let Some(band) = self.matched.filter(|_| left > 0 || !self.problem.estimates_mean()) {
                 let (u, v) = ((place - left) as u32 / stride as u32, (right - place) as u32 / stride as u32);
                 let mut spare = f64::NAN;
@@ -213,7 +227,7 @@ impl Trial {
                 if variance.is_nan() {
                     *variance = band.variance((place - left) as f64 * gap, (right - place) as f64 * gap);
                 }
-                matched.add(squared_error / *variance, [reach; 4], is_midpoint);
+                matched.add(squared_error, *variance, [reach; 4], is_midpoint);
             }
             (index, squared_errors) = (index + 1, squared_errors + squared_error);
         });
@@ -230,6 +244,7 @@ impl Trial {
                 coverage: divisor.map(|_| tally.inside[slot] as f64 / tally.count as f64),
                 mean_square_z: divisor.map(|divisor| tally.sum / tally.count as f64 / divisor),
                 midpoint: divisor.map(|_| tally.midpoint_sum / tally.midpoints as f64).filter(|mean| mean.is_finite()),
+                variance: divisor.map(|scale| scale * tally.variance_sum / tally.midpoints as f64),
                 rounding: errors_are_rounding || self.measured.rounding[estimator],
             }
         }))
@@ -244,15 +259,18 @@ struct Tally {
     inside: [usize; 4],
     midpoints: usize,
     midpoint_sum: f64,
+    variance_sum: f64,
 }
 
 impl Tally {
     #[inline(always)]
-    fn add(&mut self, square: f64, limits: [f64; 4], is_midpoint: bool) {
+    fn add(&mut self, squared_error: f64, variance: f64, limits: [f64; 4], is_midpoint: bool) {
+        let square = squared_error / variance;
         (self.count, self.sum) = (self.count + 1, self.sum + square);
         self.inside.iter_mut().zip(limits).for_each(|(inside, limit)| *inside += usize::from(square <= limit));
         if is_midpoint {
             (self.midpoints, self.midpoint_sum) = (self.midpoints + 1, self.midpoint_sum + square);
+            self.variance_sum += variance;
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use ndarray::Array2;
 
-use crate::figure::{Axis, Chart, Heat, Layer, Mark, Panel, Point, Ramp, Role, Shape, Spacing, Stroke};
+use crate::figure::{
+    Axis, CURSOR, Chart, Heat, Layer, Mark, Panel, Point, Quantity, Ramp, Role, Shape, Spacing, Stroke,
+};
 use crate::gp::{Criterion, Model};
 use crate::numeric::extent;
 use crate::study::diagnosis::Lengthscale;
@@ -28,11 +30,12 @@ impl Marks<'_> {
     }
 
     fn cursor(&self) -> Option<Layer> {
-        self.given.map(f64::log10).or(self.estimate()).map(|at| Layer::vertical(Role::Dim, at, ""))
+        self.given.map(f64::log10).or(self.estimate()).map(Layer::cursor)
     }
 
     fn axis(&self, curves: &Curves) -> Axis {
         Axis::exactly(self.name, Spacing::Log, (curves.range.0.log10(), curves.range.1.log10()))
+            .of(Quantity::Lengthscale)
     }
 }
 
@@ -97,7 +100,7 @@ pub fn objective(curves: &Curves, model: &Model, marks: &Marks, with_parts: bool
         let size_name = if model.criterion == Criterion::Ml { "log det" } else { "log var" };
         layers.extend([
             Layer::curve("data fit", Role::DataFit, Stroke::Thin, fit),
-            Layer::curve(size_name, Role::LogDet, Stroke::Dotted, size),
+            Layer::curve(size_name, Role::LogDet, Stroke::Thin, size),
         ]);
         let limit = curves.data_fit_limit.filter(|_| is_plain);
         layers.extend(
@@ -156,7 +159,7 @@ pub fn surface(values: &Array2<f64>, given: Option<&[f64]>) -> Panel {
     let cursor = given.and_then(|given| Some((given.get(1)?.log10(), given[0].log10())));
     let layers = vec![
         Layer::new("objective", Role::Plain, Shape::Heat(heat)),
-        Layer::marks("cursor", Role::Strong, Mark::Diamond, cursor),
+        Layer::marks(CURSOR, Role::Strong, Mark::Diamond, cursor),
     ];
     let swatches = (0..7).map(|class| Role::Heat(Ramp::Sequential, class).span(" "));
     let key = [Role::Dim.span(format!("{} ", number(lowest)))]
@@ -164,5 +167,4 @@ pub fn surface(values: &Array2<f64>, given: Option<&[f64]>) -> Panel {
         .chain(swatches)
         .chain([Role::Dim.span(format!(" {}+", number(lowest + depth * 6.0 / 5.5)))]);
     Panel::chart("Objective over both λ", Chart { key: key.collect(), ..Chart::new(x, y, layers) })
-        .noting("λ of v across, λ of u up")
 }

@@ -37,7 +37,7 @@ pub fn table(study: &Remedies, effects: &Effects, applied: Option<Remedy>) -> Pa
         let cells = match effects.rows.get(index) {
             Some(Some(effect)) => {
                 let lengthscale = describe_lengthscale(effect.lengthscale, effect.status, &Variable::number(""));
-                [lengthscale.into(), effect.sd.map_or("→ 0".into(), |sd| significant(sd, 2)).into(), outcome(effect)]
+                [lengthscale.into(), effect.sd.map_or("0".into(), |sd| significant(sd, 2)).into(), outcome(effect)]
             }
             Some(None) => ["out of reach".into(), UNKNOWN.into(), UNKNOWN.into()],
             None => ["…".into(), "".into(), "".into()],

@@ -104,14 +104,22 @@ pub fn summary(sweeps: &[Named]) -> Text {
 }
 
 pub fn page(settings: &Settings, open: &Subject, along: usize, board: &Board) -> Screen {
-    let source = Source::Example(Example { epsilon: 0.0, ..settings.example() });
+    let (source, perturbations) = match &open.source {
+        Source::Example(example) => {
+            (Source::Example(Example { epsilon: 0.0, ..example.clone() }), Some(PERTURBATIONS.to_vec()))
+        }
+        file => (file.clone(), None),
+    };
     let study = |model: Model| Stability {
         subject: Subject { source: source.clone(), model },
         at: None,
-        perturbations: Some(PERTURBATIONS.to_vec()),
+        perturbations: perturbations.clone(),
         along,
     };
-    let (mean, bare) = (settings.shape.mean(), Remedy::None.applied(&open.model, settings.shape.mean()));
+    let mean = settings.shape.mean();
+    // The paper's model, with σ² = 1 and mean 0, means nothing in a file's units.
+    let bare = if settings.uses_file { open.model.clone() } else { Remedy::None.applied(&open.model, mean) };
+    let first_name = if settings.uses_file { "this model" } else { "no remedy" };
     let plain = board.ask(study(bare.clone()));
     let remedied = (bare != open.model).then(|| board.ask_as(1, study(open.model.clone()), true));
     let name = |model: &Model| {
@@ -122,7 +130,7 @@ pub fn page(settings: &Settings, open: &Subject, along: usize, board: &Board) ->
         .and_then(|latest| latest.shown())
         .map(|(study, sweep)| (name(&study.subject.model), Role::Exact, sweep));
     let sweeps: Vec<Named> =
-        plain.output().map(|sweep| ("no remedy".into(), Role::Float, sweep)).into_iter().chain(second).collect();
+        plain.output().map(|sweep| (first_name.into(), Role::Float, sweep)).into_iter().chain(second).collect();
     let panel = |index: usize| {
         let panel = plain
             .panel(["λ against ε", "Hellinger distance against ε"][index], |_, _| panels(&sweeps).remove(index));

@@ -1,13 +1,24 @@
 //! The posterior on the truth, and the error inside each band.
 
 use super::role;
-use crate::figure::{Axis, Chart, Layer, Mark, Panel, Role, Spacing, Stroke};
+use crate::figure::{Axis, Chart, Layer, Mark, Panel, Point, Quantity, Role, Shape, Spacing, Stroke};
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
 use crate::study::scale::Estimator;
-use crate::study::scale::picture::{Drawing, Picture};
+use crate::study::scale::picture::{Drawing, Picture, Profile};
 use crate::text;
-use crate::truth::{Family, POINTS_A_CELL, refinement};
+use crate::truth::{POINTS_A_CELL, refinement};
+
+/// What the two pictures show beside the drawing itself.
+pub struct Shown {
+    pub estimator: Estimator,
+    /// The share of the whole truth in the band.
+    pub coverage: Option<f64>,
+    /// Whether to mark the cells that the close-up enlarges.
+    pub has_close_up: bool,
+    /// Whether to outline the other estimators' bands.
+    pub has_rivals: bool,
+}
 
 fn why_no_band(picture: &Picture, estimator: Estimator) -> &'static str {
     match estimator {
@@ -19,89 +30,128 @@ fn why_no_band(picture: &Picture, estimator: Estimator) -> &'static str {
     }
 }
 
-pub fn posterior(picture: &Picture, drawing: &Drawing, estimator: Estimator) -> Panel {
-    let (profile, level) = (&drawing.whole, picture.scenario.model.level);
-    let multiplier = band_multiplier(level);
-    let edge = |i: usize| {
-        let half = multiplier * profile.sd(&drawing.scales, estimator, i);
-        [profile.x[i], profile.means[i] - half, profile.means[i] + half]
-    };
-    let band = Layer::band(format!("{} band", text::level(level)), drawing.is_envelope, (0..profile.x.len()).map(edge));
-    let note = if band.heights().iter().any(|y| y.is_finite()) {
-        if drawing.is_envelope { "each column's extremes; + zooms in" } else { "" }
-    } else {
-        why_no_band(picture, estimator)
-    };
-    // Of many cells the mean's range is drawn over the truth's, which shows as a fringe. Otherwise the two take turns.
-    let is_rough = picture.scenario.truth.smoothness < 1.0 && picture.scenario.truth.family != Family::Smooth;
-    let truth_stroke = if drawing.is_envelope && is_rough { Stroke::Thin } else { Stroke::Solid };
-    let layers = vec![
-        band,
-        Layer::curve("truth", Role::Plain, truth_stroke, drawing.truth.clone()),
-        Layer::curve(
-            "mean",
-            role(estimator),
-            Stroke::Solid,
-            profile.x.iter().copied().zip(profile.means.iter().copied()),
-        ),
-        Layer::marks(
-            "data",
-            Role::Strong,
-            if drawing.data.len() > 48 { Mark::Speck } else { Mark::Point },
-            drawing.data.clone(),
-        ),
-    ];
-    // The axis follows the truth, which stays as N and the estimator change, unless the band goes well past it.
-    let (low, high) = extent(drawing.truth.iter().chain(&drawing.data).map(|point| point.1)).unwrap_or((0.0, 1.0));
-    let y = |(least, most): (f64, f64)| {
-        Axis::around("f", (least.min(low - 0.12 * (high - low)), most.max(high + 0.12 * (high - low))))
-    };
-    Panel::chart("Posterior", Chart::fitted(Axis::exactly("x", Spacing::Linear, picture.window), y, layers))
-        .noting(note)
+/// The band's half-width at each place of a profile.
+fn halves(picture: &Picture, drawing: &Drawing, profile: &Profile, estimator: Estimator) -> Vec<f64> {
+    let multiplier = band_multiplier(picture.scenario.model.level);
+    (0..profile.x.len()).map(|i| multiplier * profile.sd(&drawing.scales, estimator, i)).collect()
 }
 
-pub fn close_up(picture: &Picture, drawing: &Drawing, estimator: Estimator) -> Panel {
-    let (close, multiplier) = (&drawing.close, band_multiplier(picture.scenario.model.level));
-    let halves = |estimator| {
-        (0..close.profile.x.len())
-            .map(|i| multiplier * close.profile.sd(&drawing.scales, estimator, i))
-            .collect::<Vec<f64>>()
-    };
-    let (x, own) = (&close.profile.x, halves(estimator));
-    let errors: Vec<f64> = close.errors.iter().map(|error| error.1).collect();
-    let y = Axis::symmetric("f − mean", largest_magnitude(&own).max(largest_magnitude(&errors)) * 1.02);
-    let mut layers =
-        vec![Layer::band(estimator.title(), false, x.iter().zip(&own).map(|(&x, &half)| [x, -half, half]))];
-    let mut beyond = Vec::new();
-    // The rivals are outlined where that says something: not far outside the chart, nor on top of each other.
-    let mut drawn = vec![largest_magnitude(&own)];
-    for rival in Estimator::SCALES.into_iter().filter(|&rival| rival != estimator) {
-        let (half, mirrored) = (halves(rival), x.iter().rev().chain([&f64::NAN]).chain(x));
-        let size = largest_magnitude(&half);
-        if size > 2.0 * y.range.1 {
-            beyond.push(format!(
-                "{} is {} as wide",
-                rival.title(),
-                text::times(size / drawn[0].max(f64::MIN_POSITIVE))
-            ));
-        } else if size > 0.0 && drawn[1..].iter().all(|other| (other - size).abs() > 0.05 * y.range.1) {
-            let outline = half.iter().rev().copied().chain([f64::NAN]).chain(half.iter().map(|half| -half));
-            layers.push(Layer::curve(rival.title(), role(rival), Stroke::Dotted, mirrored.copied().zip(outline)));
-            drawn.push(size);
+/// The pieces of a curve at which `excess` is above 0, cut where that crosses 0.
+fn outside(curve: &[Point], excess: impl Iterator<Item = f64>) -> Layer {
+    let (mut pieces, mut last) = (Vec::new(), None::<(Point, f64)>);
+    for (&point, over) in curve.iter().zip(excess) {
+        if let Some((before, earlier)) = last.filter(|last| (last.1 > 0.0) != (over > 0.0)) {
+            let share = earlier / (earlier - over);
+            pieces.push((before.0 + share * (point.0 - before.0), before.1 + share * (point.1 - before.1)));
+            pieces.extend((earlier > 0.0).then_some((point.0, f64::NAN)));
         }
+        pieces.extend((over > 0.0).then_some(point));
+        last = Some((point, over));
     }
-    let known = refinement(picture.n);
-    layers.push(if known < 8 {
-        Layer::marks("error", Role::Plain, Mark::Diamond, close.errors.clone())
-    } else {
-        Layer::curve("error", Role::Plain, Stroke::Solid, close.errors.clone())
-    });
-    layers.push(Layer::marks("data", Role::Strong, Mark::Point, close.data.clone()).unlisted());
-    let title = match known {
-        POINTS_A_CELL.. => "Error inside the band".into(),
-        _ => format!("Error, known at {known} points a cell"),
-    };
-    let rounding = errors.is_empty().then(|| "the error is only rounding".into());
-    let note = rounding.or(beyond.into_iter().next().filter(|_| drawn[0] > 0.0)).unwrap_or_default();
-    Panel::chart(title, Chart::new(Axis::exactly("x", Spacing::Linear, close.window), y, layers)).noting(note)
+    Layer::curve("outside", Role::Miss, Stroke::Fine, pieces)
+}
+
+/// By how much an error passes the band. At the data both are nil, and what is left is rounding.
+fn excess(error: f64, half: f64) -> f64 {
+    if half > 0.0 { error.abs() - half } else { 0.0 }
+}
+
+impl Shown {
+    fn holds(&self) -> Option<String> {
+        self.coverage.map(|share| format!("holds {} of the truth", text::percent(share)))
+    }
+
+    pub fn posterior(&self, picture: &Picture, drawing: &Drawing) -> Panel {
+        let (profile, name) = (&drawing.whole, format!("{} band", text::level(picture.scenario.model.level)));
+        let mean: Vec<Point> = profile.x.iter().copied().zip(profile.means.iter().copied()).collect();
+        let edges = mean.iter().zip(halves(picture, drawing, profile, self.estimator));
+        let band = Layer::band(name, drawing.is_envelope, edges.map(|(&(x, y), half)| [x, y - half, y + half]));
+        let note = match self.holds() {
+            _ if !band.is_in_legend() => why_no_band(picture, self.estimator).into(),
+            Some(holds) if drawing.is_envelope => format!("{holds}; + zooms in"),
+            holds => holds.unwrap_or_default(),
+        };
+        let errors = drawing.truth.iter().zip(&drawing.at_truth.means).map(|(truth, mean)| truth.1 - mean);
+        let excesses = errors
+            .zip(halves(picture, drawing, &drawing.at_truth, self.estimator))
+            .map(|(error, half)| excess(error, half));
+        // Of many cells each column's extremes are drawn, so the truth shows as a fringe around the mean.
+        let stroke = if drawing.is_envelope { Stroke::Thin } else { Stroke::Fine };
+        let mut layers = vec![
+            band,
+            Layer::curve("truth", Role::Truth, stroke, drawing.truth.clone()),
+            outside(&drawing.truth, excesses),
+            Layer::curve("mean", Role::Exact, Stroke::Solid, mean),
+            Layer::marks(
+                "data",
+                Role::Strong,
+                if drawing.data.len() > 48 { Mark::Speck } else { Mark::Point },
+                drawing.data.clone(),
+            ),
+        ];
+        let (from, to) = drawing.close.window;
+        if self.has_close_up && to - from < 0.9 * (picture.window.1 - picture.window.0) {
+            layers.push(Layer::new("close-up", Role::Dim, Shape::Stretch(from, to)));
+        }
+        // The axis follows the truth, which stays as N and the estimator change, unless the band goes well past it.
+        let (low, high) = extent(drawing.truth.iter().chain(&drawing.data).map(|point| point.1)).unwrap_or((0.0, 1.0));
+        let y = |(least, most): Point| {
+            Axis::around("f", (least.min(low - 0.05 * (high - low)), most.max(high + 0.05 * (high - low))))
+        };
+        let x = Axis::exactly("x", Spacing::Linear, picture.window).of(Quantity::Input);
+        Panel::chart("Posterior", Chart::fitted(x, y, layers)).noting(note)
+    }
+
+    /// The other bands' outlines where they say something: not far outside the chart, nor on top of each other.
+    /// With them, a remark on the first that is far outside.
+    fn rivals(&self, picture: &Picture, drawing: &Drawing, own: f64, top: f64) -> (Vec<Layer>, Option<String>) {
+        let (x, mut layers, mut drawn, mut beyond) = (&drawing.close.profile.x, Vec::new(), Vec::<f64>::new(), None);
+        for rival in Estimator::SCALES.into_iter().filter(|&rival| rival != self.estimator && self.has_rivals) {
+            let half = halves(picture, drawing, &drawing.close.profile, rival);
+            let size = largest_magnitude(&half);
+            if size > 2.0 * top && own > 0.0 {
+                beyond.get_or_insert(format!("{} is {} as wide", rival.title(), text::times(size / own)));
+            } else if size > 0.0 && drawn.iter().all(|other| (other - size).abs() > 0.05 * top) {
+                let side = |sign: f64| x.iter().zip(&half).map(move |(&x, half)| (x, sign * half));
+                let outline = side(1.0).chain([(f64::NAN, f64::NAN)]).chain(side(-1.0));
+                layers.push(Layer::curve(rival.title(), role(rival), Stroke::Dotted, outline));
+                drawn.push(size);
+            }
+        }
+        (layers, beyond)
+    }
+
+    pub fn close_up(&self, picture: &Picture, drawing: &Drawing) -> Panel {
+        let (close, known) = (&drawing.close, refinement(picture.n));
+        let (own, errors) =
+            (halves(picture, drawing, &close.profile, self.estimator), close.errors.iter().map(|error| error.1));
+        let widest = largest_magnitude(&own);
+        let y =
+            Axis::symmetric("truth − mean", errors.clone().fold(widest, |most, error| most.max(error.abs())) * 1.02);
+        let name = format!("{} band", text::level(picture.scenario.model.level));
+        let mut layers =
+            vec![Layer::band(name, false, close.profile.x.iter().zip(&own).map(|(&x, &half)| [x, -half, half]))];
+        let (rivals, beyond) = self.rivals(picture, drawing, widest, y.range.1);
+        layers.extend(rivals);
+        let excesses = errors
+            .zip(halves(picture, drawing, &close.at_errors, self.estimator))
+            .map(|(error, half)| excess(error, half));
+        if known < 8 {
+            let (out, inside): (Vec<_>, Vec<_>) =
+                close.errors.iter().copied().zip(excesses).partition(|error| error.1 > 0.0);
+            layers.push(Layer::marks("error", Role::Truth, Mark::Diamond, inside.into_iter().map(|error| error.0)));
+            layers.push(Layer::marks("outside", Role::Miss, Mark::Cross, out.into_iter().map(|error| error.0)));
+        } else {
+            layers.push(Layer::curve("error", Role::Truth, Stroke::Fine, close.errors.clone()));
+            layers.push(outside(&close.errors, excesses));
+        }
+        layers.push(Layer::marks("data", Role::Strong, Mark::Point, close.data.clone()).unlisted());
+        let title = match known {
+            POINTS_A_CELL.. => "Close-up of the error".into(),
+            _ => format!("Error, known at {known} points a cell"),
+        };
+        let rounding = close.errors.is_empty().then(|| "the error is only rounding".into());
+        let note = rounding.or(beyond).or(self.holds().filter(|_| !self.has_close_up)).unwrap_or_default();
+        Panel::chart(title, Chart::new(Axis::exactly("x", Spacing::Linear, close.window), y, layers)).noting(note)
+    }
 }

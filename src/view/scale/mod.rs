@@ -3,22 +3,29 @@
 mod band;
 pub mod rates;
 mod sentence;
+mod spread;
 mod terms;
 
-use super::{Board, labelled};
+use super::{Board, labelled, prior};
 use crate::figure::{Height::*, Role, Screen};
-use crate::gp::Mean;
+use crate::gp::{Covariance, Kernel, Mean};
 use crate::settings::{DESIGNS, Settings, name_of};
+use crate::study::lengthscale::prior::{MOST_IN_MATRIX, PriorDraws};
 use crate::study::scale::path::Scores;
 use crate::study::scale::picture::Picture;
 use crate::study::scale::rates::{FALLBACK_PATHS, Rates};
 use crate::study::scale::thinning::Thinning;
 use crate::study::scale::{Estimator, MOST_POINTS, Scenario, doublings};
 use crate::text::{self, number};
-use crate::truth::Design;
+use crate::truth::{Design, Family, POINTS_A_CELL};
 
 /// A band within this factor of the right width counts as right.
 pub const NEAR: f64 = 1.15;
+
+/// Whether a calibration ratio is that of a band of the right width.
+pub fn is_right(ratio: f64) -> bool {
+    ratio.ln().abs() < 2.0 * NEAR.ln()
+}
 
 pub fn role(estimator: Estimator) -> Role {
     [Role::Unscaled, Role::Ml, Role::Cv, Role::Icv, Role::Matched][estimator as usize]
@@ -47,10 +54,9 @@ pub fn describe_truth(scenario: &Scenario) -> Vec<(String, String)> {
         format!("{value:.*}", if (value * 100.0 - (value * 100.0).round()).abs() < 1e-9 { 2 } else { 4 })
     });
     let mut header = vec![labelled("truth", truth.title())];
-    header.extend(
-        (truth.has_smoothness() && truth.is_random()).then(|| labelled("H", decimals(truth.smoothness.fract()))),
-    );
-    header.extend(truth.has_smoothness().then(|| labelled("smoothness", decimals(truth.smoothness))));
+    header.extend((truth.family == Family::Fractional).then(|| labelled("H", decimals(truth.smoothness.fract()))));
+    let name = if truth.family == Family::KernelSum { "ν" } else { "smoothness" };
+    header.extend(truth.has_smoothness().then(|| labelled(name, decimals(truth.smoothness))));
     header
 }
 
@@ -68,55 +74,73 @@ fn expectations(scenario: &Scenario, estimator: Estimator) -> Rates {
     Rates { scenario: scenario.clone(), sizes, exact_up_to: 256, paths, simulated_up_to }
 }
 
-pub fn view(settings: &Settings, board: &Board) -> Screen {
-    let (scenario, n, window) = (settings.scenario(), settings.n, settings.window);
-    let (scale, estimator) = (settings.model.scale, Estimator::of(settings.model.scale));
-    let header = [
-        describe_truth(&scenario),
-        vec![labelled("N", text::count(n)), labelled("estimator", scale.title())],
-        describe(&scenario),
-    ]
-    .concat();
-    if settings.page == 1 {
-        return Screen { header, ..terms::page(scenario, n, window, board) };
-    }
-    let picture = board.ask(Picture { scenario: scenario.clone(), n, window });
+/// The prior at the scenario's points, or at as many of them as a matrix can show.
+fn prior_page(scenario: &Scenario, n: usize, board: &Board) -> Screen {
+    let (count, model) = (n.min(MOST_IN_MATRIX), &scenario.model);
+    let places = scenario.design.places(count, POINTS_A_CELL, scenario.seed);
+    let places = places.into_iter().map(|place| place as f64 / (count * POINTS_A_CELL) as f64).collect();
+    let lengthscale = model.lengthscales.as_ref().map_or(1.0, |given| given[0]);
+    let covariance = Covariance::along(model.given_kernel().unwrap_or(Kernel::Brownian), lengthscale, 0.0);
+    prior::page(&board.ask(PriorDraws { covariance, range: (0.0, 1.0), places, seed: scenario.seed }), "x")
+}
+
+fn first_page(settings: &Settings, board: &Board) -> Screen {
+    let (scenario, n, estimator) = (settings.scenario(), settings.n, Estimator::of(settings.model.scale));
+    let picture = board.ask(Picture { scenario: scenario.clone(), n, window: settings.window });
     let scores = board.ask(Scores { scenario: scenario.clone(), n });
+    let has_theorem = scenario.has_closed_form() && estimator != Estimator::Matched;
+    let here = has_theorem.then(|| board.ask_as(1, Rates::asked(scenario.clone(), vec![n], 0), true));
     let thinning = board.ask(Thinning::at(&scenario, n));
     let expected = board.ask(expectations(&scenario, estimator));
+
     let most = if scenario.has_closed_form() { MOST_POINTS } else { n.max(1 << 16) };
     let context = rates::Context { estimator, n: Some(n), sizes: (2, most) };
-    let panels =
-        vec![
-            picture.panel("Posterior", |study, drawing| band::posterior(study, drawing, estimator)),
-            picture.panel("Error inside the band", |study, drawing| band::close_up(study, drawing, estimator)),
-            expected.marking(thinning.panel("σ² against N", |study, curve| {
-                context.scales(&study.scenario, Some(curve), expected.output())
-            })),
-            expected.panel("Error² ÷ claimed variance", |_, table| context.ratios(table)),
-            thinning.marking(scores.panel("Estimators", |study, board| {
-                rates::table(&study.scenario, board, thinning.output(), estimator)
-            })),
-        ];
-    let sentence = if scenario.has_closed_form() && estimator != Estimator::Matched {
-        board
-            .ask_as(1, Rates::asked(scenario, vec![n], 0), true)
-            .sentence(|study, table| sentence::expected(&study.scenario, &table.rows[0], estimator))
-    } else {
-        let text =
-            scores.sentence(|study, board| sentence::measured(&study.scenario, board, expected.current(), estimator));
-        if scenario.is_proved(estimator) { text } else { expected.dimming(text) }
+    let shown = band::Shown {
+        estimator,
+        coverage: scores.current().and_then(|board| board.outcomes[estimator].coverage),
+        has_close_up: settings.panel.is_none(),
+        has_rivals: settings.comparison.is_none(),
+    };
+    let scales = |study: &Thinning, curve: &_| context.scales(&study.scenario, Some(curve), expected.output());
+    let table = |study: &Scores, board: &_| rates::table(&study.scenario, board, thinning.output(), estimator);
+    let panels = vec![
+        scores.marking(picture.panel("Posterior", |study, drawing| shown.posterior(study, drawing))),
+        scores.marking(picture.panel("Close-up of the error", |study, drawing| shown.close_up(study, drawing))),
+        expected.marking(thinning.panel("σ² against N", scales)),
+        expected.panel("Error² ÷ claimed variance", |_, table| context.ratios(table)),
+        thinning.marking(scores.panel("Estimators", table)),
+    ];
+    let sentence = match here {
+        Some(here) => here.sentence(|study, table| sentence::expected(&study.scenario, &table.rows[0], estimator)),
+        None => {
+            let text = scores
+                .sentence(|study, board| sentence::measured(&study.scenario, board, expected.current(), estimator));
+            if scenario.is_proved(estimator) { text } else { expected.dimming(text) }
+        }
     };
     Screen {
-        header,
         panels,
-        wide: vec![(7, vec![(0, Share(3)), (1, Share(2))]), (5, vec![(2, Share(4)), (3, Share(3)), (4, Rows(8))])],
+        wide: vec![(7, vec![(0, Share(3)), (1, Share(2))]), (5, vec![(2, Share(1)), (3, Share(1)), (4, Rows(8))])],
         // Once single cells are lost in the whole picture, only the close-up shows the band.
-        compact: vec![
-            (11, if n < 64 { vec![(0, Share(1))] } else { vec![(0, Share(1)), (1, Share(1))] }),
-            (9, vec![(2, Share(1))]),
-        ],
+        compact: vec![(3, vec![(usize::from(n >= 64), Share(1))]), (2, vec![(2, Share(1))])],
         sentence,
         ..Screen::default()
     }
+}
+
+pub fn view(settings: &Settings, board: &Board) -> Screen {
+    let (scenario, n) = (settings.scenario(), settings.n);
+    let sample = vec![labelled("N", text::count(n)), labelled("estimator", settings.model.scale.title())];
+    let header = match settings.page {
+        2 => [&sample[..1], &describe(&scenario)].concat(),
+        3 => [describe_truth(&scenario), describe(&scenario)].concat(),
+        _ => [describe_truth(&scenario), sample, describe(&scenario)].concat(),
+    };
+    let page = match settings.page {
+        0 => first_page(settings, board),
+        1 => terms::page(scenario, n, settings.window, board),
+        2 => prior_page(&scenario, n, board),
+        _ => spread::page(scenario, board),
+    };
+    Screen { header, ..page }
 }

@@ -1,7 +1,7 @@
 //! σ̂² and calibration against N, and the table of estimators.
 
 use super::role;
-use crate::figure::{Axis, Body, Chart, Layer, Mark, Panel, Point, Role, Spacing, Span, Stroke, Table};
+use crate::figure::{Axis, Body, Chart, Layer, Mark, Panel, Point, Quantity, Role, Spacing, Span, Stroke, Table};
 use crate::study::scale::path::Scoreboard;
 use crate::study::scale::rates::{self, Row};
 use crate::study::scale::thinning::Curve;
@@ -17,7 +17,7 @@ pub struct Context {
     pub sizes: (usize, usize),
 }
 
-fn logs(curve: impl IntoIterator<Item = (usize, Option<f64>)>) -> Vec<Point> {
+pub(super) fn logs(curve: impl IntoIterator<Item = (usize, Option<f64>)>) -> Vec<Point> {
     curve.into_iter().map(|(n, value)| ((n as f64).log10(), value.map_or(f64::NAN, f64::log10))).collect()
 }
 
@@ -40,12 +40,18 @@ fn limits(scenario: &Scenario, x: &Axis) -> Vec<Layer> {
 
 impl Context {
     fn chart(&self, label: &str, least: Point, mut layers: Vec<Layer>) -> Chart {
-        layers.extend(self.n.map(|n| Layer::vertical(Role::Dim, (n as f64).log10(), "")));
+        layers.extend(self.n.map(|n| Layer::cursor((n as f64).log10())));
         Chart::fitted(self.x(), |(low, high)| Axis::decades(label, (low.min(least.0), high.max(least.1))), layers)
     }
 
     fn x(&self) -> Axis {
         Axis::exactly("N", Spacing::Log, ((self.sizes.0 as f64).log10(), (self.sizes.1 as f64).log10()))
+            .of(Quantity::Size)
+    }
+
+    /// The chosen estimator's curve stands out, and lies over the others.
+    fn stroke(&self, estimator: Estimator) -> Stroke {
+        if estimator == self.estimator || self.n.is_none() { Stroke::Solid } else { Stroke::Thin }
     }
 
     /// One path's estimates, if given, over their expectations.
@@ -54,7 +60,8 @@ impl Context {
         let mut is_simulated = false;
         for estimator in Estimator::SCALES {
             let (name, role) = (estimator.title(), role(estimator));
-            layers.extend(path.map(|curve| Layer::curve(name, role, Stroke::Solid, logs(curve.of(estimator)))));
+            layers
+                .extend(path.map(|curve| Layer::curve(name, role, self.stroke(estimator), logs(curve.of(estimator)))));
             let Some(table) = expected else { continue };
             let simulated = |row: &Row| row.simulated.and_then(|all| all[estimator].mean);
             if path.is_some() {
@@ -82,11 +89,11 @@ impl Context {
         layers.extend(sunk.map(|n| Layer::vertical(Role::Fault, (n as f64).log10(), "rounding")));
         let note = match (path, is_simulated) {
             (None, _) => "expected over paths",
-            (_, false) => "this path; dotted: expected",
-            (_, true) if scenario.is_linear() => "dotted: expected, simulated past 256",
-            (_, true) => "this path; dotted: simulated mean",
+            (_, false) => "dotted: expected",
+            (_, true) if scenario.is_linear() => "dotted: mean, exact to 256",
+            (_, true) => "dotted: simulated mean",
         };
-        Panel::chart("σ² against N", self.chart("estimate of σ²", (-1.0, 1.0), layers)).noting(note)
+        Panel::chart("σ² against N", self.chart("σ²", (-0.9, 0.9), layers)).noting(note)
     }
 
     pub fn ratios(&self, table: &rates::Table) -> Panel {
@@ -96,10 +103,10 @@ impl Context {
             .into_iter()
             .filter(|&e| e == self.estimator || Estimator::SCALES.contains(&e) || self.n.is_none());
         layers.extend(
-            shown.map(|e| Layer::curve(e.title(), role(e), Stroke::Solid, of_rows(table, |row| row.calibration(e)))),
+            shown.map(|e| Layer::curve(e.title(), role(e), self.stroke(e), of_rows(table, |row| row.calibration(e)))),
         );
-        Panel::chart("Error² ÷ claimed variance", self.chart("mean over midpoints", (-0.9, 0.9), layers))
-            .noting("above 1: too narrow; below: too wide")
+        Panel::chart("Error² ÷ claimed variance", self.chart("ratio", (-0.9, 0.9), layers))
+            .noting("above 1 is too narrow")
     }
 }
 

@@ -1,40 +1,40 @@
 //! What the band's rate and its size come to.
 
-use super::NEAR;
+use super::is_right;
 use crate::figure::Text;
 use crate::study::scale::path::Scoreboard;
-use crate::study::scale::rates::{Row, Table};
+use crate::study::scale::rates::{Pace, Row, Table};
 use crate::study::scale::{Estimator, Scenario};
 use crate::text::{self, misfit, percent};
 use crate::truth::Family;
-use crate::view::sentence;
+use crate::view::{sentence, statement};
 
-/// A measured slope within this of 0 counts as flat. Each N draws its own uneven points, which doubles the noise.
-const FLAT: f64 = 0.15;
+/// A slope that a theorem gives is 0 to rounding, or clear of it.
+const PROVED_FLAT: f64 = 1e-9;
 
-fn is_right(ratio: f64) -> bool {
-    ratio.ln().abs() < 2.0 * NEAR.ln()
-}
-
-fn rate(slope: f64, flat: f64) -> &'static str {
-    match slope {
-        _ if slope > flat => "shrinks too fast as N rises",
-        _ if slope < -flat => "shrinks too slowly as N rises",
-        _ => "shrinks at the right rate",
-    }
-}
-
-/// The lead follows the size at this N.
-fn verdict(ratio: f64, rate_is_right: bool, rest: String) -> Text {
-    match (is_right(ratio), rate_is_right) {
-        (true, true) => sentence(true, "Calibrated", rest),
-        (true, false) => sentence(false, "Right size, wrong rate", rest),
-        _ => sentence(false, if ratio > 1.0 { "Overconfident" } else { "Underconfident" }, rest),
+fn rate(pace: Pace) -> &'static str {
+    match pace {
+        Pace::Right => "shrinks as fast as the error",
+        Pace::TooFast => "shrinks faster than the error as N rises",
+        Pace::TooSlow => "shrinks more slowly than the error as N rises",
+        Pace::Stops => "stops shrinking as N rises",
     }
 }
 
 fn size(ratio: f64) -> String {
-    if is_right(ratio) { "the right size".into() } else { misfit(ratio) }
+    if is_right(ratio) { "right size".into() } else { misfit(ratio) }
+}
+
+/// Leads with the rate, which is what the theorems are about, and then gives the size at this N.
+fn verdict(pace: Pace, ratio: f64, rest: String) -> Text {
+    let size = size(ratio);
+    match pace {
+        Pace::Right if is_right(ratio) => sentence(true, "Right rate, right size", rest),
+        Pace::Right => statement(&format!("Right rate, {size}"), rest),
+        Pace::TooFast => sentence(false, &format!("Shrinks too fast, {size}"), rest),
+        Pace::TooSlow => sentence(false, &format!("Falls behind, {size}"), rest),
+        Pace::Stops => sentence(false, &format!("Stops shrinking, {size}"), rest),
+    }
 }
 
 /// Why the rate is what the theorem says, and who would do better.
@@ -82,11 +82,11 @@ pub fn expected(scenario: &Scenario, row: &Row, estimator: Estimator) -> Text {
     let (Some(ratio), Some(slope)) = (row.ratio[estimator], scenario.theory()[estimator].ratio_slope) else {
         return no_band(scenario, estimator, false);
     };
-    let (cause, better) = cause(scenario, estimator);
+    let ((cause, better), pace) = (cause(scenario, estimator), Pace::of(slope, PROVED_FLAT));
     verdict(
+        pace,
         ratio,
-        slope.abs() < 1e-9,
-        format!("{cause} {}; here it is {} at the midpoints, on average.{better}", rate(slope, 1e-9), size(ratio)),
+        format!("{cause} {}.{better} The size is at the midpoints, on average over paths.", rate(pace)),
     )
 }
 
@@ -98,33 +98,31 @@ pub fn measured(scenario: &Scenario, board: &Scoreboard, expected: Option<&Table
     };
     // An average over cells would hide that one of them holds nearly all the error.
     if scenario.truth.family == Family::Jump && scenario.noise == 0.0 {
-        let rest = "The error at the jump never shrinks, so no rate is right: the band is too narrow there and too wide elsewhere.";
+        let rest = "The error at the jump never shrinks, so no rate is right: as N rises the band ends too narrow there and too wide elsewhere.";
         return sentence(false, "Uneven", format!("{rest} Over all it holds {} of the truth.", percent(coverage)));
     }
-    let here = format!("on this path it is {} and holds {} of the truth.", size(ratio), percent(coverage));
+    let here = format!("The size is on this path, of which it holds {}.", percent(coverage));
     if let Some(slope) = scenario.theory()[estimator].ratio_slope {
-        let (cause, better) = cause(scenario, estimator);
-        return verdict(ratio, slope.abs() < 1e-9, format!("{cause} {}; {here}{better}", rate(slope, 1e-9)));
+        let ((cause, better), pace) = (cause(scenario, estimator), Pace::of(slope, PROVED_FLAT));
+        return verdict(pace, ratio, format!("{cause} {}.{better} {here}", rate(pace)));
+    }
+    if scenario.takes_noise_for_truth() && estimator != Estimator::None {
+        let why = "The model takes the noise for the truth, so however large N is the band gets no narrower than the noise allows.";
+        return verdict(Pace::Stops, ratio, format!("{why} {here}"));
     }
     let subject = match board.matched_smoothness.filter(|_| estimator == Estimator::Matched) {
         Some(smoothness) => format!("The matched band reads smoothness {smoothness:.2} from the data"),
-        None if scenario.noise > 0.0 && scenario.model.nugget == Some(0.0) => {
-            "The model takes the noise for the truth".into()
-        }
-
-        None => "No theorem gives this band's calibration".into(),
+        None => "No theorem covers this band".into(),
     };
-    let flat = if scenario.design.is_quasi_uniform() { FLAT } else { 2.0 * FLAT };
-    match expected.and_then(|table| table.measured[estimator].ratio_slope) {
-        Some(slope) => verdict(
-            ratio,
-            slope.abs() <= flat,
-            format!(
-                "{subject}. As measured it {} (the ratio has slope {}); {here}",
-                rate(slope, flat),
-                text::slope(slope)
-            ),
-        ),
-        None => vec![format!("{subject}. Its rate is not yet measured; {here}").into()],
+    match expected.and_then(|table| table.pace(scenario, estimator).zip(table.measured_between(estimator))) {
+        Some((pace, (from, to))) => {
+            let range = format!("from N = {} to {}", text::count(from), text::count(to));
+            verdict(
+                pace,
+                ratio,
+                format!("{subject}. As measured {range}, it {}. {here}", rate(pace).trim_end_matches(" as N rises")),
+            )
+        }
+        None => statement(&format!("Rate unknown, {}", size(ratio)), format!("{subject}. {here}")),
     }
 }

@@ -1,11 +1,11 @@
 //! The second page: what each point adds to the ML and to the CV scale.
 
-use crate::figure::{Axis, Chart, Height::*, Layer, Mark, Panel, Role, Screen, Spacing, Stroke, Text};
+use crate::figure::{Axis, Chart, Height::*, Layer, Mark, Panel, Quantity, Role, Screen, Spacing, Stroke, Text};
 use crate::numeric::stats::mean;
 use crate::study::scale::Scenario;
 use crate::study::scale::terms::{Breakdown, Terms};
 use crate::text::{self, number};
-use crate::view::Board;
+use crate::view::{Board, statement};
 
 const NAMES: [(&str, &str, Role); 2] =
     [("ML", "from the points before", Role::Ml), ("CV", "from all the others", Role::Cv)];
@@ -61,30 +61,36 @@ fn terms(which: usize, study: &Terms, all: &[Breakdown; 2]) -> Panel {
     let y = Axis::decades("miss² ÷ variance", crate::numeric::extent(heights).unwrap_or((0.0, 1.0)));
     Panel::chart(
         format!("Terms in {name}'s σ²"),
-        Chart::new(Axis::exactly("x", Spacing::Linear, study.window), y, layers),
+        Chart::new(Axis::exactly("x", Spacing::Linear, study.window).of(Quantity::Input), y, layers),
     )
 }
 
 fn sentence(study: &Terms, [ml, cv]: &[Breakdown; 2]) -> Text {
     let last_share = cv.last.1 / (cv.mean * study.n as f64);
     let interior: Vec<f64> = cv.terms.iter().map(|term| term.1).collect();
-    let comparison = match ml.mean / cv.mean {
-        ratio @ 1.2.. => format!(
-            "A point between two neighbours is easier to predict than the next one, so ML's σ² is {} CV's.",
-            text::times(ratio)
+    // The prior at σ² = 1 expects terms of mean 1, so each σ² is how many times that the misses are.
+    let (lead, comparison) = match ml.mean / cv.mean {
+        ratio @ 1.2.. => {
+            (format!("ML's σ² is {} CV's", text::times(ratio)), "A second neighbour helps more than the prior expects.")
+        }
+        ratio @ ..0.83 => (
+            format!("CV's σ² is {} ML's", text::times(1.0 / ratio)),
+            "A second neighbour helps less than the prior expects.",
         ),
-        ratio @ ..0.83 => format!(
-            "A second neighbour helps less than the prior expects, so CV's σ² is {} ML's.",
-            text::times(1.0 / ratio)
-        ),
-        _ => "Both kinds of miss are about as the prior expects, so ML and CV agree.".into(),
+        0.83.. => ("ML and CV agree".into(), "A second neighbour helps about as much as the prior expects."),
+        _ => return statement("No misses", "Every point is predicted exactly, so there is no σ² to estimate."),
     };
+    let sizes = format!(
+        " The squared misses are {} (ML) and {} (CV) times what it expects at σ² = 1.",
+        number(ml.mean),
+        number(cv.mean)
+    );
     let is_dominant = last_share > 0.3 && (interior.is_empty() || cv.last.1 > 10.0 * mean(&interior));
     let end = format!(
         " The last point has one neighbour and makes {} of CV's sum; ICV leaves it out.",
         text::percent(last_share.min(1.0))
     );
-    vec![Role::Strong.span("Each σ² is a mean of terms. "), (comparison + if is_dominant { &end } else { "" }).into()]
+    statement(&lead, [comparison, if is_dominant { &end } else { &sizes }].concat())
 }
 
 pub fn page(scenario: Scenario, n: usize, window: (f64, f64), board: &Board) -> Screen {

@@ -2,10 +2,12 @@
 
 use ratatui::style::Color;
 
-use crate::figure::{Colours, Look, Ramp, Role, Theme};
+use super::{Colours, Look, Ramp, Rgb, Role, Theme};
 
-/// Blue against orange, which reads without red and green. Indices into the 256-colour table.
-const DIVERGING: [[u8; 9]; 2] = [[153, 75, 26, 60, 238, 95, 130, 208, 222], [18, 26, 75, 189, 255, 223, 215, 166, 88]];
+/// Blue against orange, which reads without red and green, and is lightest where nothing is wrong.
+/// Indices into the 256-colour table.
+const DIVERGING: [u8; 9] = [19, 26, 75, 153, 255, 223, 215, 202, 124];
+const SERIES: [Role; 6] = [Role::Cv, Role::Ml, Role::Matched, Role::Icv, Role::Miss, Role::Unscaled];
 const SEQUENTIAL: [[u8; 7]; 2] = [[229, 221, 215, 167, 96, 60, 236], [17, 19, 26, 68, 111, 189, 255]];
 
 fn index(role: Role, theme: Theme) -> Option<u8> {
@@ -14,12 +16,17 @@ fn index(role: Role, theme: Theme) -> Option<u8> {
         Role::Dim => [245, 242],
         Role::Frame => [240, 248],
         Role::Band => [237, 253],
-        Role::Unscaled => [144, 94],
+        Role::Unscaled => [149, 64],
         Role::Ml | Role::Float | Role::Fault => [214, 166],
         Role::Cv | Role::Exact | Role::Sound => [75, 26],
         Role::Icv | Role::DataFit => [176, 127],
         Role::Matched | Role::LogDet => [43, 29],
-        Role::Heat(Ramp::Diverging, class) => DIVERGING.map(|ramp| ramp[class]),
+        Role::Heat(Ramp::Diverging, class) => [DIVERGING[class]; 2],
+        Role::Heat(Ramp::Rising, class) => SEQUENTIAL.map(|ramp| ramp[6 - class]),
+        Role::Truth => [249, 240],
+        Role::Miss => [197, 161],
+        Role::Ghost => [103, 146],
+        Role::Nth(place) => return index(SERIES[place % SERIES.len()], theme),
         Role::Heat(Ramp::Sequential, class) => SEQUENTIAL.map(|ramp| ramp[class]),
     };
     Some(pair[usize::from(theme == Theme::Light)])
@@ -30,6 +37,14 @@ pub fn colour(role: Role, look: Look) -> Color {
     match (look.colours(), role) {
         (Colours::Many, _) => index(role, look.theme()).map_or(Color::Reset, Color::Indexed),
         (Colours::None, _) => Color::Reset,
+        (_, Role::Nth(place)) => colour(SERIES[place % SERIES.len()], look),
+        (_, Role::Miss) => {
+            if is_light {
+                Color::Magenta
+            } else {
+                Color::Red
+            }
+        }
         (_, Role::Ml | Role::Float | Role::Fault | Role::Heat(Ramp::Diverging, 5..)) => {
             if is_light {
                 Color::Red
@@ -51,12 +66,38 @@ pub fn colour(role: Role, look: Look) -> Color {
     }
 }
 
-/// An entry of the standard 256-colour table past the first 16.
-pub fn rgb(colour: Color) -> Option<[u8; 3]> {
+/// A role's colour in pixels and on paper.
+pub fn ink(role: Role, theme: Theme) -> Rgb {
+    let plain = if theme == Theme::Dark { [224; 3] } else { [28; 3] };
+    index(role, theme).and_then(|index| rgb(Color::Indexed(index))).unwrap_or(plain)
+}
+
+/// How much of its colour a band has in pixels and on paper.
+pub const BAND_OPACITY: f64 = 0.24;
+
+/// A band with no colour of its own takes that of the mean.
+pub fn band_ink(role: Role, theme: Theme) -> Rgb {
+    ink(if role == Role::Band { Role::Exact } else { role }, theme)
+}
+
+pub fn blend(under: Rgb, over: Rgb, opacity: f64) -> Rgb {
+    [0, 1, 2].map(|i| (f64::from(under[i]) + opacity * (f64::from(over[i]) - f64::from(under[i]))).round() as u8)
+}
+
+/// The grey of a cell that a band covers only a share of.
+pub fn band_shade(share: f64, look: Look) -> Color {
+    let shade = blend(look.paper(), ink(Role::Band, look.theme()), share);
+    let level = shade.iter().map(|&part| f64::from(part)).sum::<f64>() / 3.0;
+    Color::Indexed(232 + ((level - 8.0) / 10.0).round().clamp(0.0, 23.0) as u8)
+}
+
+/// The parts of a colour. Of the standard 256, the first 16 are the terminal's own, and unknown.
+pub fn rgb(colour: Color) -> Option<Rgb> {
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     match colour {
         Color::Indexed(grey @ 232..) => Some([8 + 10 * (grey - 232); 3]),
         Color::Indexed(cube @ 16..) => Some([(cube - 16) / 36, (cube - 16) / 6 % 6, (cube - 16) % 6].map(level)),
+        Color::Rgb(red, green, blue) => Some([red, green, blue]),
         _ => None,
     }
 }
@@ -73,9 +114,13 @@ pub fn symbol(role: Role) -> char {
         Role::Float | Role::Fault => 'f',
         Role::DataFit => 'd',
         Role::LogDet => 'l',
+        Role::Miss => 'x',
+        Role::Ghost => 'g',
+        Role::Nth(place) => char::from(b'1' + (place % 9) as u8),
+        Role::Heat(Ramp::Rising, class) => symbol(Role::Heat(Ramp::Sequential, 6 - class)),
         Role::Band => ':',
         Role::Dim | Role::Frame => '.',
-        Role::Plain | Role::Strong => '*',
+        Role::Plain | Role::Strong | Role::Truth => '*',
         Role::Heat(Ramp::Diverging, class) => ['W', 'w', '=', '-', '.', '!', '|', 'n', 'N'][class],
         Role::Heat(Ramp::Sequential, class) => ['@', '#', '*', '+', '=', '-', '.'][class],
     }

@@ -1,0 +1,46 @@
+//! The page of the estimate against the noise that the model allows for.
+
+use crate::figure::{Axis, Chart, Layer, Mark, Panel, Role, Screen, Spacing, Stroke, Text};
+use crate::gp::search::Status;
+use crate::study::lengthscale::noise::{MOST_NOISE, NoiseSweep, Row};
+use crate::text::number;
+use crate::view::{Latest, statement};
+
+const TITLE: &str = "λ against the noise allowed for";
+
+fn panel(rows: &[Row]) -> Panel {
+    let estimates = rows.iter().map(|row| (row.noise, row.lengthscale.map_or(f64::NAN, f64::log10)));
+    let layers = vec![Layer::curve("estimate", Role::Exact, Stroke::Solid, estimates)];
+    let x = Axis::exactly("noise sd ÷ σ", Spacing::Linear, (0.0, MOST_NOISE));
+    let mut chart = Chart::fitted(x, |(low, high)| Axis::decades("estimate of λ", (low, high.max(2.0))), layers);
+    for (name, status, edge) in
+        [("∞ from here", Status::Unbounded, chart.y.range.1), ("0 from here", Status::Vanishing, chart.y.range.0)]
+    {
+        let starts = rows.chunk_by(|a, b| a.status == b.status).map(|run| run[0]).filter(|row| row.status == status);
+        chart.layers.push(Layer::marks(name, Role::Fault, Mark::Cross, starts.map(|row| (row.noise, edge))));
+    }
+    Panel::chart(TITLE, chart)
+}
+
+fn sentence(rows: &[Row]) -> Text {
+    let finite_until = rows.iter().rposition(|row| row.status != Status::Unbounded);
+    let found: Vec<f64> = rows.iter().filter_map(|row| row.lengthscale).collect();
+    let why = "Noise that is large enough explains the differences in y, and then the data are as good as constant.";
+    match (finite_until.map(|last| rows.get(last + 1)), crate::numeric::extent(found)) {
+        (None, _) => statement(
+            "λ is ∞ at every noise",
+            "A nugget does not bring the estimate back; it only keeps the band open.",
+        ),
+        (Some(Some(first)), _) => statement(&format!("λ is ∞ from noise {}", number(first.noise)), why),
+        (_, Some((low, high))) => statement(
+            &format!("λ stays between {} and {}", number(low), number(high)),
+            "That is over every noise shown at which there is an estimate.",
+        ),
+        (_, None) => statement("No estimate", "At no noise shown does the objective have a minimum within reach."),
+    }
+}
+
+pub fn page(latest: &Latest<NoiseSweep>) -> Screen {
+    let panels = vec![latest.panel(TITLE, |_, rows| panel(rows))];
+    Screen::side_by_side(Vec::new(), panels, latest.sentence(|_, rows| sentence(rows)))
+}
