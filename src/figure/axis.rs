@@ -9,6 +9,8 @@ use crate::text::{significant, superscript};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spacing {
     Linear,
+    /// Linear, with ticks only at whole numbers.
+    Whole,
     /// Coordinates are powers of ten.
     Log,
     /// Coordinates are days, since 1970 or since midnight.
@@ -159,7 +161,8 @@ impl Axis {
             let most = (step / span * rows).floor();
             let (rows_a_step, range) = [most, most - 1.0].into_iter().filter(|&count| count >= 1.0).find_map(place)?;
             let count = multiples(range, step).count();
-            let crowding = if rows_a_step < 2.0 { 0.6 } else { 0.012 * count.abs_diff(4) as f64 };
+            let crowding =
+                if rows_a_step < 2.0 { 0.6 } else { 0.03 * (count as f64 - (rows / 4.0).clamp(3.0, 8.0)).abs() };
             let digit = step / libm::exp10((step.log10() + 1e-9).floor());
             let oddness = if [1.0, 2.0, 5.0].iter().any(|round| (digit - round).abs() < 1e-6) { 0.0 } else { 0.08 };
             let cost = (range.1 - range.0) / span + crowding + if count < 3 { 0.35 } else { 0.0 } + oddness;
@@ -182,7 +185,8 @@ impl Axis {
             [1.0, 10.0, 100.0].into_iter().flat_map(|ten| [1.0, 2.0, 2.5, 3.0, 4.0, 5.0].map(|by| by * ten * power));
         match self.spacing {
             Spacing::Linear => round.collect(),
-            Spacing::Log if self.range.1 - self.range.0 < 1.9 && self.range.0 > -3.0 && self.range.1 < 4.0 => {
+            Spacing::Whole => round.filter(|step| step.fract() == 0.0).collect(),
+            Spacing::Log if self.range.1 - self.range.0 < 2.6 && self.range.0 > -3.0 && self.range.1 < 4.0 => {
                 vec![2f64.log10(), 4f64.log10(), 1.0]
             }
             Spacing::Log => round.chain([1.0, 6.0, 8.0]).filter(|step| *step >= 1.0 && step.fract() == 0.0).collect(),
@@ -224,6 +228,7 @@ impl Axis {
         let least = (self.range.1 - self.range.0) / intervals.max(1.0);
         match self.spacing {
             Spacing::Linear => self.linear_ticks(least),
+            Spacing::Whole => self.linear_ticks(if (2.0..=2.5).contains(&least) { 5.0 } else { least.max(1.0) }),
             Spacing::Log => self.log_ticks(least),
             Spacing::Date | Spacing::Clock => self.time_ticks(least),
         }

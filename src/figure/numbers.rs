@@ -13,7 +13,7 @@ pub fn inert(text: &str) -> String {
 fn coordinate(axis: &Axis, value: f64) -> String {
     match axis.spacing {
         _ if !value.is_finite() => String::new(),
-        Spacing::Linear => exact(value),
+        Spacing::Linear | Spacing::Whole => exact(value),
         Spacing::Log if value.abs() < 300.0 => exact(from_log10(value, 12).parse().unwrap_or(f64::NAN)),
         Spacing::Log => from_log10(value, 9),
         Spacing::Date => date::iso(value).unwrap_or_default(),

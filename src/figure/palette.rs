@@ -116,12 +116,12 @@ pub fn symbol(role: Role) -> char {
         Role::LogDet => 'l',
         Role::Miss => 'x',
         Role::Ghost => 'g',
-        Role::Nth(place) => char::from(b'1' + (place % 9) as u8),
+        Role::Nth(place) => char::from(b'A' + (place % 26) as u8),
         Role::Heat(Ramp::Rising, class) => symbol(Role::Heat(Ramp::Sequential, 6 - class)),
         Role::Band => ':',
         Role::Dim | Role::Frame => '.',
         Role::Plain | Role::Strong | Role::Truth => '*',
-        Role::Heat(Ramp::Diverging, class) => ['W', 'w', '=', '-', '.', '!', '|', 'n', 'N'][class],
+        Role::Heat(Ramp::Diverging, class) => ['█', '▓', '▒', '░', '.', '!', 'x', 'X', '#'][class],
         Role::Heat(Ramp::Sequential, class) => ['@', '#', '*', '+', '=', '-', '.'][class],
     }
 }

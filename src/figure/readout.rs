@@ -6,9 +6,10 @@ use crate::text::{from_log10, number, significant};
 
 /// With the digits that tell a value from others a thousandth of the axis away.
 fn value(axis: &Axis, at: f64) -> String {
-    let span = axis.range.1 - axis.range.0;
+    let (span, size) = (axis.range.1 - axis.range.0, at.abs().min(axis.range.0.abs().max(axis.range.1.abs())));
     match axis.spacing {
-        Spacing::Linear => significant(at, ((at.abs() / span).log10().ceil().max(0.0) as usize + 3).min(17)),
+        Spacing::Linear => significant(at, ((size / span).log10().ceil().max(0.0) as usize + 3).min(17)),
+        Spacing::Whole => at.round().to_string(),
         Spacing::Log => from_log10(at, 3),
         Spacing::Date => date::iso(if span > 30.0 { at.floor() } else { at }).unwrap_or_default(),
         Spacing::Clock => date::clock(at),

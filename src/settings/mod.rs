@@ -283,7 +283,11 @@ impl Settings {
             name => name.into_owned(),
         });
         let mut words: Vec<String> = file.chain(["--view".into(), name_of(&VIEWS, &self.context).into()]).collect();
-        for (name, values) in self.flags() {
+        // View 2 on built-in data is opened without the file, and so without the flags for it.
+        let is_idle = |name: &str| {
+            !self.shows_table() && of(self.context).any(|setting| setting.name == name && setting.is_for_files())
+        };
+        for (name, values) in self.flags().into_iter().filter(|flag| !is_idle(flag.0)) {
             let takes_value = of(self.context).any(|setting| setting.name == name && setting.takes != Takes::Nothing);
 
             words.extend(

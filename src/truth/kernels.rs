@@ -16,7 +16,7 @@ pub fn draw(order: f64, cells: usize, mut normal: impl FnMut() -> f64) -> Vec<f6
     // Multiples of the golden ratio spread evenly, and lie on no grid.
     let golden = (5f64.sqrt() - 1.0) / 2.0;
     (1..=CENTRES).for_each(|i| add(&mut path, normal(), (i as f64 * golden).fract()));
-    let start = std::mem::take(&mut path[0]);
+    let start = path[0];
     add(&mut path, -start, 0.0);
     path[0] = 0.0;
     path

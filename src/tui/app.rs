@@ -284,7 +284,7 @@ impl Program for App {
         let mut pictures = pixels::pictures(&self.screen, &placement, chrome.pointer, look);
         if let Some(overlay) = &self.overlay {
             let covered = overlay.draw(&self.state, Pen(look), buffer);
-            pictures.retain(|picture| !picture.area.intersects(covered));
+            pictures.iter_mut().for_each(|picture| picture.hide(covered));
         }
         // A notice has a command to select, which takes the terminal's own use of the mouse.
         let wants_mouse = self.state.settings.mouse && !matches!(self.overlay, Some(Overlay::Notice { .. }));

@@ -54,8 +54,9 @@ fn share_axes(row: &mut [Panel]) {
 
 /// Each panel's main curve and its marks, in one chart.
 fn overlaid(row: &[Panel], labels: &[Pair]) -> Panel {
+    let first = row.iter().find(|panel| panel.as_chart().is_some()).unwrap_or(&row[0]);
     let mut panel =
-        Panel { note: String::new(), updating: row.iter().find_map(|panel| panel.updating), ..row[0].clone() };
+        Panel { note: String::new(), updating: row.iter().find_map(|panel| panel.updating), ..first.clone() };
     let Some(whole) = panel.as_chart_mut() else { return panel };
     let (mut curves, mut marks) = (Vec::new(), Vec::new());
     for (place, (other, (label, value))) in row.iter().zip(labels).enumerate() {
@@ -82,9 +83,9 @@ fn overlaid(row: &[Panel], labels: &[Pair]) -> Panel {
         .find(|layer| matches!(layer.shape, Shape::Marks(_, Mark::Cross)));
     whole.layers = [curves, marks].concat();
     panel.note = cross.map(|cross| format!("× {}", cross.name)).unwrap_or_default();
-    let title = row[0].as_chart().and_then(Chart::subject).map(|curve| format!("The {}", curve.name));
+    let title = first.as_chart().and_then(Chart::subject).map(|curve| format!("The {}", curve.name));
     Panel {
-        title: title.filter(|_| row.iter().any(|other| other.title != row[0].title)).unwrap_or(panel.title),
+        title: title.filter(|_| row.iter().any(|other| other.title != first.title)).unwrap_or(panel.title),
         ..panel
     }
 }
@@ -93,7 +94,8 @@ fn overlaid(row: &[Panel], labels: &[Pair]) -> Panel {
 fn rows(screen: &Screen) -> Vec<usize> {
     let shared =
         screen.layout(true).into_iter().flat_map(|column| column.1).filter(|panel| matches!(panel.1, Height::Share(_)));
-    shared.map(|panel| panel.0).take(2).collect()
+    let rows: Vec<usize> = shared.map(|panel| panel.0).filter(|&index| index < screen.panels.len()).take(2).collect();
+    if rows.is_empty() { vec![0] } else { rows }
 }
 
 /// `single` gives the view of a column at its settings.

@@ -123,7 +123,7 @@ fn measured_reach(map: &Map, columns: &[Column], estimator: Estimator) -> Option
     columns.iter().take_while(keeps_up).last().map(|column| column.smoothness)
 }
 
-fn summary(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (usize, usize)) -> Text {
+fn summary(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usize, usize)>) -> Text {
     let reach = |estimator: Estimator| {
         let proved = map.scenario.reach(estimator).filter(|_| map.scenario.is_proved(estimator));
         let measured = |reach: f64| {
@@ -141,7 +141,8 @@ fn summary(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (
     } else {
         format!("{basis} band keeps the right rate up to smoothness {ml} for ML, {cv} for CV and {icv} for ICV.")
     };
-    let here = columns.get(column).and_then(|column| Some((column.smoothness, column.table.rows.get(row)?)));
+    let here =
+        cursor.and_then(|(column, row)| Some((columns.get(column)?.smoothness, columns[column].table.rows.get(row)?)));
     let Some((smoothness, n, ratio)) =
         here.and_then(|(smoothness, row)| Some((smoothness, row.n, row.calibration(estimator)?)))
     else {
@@ -171,6 +172,7 @@ pub fn view(settings: &Settings, board: &Board) -> Screen {
     } else {
         format!("{} paths", map.paths)
     };
+    let shows_maps = settings.panel.is_none_or(|panel| panel < 4);
     let first = if Estimator::SCALES.contains(&estimator) { 0 } else { 3 };
     Screen {
         header: [
@@ -182,7 +184,7 @@ pub fn view(settings: &Settings, board: &Board) -> Screen {
             describe(&map.scenario),
         ]
         .concat(),
-        key: if matches!(settings.panel, Some(4 | 5)) { Text::new() } else { key() },
+        key: if shows_maps { key() } else { Text::new() },
         panels,
         wide: vec![
             (1, vec![(0, Share(1)), (3, Share(1))]),
@@ -190,7 +192,7 @@ pub fn view(settings: &Settings, board: &Board) -> Screen {
             (1, vec![(2, Share(1)), (5, Share(1))]),
         ],
         compact: [first, 1, 2].map(|panel| (1, vec![(panel, Share(1))])).to_vec(),
-        sentence: latest.sentence(|map, columns| summary(map, columns, estimator, cursor)),
+        sentence: latest.sentence(|map, columns| summary(map, columns, estimator, Some(cursor).filter(|_| shows_maps))),
         ..Screen::default()
     }
 }

@@ -39,7 +39,7 @@ fn matrix(portrait: &Portrait) -> Panel {
     let (count, most) = (portrait.matrix.nrows(), extent(portrait.matrix.iter().copied()).map_or(1.0, |range| range.1));
     let limits = (1..7).map(|class| most * f64::from(class) / 7.0).collect();
     let heat = Heat { values: portrait.matrix.clone(), limits, ramp: Ramp::Rising };
-    let axis = |label| Axis::exactly(label, Spacing::Linear, (0.5, count as f64 + 0.5));
+    let axis = |label| Axis::exactly(label, Spacing::Whole, (0.5, count as f64 + 0.5));
     let swatches = (0..7).map(|class| Role::Heat(Ramp::Rising, class).span(" "));
     let key = [Role::Dim.span("0 ")].into_iter().chain(swatches).chain([Role::Dim.span(format!(" {}", number(most)))]);
     let layers = vec![Layer::new("covariance", Role::Plain, Shape::Heat(heat))];

@@ -88,7 +88,7 @@ pub const SCENES: [Scene; 20] = [
         preset: preset(ScaleView, "smoothness 0.5 n 8 scale none seed 3"),
         panels: &[(0, "What we guess")],
         header: &["N"],
-        hidden: &["95% band", "outside", "close-up", "note"],
+        hidden: &["truth", "95% band", "outside", "close-up", "note"],
     },
     Scene {
         title: "What a band claims",
@@ -108,7 +108,7 @@ pub const SCENES: [Scene; 20] = [
         preset: preset(ScaleView, "smoothness 0.2 n 8 scale none seed 3"),
         panels: &[(0, "What we claim")],
         header: &["smoothness", "N"],
-        hidden: &["close-up"],
+        hidden: &["mean", "close-up"],
     },
     Scene {
         title: "A smoother truth",
@@ -118,14 +118,14 @@ pub const SCENES: [Scene; 20] = [
         preset: preset(ScaleView, "smoothness 0.9 n 8 scale none seed 3"),
         panels: &[(0, "What we claim")],
         header: &["smoothness", "N"],
-        hidden: &["close-up"],
+        hidden: &["mean", "close-up"],
     },
     Scene {
         title: "A closer look",
         text: "The close-up shows the error, the truth less the mean, over a few gaps. As N rises both the error and the band shrink. A band has the right rate if it shrinks as fast as the error; this one is faster.",
         key: "↑",
         effect: "doubles the data",
-        preset: preset(ScaleView, "smoothness 0.2 n 16 scale none seed 3"),
+        preset: preset(ScaleView, "smoothness 0.2 n 8 scale none seed 3"),
         panels: &[(0, "What we claim"), (1, "")],
         header: &["smoothness", "N"],
         hidden: &["ML", "CV", "ICV"],
@@ -138,7 +138,7 @@ pub const SCENES: [Scene; 20] = [
         preset: preset(ScaleView, "smoothness 0.2 n 8 seed 3 compare scale=none,ml panel 1"),
         panels: &[],
         header: &["smoothness", "N"],
-        hidden: &[],
+        hidden: &["mean"],
     },
     Scene {
         title: "Cross-validation",
@@ -172,7 +172,7 @@ pub const SCENES: [Scene; 20] = [
     },
     Scene {
         title: "The whole map",
-        text: "Each map has every smoothness and N. Where the colour stays the same going up, the rate is right. Where it deepens, the band falls behind.",
+        text: "Each map has every smoothness and N. Where the shade stays the same going up, the rate is right. Where it deepens, the band falls behind.",
         key: "p",
         effect: "changes the prior",
         preset: preset(MapView, "scale cv smoothness 1.3 n 1024"),

@@ -73,7 +73,14 @@ mod unix {
         let (start, before, mut sent) = (Instant::now(), session.output.len(), 0);
         let mut allowed = 0.0;
         let released = Duration::from_secs_f64((KEYS - 1) as f64 / 30.0);
-        while !(sent == KEYS && session.is_current() && session.screen().contains(&format!("seed {}", KEYS + 1))) {
+        // A picture may follow at once, so the end of the last frame of cells need not be the end of a read.
+        let is_current = |session: &Session| {
+            let (latest, screen) = (&session.output[session.output.len() - 160..], session.screen());
+            latest.windows(FRAME_END.len()).any(|window| window == FRAME_END)
+                && screen.contains(&format!("seed {}", KEYS + 1))
+                && !screen.contains("pdating")
+        };
+        while !(sent == KEYS && is_current(&session)) {
             if sent < KEYS && start.elapsed().as_secs_f64() * 30.0 >= sent as f64 {
                 session.send("r");
                 sent += 1;

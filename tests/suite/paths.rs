@@ -136,3 +136,19 @@ fn designs_take_distinct_points_of_the_grid() {
         );
     }
 }
+
+#[test]
+fn a_sum_of_kernels_is_that_and_starts_at_zero() {
+    let sampler =
+        Sampler::new(Truth { family: Family::KernelSum, smoothness: 1.5 }, 100, &mut Workspace::default()).unwrap();
+    let mut weights = (1..).map(|i| f64::from(i).sin());
+    let path = sampler.draw(|| weights.next().unwrap(), &mut Workspace::default());
+    let kernel = |a: f64, b: f64| (1.0 + 3f64.sqrt() * (a - b).abs()) * (-3f64.sqrt() * (a - b).abs()).exp();
+    let centre = |i: u32| (f64::from(i) * (5f64.sqrt() - 1.0) / 2.0).fract();
+    let sum = |x: f64| (1..=10).map(|i| f64::from(i).sin() * kernel(x, centre(i))).sum::<f64>();
+    for (place, value) in path.iter().enumerate() {
+        let x = place as f64 / 100.0;
+        assert!((value - (sum(x) - sum(0.0) * kernel(x, 0.0))).abs() < 1e-12);
+    }
+    assert_eq!((path[0], sampler.normals()), (0.0, 10));
+}

@@ -25,6 +25,12 @@ fn open(arguments: &str) -> Session {
     session
 }
 
+fn open_in_new_folder(arguments: &str) -> (tempfile::TempDir, Session) {
+    let (folder, mut command) = (tempfile::tempdir().unwrap(), gpscope(arguments));
+    command.current_dir(&folder);
+    (folder, Session::start(command, (120, 36)))
+}
+
 fn in_shell(script: &str) -> Session {
     let mut shell = command("sh");
     shell.args(["-c", script, PROGRAM]);
@@ -140,9 +146,7 @@ fn a_full_terminal_drops_frames_instead_of_queueing_them() {
 
 #[test]
 fn w_writes_new_files_each_time_and_shows_the_command() {
-    let (folder, mut command) = (tempfile::tempdir().unwrap(), gpscope("--smoothness 1.3"));
-    command.current_dir(&folder);
-    let mut session = Session::start(command, (120, 36));
+    let (folder, mut session) = open_in_new_folder("--smoothness 1.3");
     session.wait_for("gpscope");
     for (keys, name) in [("ew", "gpscope-scale-1"), (" w", "gpscope-scale-2")] {
         session.send(keys);

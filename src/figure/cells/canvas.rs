@@ -132,6 +132,14 @@ impl Canvas {
         self.at(place).is_none_or(|ink| ink.owner.rank == Rank::Guide)
     }
 
+    /// The cells that show a layer, in the order in which it was drawn.
+    pub fn cells_of(&self, layer: usize) -> Vec<Place> {
+        let mut seen = std::collections::HashSet::new();
+        let shown =
+            self.touched[layer].iter().filter(|&&index| self.cells[index].is_some_and(|ink| ink.owner.layer == layer));
+        shown.filter(|&&index| seen.insert(index)).map(|index| (index % self.size.0, index / self.size.0)).collect()
+    }
+
     /// The layer that hides most of this one's length, if little of that is left to see.
     pub fn cover(&self, layer: usize) -> Option<usize> {
         let mut counts = vec![0; self.touched.len()];

@@ -62,7 +62,7 @@ pub fn heat(pen: Pen, plot: &Plot, chart: &Chart, heat: &Heat, buffer: &mut Buff
         match (role_at(0.25), role_at(-0.25)) {
             (upper, lower) if !pen.paints() || pen.is_ascii() || upper == lower => match role_at(0.0) {
                 Some(role) if pen.paints() => cell.set_bg(pen.colour(role)),
-                Some(role) => cell.set_char(palette::symbol(role)).set_fg(pen.colour(role)),
+                Some(role) => cell.set_symbol(&pen.symbol(role)).set_fg(pen.colour(role)),
                 None => continue,
             },
             (Some(upper), Some(lower)) => cell.set_char('▀').set_fg(pen.colour(upper)).set_bg(pen.colour(lower)),

@@ -24,12 +24,12 @@ fn sample(chart: &Chart, layer: &Layer, pen: Pen) -> Option<Span<'static>> {
         Shape::Band { .. } if pen.is_ascii() => Role::Dim.span(":"),
         Shape::Band { .. } => Role::Dim.span("░"),
         Shape::Stretch(..) => role.span("└┘"),
-        Shape::Marks(_, mark) => role.span(mark_glyph(*mark, role, pen)),
+        Shape::Marks(_, mark) => role.span(mark_glyph(*mark, pen)),
         Shape::Curve(_, stroke) => match dress(chart, layer, pen) {
             Dress::Rules => role.span("─"),
             Dress::Symbols => role.span(palette::symbol(role)),
-            Dress::Dots if !pen.has_colour() && is_tagged(role) => role.span(palette::symbol(role)),
             Dress::Dots if *stroke == Stroke::Dotted => role.span("··"),
+            Dress::Dots if !pen.has_colour() && is_tagged(role) => role.span(palette::symbol(role)),
             Dress::Dots if !pen.has_colour() => role.span("⠔"),
             Dress::Dots => return None,
         },
@@ -38,14 +38,15 @@ fn sample(chart: &Chart, layer: &Layer, pen: Pen) -> Option<Span<'static>> {
     Some(pen.span(&sample))
 }
 
-/// A later curve that runs within a line's width of this one nearly all the way.
+/// A later curve, as wide or wider, that runs within a line's width of this one nearly all the way.
 fn cover_in_pixels(chart: &Chart, index: usize, plot: &Plot) -> Option<usize> {
     let (places, reach) = (spaced(chart.x.range.0, chart.x.range.1, 20), 0.1 * plot.cell_size().1);
     let own: Vec<Point> = places.into_iter().filter_map(|x| Some((x, chart.layers[index].height_at(x)?))).collect();
+    let has = |layer: &Layer, wanted: Stroke| matches!(layer.shape, Shape::Curve(_, stroke) if stroke == wanted);
     (index + 1..chart.layers.len()).rfind(|&other| {
         let other = &chart.layers[other];
         let is_near = |point: &&Point| other.height_at(point.0).is_some_and(|y| (y - point.1).abs() < reach);
-        matches!(other.shape, Shape::Curve(_, Stroke::Solid | Stroke::Thin))
+        (has(other, Stroke::Solid) || (has(other, Stroke::Thin) && !has(&chart.layers[index], Stroke::Solid)))
             && own.iter().filter(is_near).count() as f64 > MOSTLY * own.len() as f64
     })
 }
@@ -80,7 +81,7 @@ pub fn entries(chart: &Chart, plot: &Plot, canvas: &Canvas, pen: Pen) -> Vec<Ent
         label.extend(sample(chart, layer, pen).into_iter().flat_map(|sample| [sample, Span::raw(" ")]));
         label.push_span(pen.span(&role.span(format!("{} ", layer.name))));
         let cover = match layer.shape {
-            Shape::Curve(..) if matches!(layer.role, Role::Miss | Role::Dim) => None,
+            Shape::Curve(..) if matches!(layer.role, Role::Miss | Role::Dim | Role::Frame) => None,
             Shape::Curve(..) if pen.0.has_pixels() => cover_in_pixels(chart, index, plot),
             Shape::Curve(..) => canvas.cover(index),
             _ => None,

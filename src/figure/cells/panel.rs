@@ -8,7 +8,7 @@ use ratatui::widgets::{self, HighlightSpacing, Row, StatefulWidget, TableState, 
 use super::legend::Entry;
 use super::placement::parts;
 use super::{ChartWidget, Pen, Plot};
-use crate::figure::{Body, Chart, Panel, Role, Span, Table};
+use crate::figure::{Body, Chart, Panel, Role, Span, Table, Text};
 
 pub struct PanelWidget<'a> {
     pub panel: &'a Panel,
@@ -106,7 +106,14 @@ impl Widget for PanelWidget<'_> {
     fn render(self, area: Rect, buffer: &mut Buffer) {
         let (pen, panel) = (self.pen, self.panel);
         let (title, [verdict, inside]) = ([Role::Strong.span(&panel.title)], parts(panel, area));
-        pen.paragraphs(&[panel.verdict.iter().cloned().collect()]).centered().render(verdict, buffer);
+        // With two rows, each clause has its own.
+        let clauses = |said: &Span| -> Vec<Text> {
+            said.text
+                .split_inclusive(if verdict.height > 1 { ", " } else { "\n" })
+                .map(|clause| vec![said.role.span(clause.trim())])
+                .collect()
+        };
+        pen.paragraphs(&panel.verdict.iter().flat_map(clauses).collect::<Vec<_>>()).centered().render(verdict, buffer);
         pen.frame(&title).render(area, buffer);
         let (last_row, note) = (Rect { y: area.bottom() - 1, height: 1, ..area }, [self.note()]);
         let mut bottom = Shelf::new(last_row, 0);

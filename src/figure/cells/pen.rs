@@ -56,6 +56,10 @@ impl Pen {
         if self.is_ascii() { transliterate(text) } else { text.into() }
     }
 
+    pub fn symbol(self, role: Role) -> String {
+        self.spell(&palette::symbol(role).to_string())
+    }
+
     /// Text in a heat class is a swatch: on the class's colour, or after its symbol.
     pub fn span(self, span: &Span) -> text::Span<'static> {
         let (text, colour) = (self.spell(&span.text), self.colour(span.role));
@@ -64,11 +68,9 @@ impl Pen {
                 text::Span::styled(text, Style::new().bg(colour).fg(legible_on(colour).unwrap_or_default()))
             }
             Role::Heat(..) if text.trim().is_empty() => {
-                text::Span::styled(palette::symbol(span.role).to_string().repeat(text.len()), colour)
+                text::Span::styled(self.symbol(span.role).repeat(text.len()), colour)
             }
-            Role::Heat(..) => {
-                text::Span::styled(format!("{}{}", palette::symbol(span.role), text.trim_start()), colour)
-            }
+            Role::Heat(..) => text::Span::styled(format!("{}{}", self.symbol(span.role), text.trim_start()), colour),
             role => text::Span::styled(text, self.style(role)),
         }
     }
@@ -77,8 +79,9 @@ impl Pen {
         text.iter().map(|span| self.span(span)).collect()
     }
 
+    /// Text wider than any screen counts as just that, so that widths can be added.
     pub fn width(self, text: &[Span]) -> u16 {
-        self.line(text).width().min(u16::MAX.into()) as u16
+        self.line(text).width().min(10_000) as u16
     }
 
     pub fn paragraphs(self, paragraphs: &[Text]) -> Paragraph<'static> {

@@ -10,11 +10,8 @@ pub fn is_tagged(role: Role) -> bool {
     !matches!(role, Role::Plain | Role::Strong | Role::Truth | Role::Dim | Role::Frame)
 }
 
-pub fn mark_glyph(mark: Mark, role: Role, pen: Pen) -> char {
+pub fn mark_glyph(mark: Mark, pen: Pen) -> char {
     match mark {
-        Mark::Speck | Mark::Ring if is_tagged(role) && (pen.is_ascii() || !pen.has_colour()) => {
-            palette::symbol(role).to_ascii_uppercase()
-        }
         Mark::Speck if pen.is_ascii() => '*',
         Mark::Speck => '·',
         Mark::Point if pen.0.glyphs() == Glyphs::Braille && !pen.0.has_pixels() => '■',
@@ -32,14 +29,15 @@ pub enum Dress {
     Dots,
     /// By its symbol in every cell.
     Symbols,
-    /// As a ruled line, which a mean is when there is no colour to part it from the truth and the band.
+    /// As a ruled line, which a mean is when there is no colour to part it from a band or a cloud of paths.
     Rules,
 }
 
 pub fn dress(chart: &Chart, layer: &Layer, pen: Pen) -> Dress {
-    let has_band = chart.layers.iter().any(|layer| matches!(layer.shape, Shape::Band { .. }));
+    let has_spread =
+        chart.layers.iter().any(|layer| matches!(layer.shape, Shape::Band { .. }) || layer.role == Role::Frame);
     let is_mean =
-        has_band && is_tagged(layer.role) && chart.subject().is_some_and(|subject| std::ptr::eq(subject, layer));
+        has_spread && is_tagged(layer.role) && chart.subject().is_some_and(|subject| std::ptr::eq(subject, layer));
     match (pen.is_ascii(), pen.has_colour()) {
         (true, _) | (_, false) if is_mean => Dress::Rules,
         (true, _) => Dress::Symbols,
@@ -92,6 +90,7 @@ impl Sketch {
                 Shape::Band { .. } | Shape::Heat(_) => {}
             }
         }
+        (0..chart.layers.len()).filter(|_| !pen.has_colour()).for_each(|index| sketch.tag(chart, index));
         for (at, text, role) in labels {
             at.into_iter().for_each(|at| sketch.label(at, text, role));
         }
@@ -114,23 +113,29 @@ impl Sketch {
         for &(from, to) in &segments {
             self.canvas.line(from, to, Owner { rank, layer: index }, stroke == Stroke::Dotted);
         }
-        let is_bare = !self.pen.has_colour() && dress(chart, &chart.layers[index], self.pen) == Dress::Dots;
-        if is_bare && is_tagged(role) && chart.layers[index].listed {
-            // Each curve carries its symbol at its own places along x.
-            for share in (0..4).map(|k| (f64::from(k) + 0.1 + (index as f64 * 0.29).fract() * 0.8) / 4.0) {
-                let height = segments.iter().find_map(|&(from, to)| between(from, to, share));
-                self.stamps.extend(height.map(|y| (self.canvas.cell_at((share, y)), palette::symbol(role), role)));
-            }
+    }
+
+    /// Without colour, a listed curve carries its symbol at a few places along the part of it that shows.
+    fn tag(&mut self, chart: &Chart, index: usize) {
+        const APART: usize = 16;
+        let layer = &chart.layers[index];
+        let is_line = matches!(layer.shape, Shape::Curve(_, stroke) if stroke != Stroke::Dotted);
+        if is_line && layer.listed && is_tagged(layer.role) && dress(chart, layer, self.pen) == Dress::Dots {
+            let shown = self.canvas.cells_of(index);
+            let count = shown.len().div_ceil(APART).min(4);
+            let places = (0..count).map(|k| shown[(2 * k + 1) * shown.len() / (2 * count)]);
+            self.stamps.extend(places.map(|place| (place, palette::symbol(layer.role), layer.role)));
         }
     }
 
     fn marks(&mut self, index: usize, role: Role, points: &[Point], mark: Mark) {
-        let glyph = mark_glyph(mark, role, self.pen);
+        let (glyph, is_crowded) = (mark_glyph(mark, self.pen), 4 * points.len() > self.size.0);
         for point in points.iter().filter_map(|&point| self.axes.locate(point)) {
-            let ((_, y), cell) = (self.canvas.dot_at(point), self.canvas.cell_at(point));
+            let ((x, y), cell) = (self.canvas.dot_at(point), self.canvas.cell_at(point));
             match glyph {
                 '·' => self.canvas.line(point, point, Owner { rank: Rank::Thin, layer: index }, false),
-                // Half a cell lies on the dots of a curve through the point, which a centred disc may miss.
+                // Part of a cell lies on the dots of a curve through the point, which a centred disc may miss.
+                '■' if is_crowded => self.stamps.push((cell, ['▘', '▝', '▖', '▗'][x % 2 + (y & 2)], role)),
                 '■' => self.stamps.push((cell, if y % 4 < 2 { '▀' } else { '▄' }, role)),
                 _ => self.stamps.push((cell, glyph, role)),
             }

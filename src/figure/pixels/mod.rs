@@ -21,6 +21,8 @@ pub struct Picture {
     pub drawing: Drawing,
     /// The cell under the pointer.
     pub crosshair: Option<Position>,
+    /// The cells that a box over the screen takes from it.
+    pub hidden: Rect,
 }
 
 fn draw(drawing: &mut Drawing, chart: &Chart, plot: &Plot, area: Area) {
@@ -37,7 +39,12 @@ pub fn pictures(screen: &Screen, placement: &Placement, pointer: Option<Position
         let height = f64::from(plot.area.height) * f64::from(look.cell().1);
         let mut drawing = Drawing::new((width, height), look.paper(), look.theme());
         draw(&mut drawing, chart, plot, Area { left: 0.0, top: 0.0, width, height });
-        Picture { area: plot.area, drawing, crosshair: pointer.filter(|&at| plot.area.contains(at)) }
+        Picture {
+            area: plot.area,
+            drawing,
+            crosshair: pointer.filter(|&at| plot.area.contains(at)),
+            hidden: Rect::ZERO,
+        }
     };
     placement.plots(screen).filter(|_| look.has_pixels()).map(picture).collect()
 }
@@ -52,6 +59,25 @@ pub fn screenshot(screen: &Screen, placement: &Placement, mut buffer: Buffer, lo
 }
 
 impl Picture {
+    pub fn hide(&mut self, cells: Rect) {
+        self.hidden = Some(self.area.intersection(cells)).filter(|hidden| !hidden.is_empty()).unwrap_or_default();
+    }
+
+    /// The whole, or the parts above, beside and below what is hidden.
+    pub fn visible(&self) -> Vec<Rect> {
+        let (area, hidden) = (self.area, self.hidden);
+        if hidden.is_empty() {
+            return vec![area];
+        }
+        let parts = [
+            Rect { height: hidden.y - area.y, ..area },
+            Rect { x: area.x, width: hidden.x - area.x, ..hidden },
+            Rect { x: hidden.right(), width: area.right() - hidden.right(), ..hidden },
+            Rect { y: hidden.bottom(), height: area.bottom() - hidden.bottom(), ..area },
+        ];
+        parts.into_iter().filter(|part| !part.is_empty()).collect()
+    }
+
     /// In at most `colours` colours.
     pub fn image(&self, colours: usize) -> Option<Indexed> {
         let (mut drawing, (width, height)) = (self.drawing.clone(), self.drawing.size);

@@ -162,7 +162,8 @@ fn heading(drawing: &mut Drawing, area: Area, panel: &Panel, has_legend: bool) -
     title.extend(
         panel.verdict.iter().map(|verdict| verdict.role.span(format!("{}   ", verdict.text.replace(' ', "\u{a0}")))),
     );
-    title.push(Role::Dim.span(&panel.note));
+    let fits = FONT.measure(&panel.note, false) <= area.width;
+    title.push(Role::Dim.span(if fits { panel.note.replace(' ', "\u{a0}") } else { panel.note.clone() }));
     let top = write(drawing, (area.left, area.top), area.width, &title);
     match panel.as_chart() {
         Some(chart) if !chart.key.is_empty() => key(drawing, Area { top, ..area }, &chart.key) + 6.0,

@@ -34,7 +34,7 @@ impl Weight {
         };
         let diamond = |size, ink| Item::Polygon(around(size, &[(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)]), ink);
         match mark {
-            Mark::Speck => drawing.items.push(disc(1.5, ink.at(0.8))),
+            Mark::Speck => drawing.items.push(disc(1.8, ink.at(0.8))),
             Mark::Point => drawing.items.extend([disc(4.9, rim), disc(3.8, ink)]),
             Mark::Diamond => drawing.items.extend([diamond(8.5, rim), diamond(6.5, ink)]),
             Mark::Ring => drawing.items.push(Item::Circle {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 
 use crate::figure::Graphics;
 use crate::figure::pixels::{Indexed, Picture, protocol};
@@ -51,16 +51,19 @@ pub struct Gallery {
     sample: (usize, Duration),
 }
 
-/// Tiles of at most `most` columns and rows.
-fn cut(image: &Indexed, area: Rect, most: (u16, u16), graphics: Graphics) -> Vec<Tile> {
-    let cell = (image.width / usize::from(area.width), image.height() / usize::from(area.height));
+/// A picture's visible cells, in tiles of at most `most` columns and rows.
+fn cut(picture: &Picture, image: &Indexed, most: Size, graphics: Graphics) -> Vec<Tile> {
+    let (whole, mut tiles) = (picture.area, Vec::new());
+    let cell = (image.width / usize::from(whole.width), image.height() / usize::from(whole.height));
     let pixels = |from: u16, count: u16, each: usize| usize::from(from) * each..usize::from(from + count) * each;
-    let mut tiles = Vec::new();
-    for top in (0..area.height).step_by(most.1.max(1).into()) {
-        for left in (0..area.width).step_by(most.0.max(1).into()) {
-            let part = Rect::new(area.x + left, area.y + top, most.0.max(1), most.1.max(1)).intersection(area);
-            let image = image.part(pixels(left, part.width, cell.0), pixels(top, part.height, cell.1));
-            tiles.push(Tile { area: part, bytes: protocol::place(graphics, &image, part) });
+    for part in picture.visible() {
+        for top in (part.top()..part.bottom()).step_by(most.height.into()) {
+            for left in (part.left()..part.right()).step_by(most.width.into()) {
+                let area = Rect::new(left, top, most.width, most.height).intersection(part);
+                let image =
+                    image.part(pixels(left - whole.x, area.width, cell.0), pixels(top - whole.y, area.height, cell.1));
+                tiles.push(Tile { area, bytes: protocol::place(graphics, &image, area) });
+            }
         }
     }
     tiles
@@ -69,17 +72,16 @@ fn cut(image: &Indexed, area: Rect, most: (u16, u16), graphics: Graphics) -> Vec
 fn encode(picture: &Picture, graphics: Graphics, colours: usize, in_strips: bool) -> Vec<Tile> {
     let (Some(image), area) = (picture.image(colours), picture.area) else { return Vec::new() };
     let fitting = |cells: u16, pixels: usize| match graphics {
-        Graphics::Sixel => cells.div_ceil(pixels.div_ceil(LARGEST_SIXEL - pixels / usize::from(cells)) as u16),
+        Graphics::Sixel => cells.min((LARGEST_SIXEL * usize::from(cells) / pixels) as u16),
         _ => cells,
     };
-    let most = (fitting(area.width, image.width), fitting(area.height, image.height()));
-    let whole = cut(&image, area, most, graphics);
-    let strips = whole.iter().map(|tile| tile.bytes.len()).max().unwrap_or(0).div_ceil(STRIP_BYTES);
-    if in_strips && strips > 1 {
-        cut(&image, area, (most.0, most.1.div_ceil(strips.min(1000) as u16)), graphics)
-    } else {
-        whole
+    let most = Size::new(fitting(area.width, image.width), fitting(area.height, image.height()));
+    let tiles = cut(picture, &image, most, graphics);
+    let strips = tiles.iter().map(|tile| tile.bytes.len()).max().unwrap_or(0).div_ceil(STRIP_BYTES);
+    if !in_strips || strips <= 1 {
+        return tiles;
     }
+    cut(picture, &image, Size { height: usize::from(most.height).div_ceil(strips) as u16, ..most }, graphics)
 }
 
 impl Gallery {

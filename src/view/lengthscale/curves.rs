@@ -52,7 +52,7 @@ fn failures(curves: &Curves, y: &Axis) -> Layer {
         "fails",
         Role::Float,
         Mark::Cross,
-        curve(curves, |row| (row.float64 == Some(None)).then_some(y.range.0)),
+        curve(curves, |row| (row.float64 == Some(None)).then_some(y.at(0.03))),
     )
 }
 

@@ -226,7 +226,10 @@ fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
 /// At the given λ, or else at the estimate. A file's matrix is that of even places across it.
 fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
     let settings = topic.settings;
-    let found = topic.diagnosis.current().map(|found| (found.kernel, found.covariance.lengthscale(topic.along)));
+    let found = topic
+        .diagnosis
+        .current()
+        .map(|found| (found.kernel, found.covariance.lengthscales.get(topic.slot).copied().unwrap_or(1.0)));
     let band = board.ask_as(
         1,
         Band(Slice { subject: topic.open.clone(), along: topic.along, window: (0.0, 1.0) }),
@@ -235,9 +238,8 @@ fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
     let kernel = settings.model.given_kernel().or(found.map(|found| found.0));
     let lengthscale = topic.given().or(found.map(|found| found.1));
     let (Some(kernel), Some(lengthscale), Some(section)) = (kernel, lengthscale, band.current()) else {
-        let panel =
-            topic.diagnosis.marking(band.panel("The prior", |_, _| Panel::message("The prior", "Computing…".into())));
-        return (Screen::side_by_side(Vec::new(), vec![panel], band.sentence(|_, _| Vec::new())), None);
+        let panel = band.marking(topic.diagnosis.marking(Panel::message("The prior", band.placeholder())));
+        return (Screen::side_by_side(Vec::new(), vec![panel], vec![band.placeholder()]), None);
     };
     let mut places: Vec<f64> = section.dots.iter().filter(|dot| !dot.is_slope).map(|dot| dot.x).collect();
     if places.len() > MOST_IN_MATRIX {

@@ -12,12 +12,13 @@ fn panel(rows: &[Row]) -> Panel {
     let estimates = rows.iter().map(|row| (row.noise, row.lengthscale.map_or(f64::NAN, f64::log10)));
     let layers = vec![Layer::curve("estimate", Role::Exact, Stroke::Solid, estimates)];
     let x = Axis::exactly("noise sd ÷ σ", Spacing::Linear, (0.0, MOST_NOISE));
-    let mut chart = Chart::fitted(x, |(low, high)| Axis::decades("estimate of λ", (low, high.max(2.0))), layers);
-    for (name, status, edge) in
-        [("∞ from here", Status::Unbounded, chart.y.range.1), ("0 from here", Status::Vanishing, chart.y.range.0)]
-    {
-        let starts = rows.chunk_by(|a, b| a.status == b.status).map(|run| run[0]).filter(|row| row.status == status);
-        chart.layers.push(Layer::marks(name, Role::Fault, Mark::Cross, starts.map(|row| (row.noise, edge))));
+    let mut chart = Chart::fitted(x, |range| Axis::decades("estimate of λ", range), layers);
+    // A cross ends the curve where the next estimate is infinite.
+    let ends = rows.windows(2).filter(|pair| pair[1].status == Status::Unbounded);
+    let ends = ends.filter_map(|pair| Some((pair[0].noise, pair[0].lengthscale?.log10())));
+    chart.layers.push(Layer::marks("∞ after this", Role::Fault, Mark::Cross, ends));
+    if chart.legend().count() == 0 {
+        return Panel::message(TITLE, Role::Dim.span("There is no finite estimate to draw."));
     }
     Panel::chart(TITLE, chart)
 }

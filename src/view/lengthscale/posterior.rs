@@ -18,7 +18,7 @@ pub fn band(section: &Section, settings: &Settings, title: String, draws: Option
     let (low, high) = extent(section.dots.iter().filter(|dot| !dot.is_slope).map(|dot| dot.y)).unwrap_or((0.0, 1.0));
     let y = |_| match settings.uses_file {
         true => Axis::around(&section.output, (low - 0.2 * (high - low), high + 0.2 * (high - low))),
-        false => Axis::around(&section.output, (low.min(0.0) - 1.0, high.max(0.0) + 1.0)).of(Quantity::Observations),
+        false => Axis::around(&section.output, (low.min(-1.0) - 1.0, high.max(1.0) + 1.0)).of(Quantity::Observations),
     };
     let mut chart = fitted::chart(section, settings.model.level, lines, y);
     if let (Some(point), Ok((inputs, y))) = (settings.point, settings.example().table()) {

@@ -16,8 +16,8 @@ pub struct Shown {
     pub coverage: Option<f64>,
     /// Whether to mark the cells that the close-up enlarges.
     pub has_close_up: bool,
-    /// Whether to outline the other estimators' bands.
-    pub has_rivals: bool,
+    /// Whether other columns stand beside this one, which then says less and outlines no other bands.
+    pub is_compared: bool,
 }
 
 fn why_no_band(picture: &Picture, estimator: Estimator) -> &'static str {
@@ -58,7 +58,9 @@ fn excess(error: f64, half: f64) -> f64 {
 
 impl Shown {
     fn holds(&self) -> Option<String> {
-        self.coverage.map(|share| format!("holds {} of the truth", text::percent(share)))
+        self.coverage.map(|share| {
+            format!("holds {}{}", text::percent(share), if self.is_compared { "" } else { " of the truth" })
+        })
     }
 
     pub fn posterior(&self, picture: &Picture, drawing: &Drawing) -> Panel {
@@ -106,7 +108,7 @@ impl Shown {
     /// With them, a remark on the first that is far outside.
     fn rivals(&self, picture: &Picture, drawing: &Drawing, own: f64, top: f64) -> (Vec<Layer>, Option<String>) {
         let (x, mut layers, mut drawn, mut beyond) = (&drawing.close.profile.x, Vec::new(), Vec::<f64>::new(), None);
-        for rival in Estimator::SCALES.into_iter().filter(|&rival| rival != self.estimator && self.has_rivals) {
+        for rival in Estimator::SCALES.into_iter().filter(|&rival| rival != self.estimator && !self.is_compared) {
             let half = halves(picture, drawing, &drawing.close.profile, rival);
             let size = largest_magnitude(&half);
             if size > 2.0 * top && own > 0.0 {

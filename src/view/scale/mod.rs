@@ -99,7 +99,7 @@ fn first_page(settings: &Settings, board: &Board) -> Screen {
         estimator,
         coverage: scores.current().and_then(|board| board.outcomes[estimator].coverage),
         has_close_up: settings.panel.is_none(),
-        has_rivals: settings.comparison.is_none(),
+        is_compared: settings.comparison.is_some(),
     };
     let scales = |study: &Thinning, curve: &_| context.scales(&study.scenario, Some(curve), expected.output());
     let table = |study: &Scores, board: &_| rates::table(&study.scenario, board, thinning.output(), estimator);

@@ -155,3 +155,66 @@ fn view_2_s_verdict_is_that_of_the_fit() {
         assert!(lengthscale.is_none_or(|value| text.contains(&gpscope::text::number(value))), "{data} {model}: {text}");
     }
 }
+
+/// The number just after some words.
+fn number_after(text: &str, words: &str) -> f64 {
+    let rest = text.split_once(words).unwrap_or_else(|| panic!("no {words}: {text}")).1;
+    rest.split(' ').next().unwrap().trim_end_matches(['.', ',']).parse().unwrap()
+}
+
+#[test]
+fn the_prior_s_correlations_are_the_kernel_s() {
+    for lengthscale in [0.7, 1.0, 5.0] {
+        let text =
+            said(&settings(Context::LengthscaleView, format!("kernel matern12 lengthscale {lengthscale} page 3")));
+        assert!(agrees(number_after(&text, "Correlation "), (-1.5f64 / lengthscale).exp()), "{text}");
+        assert!(agrees(number_after(&text, "short of 1 by "), 1.0 - (-0.2f64 / lengthscale).exp()), "{text}");
+    }
+}
+
+#[test]
+fn the_slopes_over_paths_are_those_of_the_exact_expectations() {
+    for smoothness in [0.2, 0.7, 1.3, 1.8] {
+        let settings = settings(Context::ScaleView, format!("smoothness {smoothness} page 4"));
+        let exact = Rates::asked(settings.scenario(), vec![64, 1024], 0).answer(&Watch::default()).unwrap().measured;
+        let text = said(&settings);
+        for (words, estimator) in [(" by CV", Estimator::Cv), (" by ML", Estimator::Ml)] {
+            assert!((number_before(&text, words).unwrap() - exact[estimator].slope.unwrap()).abs() < 0.05, "{text}");
+        }
+    }
+}
+
+#[test]
+fn the_estimate_is_infinite_from_the_noise_that_is_named() {
+    for epsilon in [0.1, 0.5, 1.0] {
+        let settings = settings(Context::LengthscaleView, format!("epsilon {epsilon} page 4"));
+        let named = number_after(&said(&settings), "λ is ∞ from noise ");
+        let status = |noise: f64| {
+            let model = Model { lengthscales: None, nugget: Some(noise * noise), ..settings.model.clone() };
+            let subject = Subject { source: Source::Example(settings.example()), model };
+            subject.fitted(&Watch::default()).unwrap().fit.lengthscales()[0].1
+        };
+        assert_eq!(
+            [status(named - 0.006), status(named), status(0.7)],
+            [Status::Found, Status::Unbounded, Status::Unbounded]
+        );
+    }
+}
+
+#[test]
+fn stability_is_claimed_only_where_the_distance_falls() {
+    let cases =
+        [("data constant", "Ill-posed"), ("data constant nugget 1e-4", "Remedied"), ("data wave", "Well posed")];
+    for (flags, lead) in cases {
+        let settings = settings(Context::LengthscaleView, format!("{flags} page 2"));
+        let prediction = |epsilon: f64| {
+            let source = Source::Example(Settings { epsilon, ..settings.clone() }.example());
+            let subject = Subject { source, model: Model { lengthscales: None, ..settings.model.clone() } };
+            let at =
+                subject.fitted(&Watch::default()).unwrap().fit.predict(&Points::along(vec![1.6]).unwrap()).unwrap()[0];
+            (at.mean, at.sd.unwrap())
+        };
+        let distance = gpscope::numeric::stats::hellinger(prediction(1e-6), prediction(5e-7));
+        assert!(said(&settings).starts_with(lead) && (distance > 0.01) == (lead == "Ill-posed"), "{flags}: {distance}");
+    }
+}

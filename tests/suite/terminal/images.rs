@@ -124,7 +124,9 @@ fn no_image_outlives_an_overlay_a_resize_a_stop_or_the_exit() {
         wait_for_pictures(&mut session, "", (120, 36));
         session.send("?");
         session.wait_for("Esc closes");
-        assert!(wall(&session).images.is_empty());
+        let (corner, (_, last_row)) = (session.find("╭ Help"), session.find("Esc closes"));
+        let help = Rect::new(corner.0, corner.1, 120 - 2 * corner.0, last_row + 1 - corner.1);
+        assert!(wall(&session).images.iter().all(|image| !image.area.intersects(help)) && !has_braille(&session));
         session.send("?");
         wait_for_pictures(&mut session, "", (120, 36));
         session.resize((80, 24));

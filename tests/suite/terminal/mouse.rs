@@ -1,7 +1,6 @@
 //! The mouse, as a terminal reports it.
 
-use super::open;
-use crate::support::gpscope;
+use super::{open, open_in_new_folder};
 use crate::support::pty::{Session, mouse, release};
 
 fn click(session: &mut Session, at: (u16, u16)) {
@@ -10,9 +9,7 @@ fn click(session: &mut Session, at: (u16, u16)) {
 
 #[test]
 fn points_are_added_dragged_and_removed_and_the_command_keeps_them() {
-    let (folder, mut command) = (tempfile::tempdir().unwrap(), gpscope("--data constant"));
-    command.current_dir(&folder);
-    let mut session = Session::start(command, (120, 36));
+    let (_folder, mut session) = open_in_new_folder("--data constant");
     session.wait_for("Ill-posed");
     let (column, [one, zero]) = (session.find("2.5").0 + 1, [" 1┤", " 0┤"].map(|tick| session.find(tick).1));
     click(&mut session, (column, one));
@@ -25,7 +22,7 @@ fn points_are_added_dragged_and_removed_and_the_command_keeps_them() {
     session.wait_for("--points 1:1,1.2:1,2:1,2.5");
     assert!(session.screen().contains(":0 --point 4") && !session.has_mouse(), "{}", session.screen());
     session.send(" ");
-    session.wait_for("Well posed");
+    session.wait_until("the notice to close", |session| session.is_current() && !session.screen().contains("Written"));
     let zero = session.find(" 0┤").1;
     session.send(&mouse(2, (column, zero)));
     session.wait_for("Ill-posed");
