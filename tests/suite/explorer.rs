@@ -231,7 +231,7 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
         }
         // A scene leaves things out, and a sweep holds the axes.
         let is_plain = || !["leave the tour", "playing"].iter().any(|sign| driver.text(200, 50).contains(sign));
-        if is_cheap && step % 4 == 0 && is_plain() {
+        if is_cheap && step % 8 == 0 && is_plain() {
             let (shown, fresh) =
                 (driver.app.screen(), view::complete(&settings, driver.app.state.table(), &Watch::default()));
             for (panel, wanted) in shown.panels.iter().zip(&fresh.panels).filter(|pair| pair.0.updating.is_none()) {

@@ -1,6 +1,6 @@
 //! The band at a chosen λ, and its sd on a log axis, where a narrow band can be told from none.
 
-use crate::figure::{Axis, CURSOR, Chart, Layer, Mark, Panel, Point, Quantity, Role, Stroke};
+use crate::figure::{Axis, CURSOR, Chart, Layer, Mark, Panel, Point, Quantity, Role, Spacing, Stroke};
 use crate::gp::MOST_PRECISE_ROWS;
 use crate::numeric::extent;
 use crate::settings::Settings;
@@ -16,9 +16,13 @@ pub fn band(section: &Section, settings: &Settings, title: String, draws: Option
     let lines = draws.into_iter().flatten().enumerate().map(draw).collect();
     // The axis leaves room for the prior's band and does not follow λ, so that the collapse is seen.
     let (low, high) = extent(section.dots.iter().filter(|dot| !dot.is_slope).map(|dot| dot.y)).unwrap_or((0.0, 1.0));
-    let y = |_| match settings.uses_file {
-        true => Axis::around(&section.output, (low - 0.2 * (high - low), high + 0.2 * (high - low))),
-        false => Axis::around(&section.output, (low.min(-1.0) - 1.0, high.max(1.0) + 1.0)).of(Quantity::Observations),
+    let y = |_| {
+        if settings.uses_file {
+            return Axis::around(&section.output, (low - 0.2 * (high - low), high + 0.2 * (high - low)));
+        }
+        let margin = (0.1 * (high - low)).max(1.0);
+        let [bottom, top] = [low.min(-1.0) - margin, high.max(1.0) + margin].map(|end| (2.0 * end).round() / 2.0);
+        Axis::exactly(&section.output, Spacing::Linear, (bottom, top)).of(Quantity::Observations)
     };
     let mut chart = fitted::chart(section, settings.model.level, lines, y);
     if let (Some(point), Ok((inputs, y))) = (settings.point, settings.example().table()) {
