@@ -181,6 +181,12 @@ fn view_2_takes_the_file() {
     );
     assert!(screen("assets/nile.csv --view lengthscale --x volume --y year").contains("volume →"));
     assert!(sentence("tests/reference/awkward/constant-y.csv --view lengthscale").starts_with("Ill-posed"));
+    let several = sentence("tests/reference/awkward/four-inputs.csv --view lengthscale --kernel matern32");
+    assert_eq!(
+        several.starts_with("Some inputs"),
+        several.split(':').next().unwrap().matches('∞').count() > 1,
+        "{several}"
+    );
     assert!(screen("assets/nile.csv --view lengthscale --data wave").contains("data wave"));
     assert!(screen("--view lengthscale --kernel auto --scale matched --page 3").contains("gpscope"));
     assert_eq!(run("--print --view lengthscale --data file", "").status.code(), Some(2));

@@ -22,8 +22,10 @@ fn float_remark(curves: &Curves) -> Option<String> {
 pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
     let found = |code: &str| diagnosis.findings.iter().find(|finding| finding.code == code);
     let has = |status| diagnosis.lengthscales.iter().any(|lengthscale| lengthscale.status == status);
-    let estimate =
-        diagnosis.lengthscales.iter().map(|lengthscale| lengthscale.describe()).collect::<Vec<_>>().join(" and ");
+    let mut each: Vec<String> = diagnosis.lengthscales.iter().map(|lengthscale| lengthscale.describe()).collect();
+    let last = each.pop().unwrap_or_default();
+    let estimate = if each.is_empty() { last } else { format!("{} and {last}", each.join(", ")) };
+    let unbounded = diagnosis.lengthscales.iter().filter(|lengthscale| lengthscale.status == Status::Unbounded).count();
     let subject = if found("constant").is_some() {
         "Constant data would send λ to infinity"
     } else {
@@ -49,8 +51,10 @@ pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
         ),
         _ if found("irrelevant-input").is_some() => (
             true,
-            "One input is irrelevant",
-            format!("The estimates are {estimate}: y does not change along one input, and the other keeps its band."),
+            if unbounded > 1 { "Some inputs are irrelevant" } else { "One input is irrelevant" },
+            format!(
+                "The estimates are {estimate}: the fit does not change along an input whose λ is ∞, and keeps its band along the rest."
+            ),
         ),
         _ if has(Status::Unbounded) => {
             (true, "Unbounded, but harmless", "λ tends to infinity, yet the band has a limit and stays.".into())
