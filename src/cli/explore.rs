@@ -119,14 +119,15 @@ fn link(matches: &ArgMatches) -> Result<Link, Usage> {
 }
 
 /// Reads the file, if there is one, and checks that it has the columns that view 4 is to show.
-fn open_file<'a>(mut all: impl Iterator<Item = &'a Settings>) -> Result<Option<Arc<Table>>> {
+/// Where y is in doubt and someone `can_choose`, that view asks.
+fn open_file<'a>(mut all: impl Iterator<Item = &'a Settings>, can_choose: bool) -> Result<Option<Arc<Table>>> {
     let Some(settings) = all.find(|settings| settings.context == Context::DataView) else { return Ok(None) };
     let Some(path) = &settings.file else { return Ok(None) };
     let table = Arc::new(Table::open(path, &settings.format)?);
-    if settings.series.is_none() {
-        Source::File(table.clone(), settings.selection.clone()).load()?;
+    match settings.series.is_none().then(|| Source::File(table.clone(), settings.selection.clone()).load()) {
+        Some(Err(error)) if !(can_choose && error.is_doubt_about_y()) => Err(error.into()),
+        _ => Ok(Some(table)),
     }
-    Ok(Some(table))
 }
 
 fn screenshot_file(matches: &ArgMatches, area: Rect) -> Result<Option<(&PathBuf, Format)>> {
@@ -151,10 +152,11 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let is_live = !prints && picture.is_none() && figures.is_empty();
     let takes_escapes = io::stdout().is_terminal() && !std::env::var("TERM").is_ok_and(|term| term == "dumb");
     if is_live && !takes_escapes {
-        let instead = "gpscope --print, or the commands fit, predict, sample, rates, map, profile and stability";
+        let instead =
+            "gpscope --print, or the commands fit, predict, validate, audit, sample, rates, map, profile and stability";
         return Err(Usage(format!("the explorer needs a terminal; without one use {instead}")).into());
     }
-    let file = open_file(others.iter().chain([&first]))?;
+    let file = open_file(others.iter().chain([&first]), is_live)?;
     let mut detected = if picture.is_some() && !prints { Look::default() } else { output::detected_look() };
     if prints && !takes_escapes {
         detected.colours = Some(Colours::None);

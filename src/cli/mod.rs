@@ -17,12 +17,11 @@ mod stability;
 mod validate;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use color_eyre::Result;
 
-use crate::input::{Table, printable};
+use crate::input::Table;
 use commands::COMMANDS;
 use run::Run;
 
@@ -61,7 +60,7 @@ fn dispatch(arguments: Vec<OsString>) -> Result<ExitCode> {
 /// Runs the program on its arguments, the first of which is its own name. An error is one line on stderr.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     dispatch(arguments.into_iter().collect()).unwrap_or_else(|report| {
-        drop(writeln!(io::stderr(), "gpscope: {}", printable(&report.to_string())));
+        output::note(&report.to_string());
         if report.is::<Usage>() { 2 } else { 1 }.into()
     })
 }

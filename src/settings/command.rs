@@ -62,7 +62,7 @@ pub const SETTINGS: &[Setting] = &[
         "smoothness",
         Takes::One("S,…"),
         &[Map],
-        "The smoothnesses; by default 0.05, 0.15, …, 1.95, or 2.95 under a smooth prior",
+        "The smoothnesses; by default 0.1, 0.2, …, 1.9, or 2.9 under a smooth prior, with 0.99 for 1",
         |s, text| set(&mut s.options.smoothnesses, list(text, super::synthetic::smoothness).map(Some)),
     ),
     option(

@@ -22,6 +22,13 @@ pub enum Error {
     Input(#[from] input::Error),
 }
 
+impl Error {
+    /// Whether the table would be fitted once someone says which column is y.
+    pub fn is_doubt_about_y(&self) -> bool {
+        matches!(self, Self::Input(input::Error { problem: input::Problem::AmbiguousOutput { .. }, .. }))
+    }
+}
+
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {
         Self::Model(cancelled.into())

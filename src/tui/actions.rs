@@ -3,7 +3,7 @@
 use super::state::State;
 use crate::figure::{Glyphs, Graphics};
 use crate::gp::{Criterion, Kernel, KernelChoice, Model, Prior, Scale};
-use crate::input::{Kind, Selection};
+use crate::input::{Kind, Problem, Selection};
 use crate::settings::{Context, DESIGNS, FAMILIES, SHAPES, Series, Settings, VIEWS};
 use crate::study::lengthscale::Shape;
 use crate::study::lengthscale::remedies::Remedy;
@@ -217,10 +217,23 @@ pub fn input_column(state: &mut State, forwards: bool) {
     }
 }
 
+/// Where the reader cannot tell y, the first or last column that could be. Series side by side get their date alone.
+fn first_output(state: &mut State, forwards: bool) {
+    let table = state.table().clone();
+    let Err(Problem::AmbiguousOutput { date, .. }) = table.select(&Selection::default()).map_err(|error| error.problem)
+    else {
+        return reselect(state, Selection::default());
+    };
+    let possible = table.possible_outputs();
+    let y = if forwards { possible.first() } else { possible.last() }.map(|&column| table.handle(column));
+    let x = Some(date).filter(|date| !date.is_empty()).into_iter().collect();
+    reselect(state, Selection { x, y, ..Selection::default() });
+}
+
 /// If the new y was an input, the old y takes its place.
 pub fn output_column(state: &mut State, forwards: bool) {
     let (table, mut selection) = (state.table().clone(), state.settings.selection.clone());
-    let Some((inputs, output)) = table.chosen(&selection) else { return reselect(state, Selection::default()) };
+    let Some((inputs, output)) = table.chosen(&selection) else { return first_output(state, forwards) };
     let options: Vec<usize> = (0..table.columns.len())
         .filter(|&column| table.columns[column].kind == Some(Kind::Number) && !table.columns[column].is_row_names)
         .collect();

@@ -52,11 +52,6 @@ fn reach_row(name: &str, draw: impl Fn(&mut Random, u64) -> Data + Sync) -> bool
         let diagnosis = Diagnosis::of(&Fit::new(draw(random, seed), &Model::default()).unwrap()).unwrap();
         let [between, gap, ahead] =
             [Reach::Between, Reach::Gap, Reach::Ahead].map(|reach| diagnosis.verdict_for(reach));
-        if std::env::var_os("WHY").is_some() {
-            for f in diagnosis.findings.iter().filter(|f| f.verdict.is_some() || ["gap", "ahead"].contains(&f.code)) {
-                eprintln!("  {} {}", f.code, f.message);
-            }
-        }
         [Some(diagnosis.verdict), between, gap, ahead]
     });
     let shares = [0, 1, 2, 3].map(|column| share(&all, |verdicts| verdicts[column] == Some(Verdict::Calibrated)));

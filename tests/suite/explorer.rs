@@ -25,10 +25,11 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(settings: Settings) -> Self {
-        Self {
-            app: App::new(State::new(settings, Vec::new(), None, Look::default()).unwrap(), Default::default()),
-            now: Instant::now(),
-        }
+        Self::of(State::new(settings, Vec::new(), None, Look::default()).unwrap())
+    }
+
+    fn of(state: State) -> Self {
+        Self { app: App::new(state, Default::default()), now: Instant::now() }
     }
 
     fn send(&mut self, event: Event, after: Duration) {
@@ -287,4 +288,17 @@ fn a_sweep_turns_round_at_its_end_and_stops_at_the_next_key() {
     assert_eq!(seen, [1.8, 1.9, 1.8, 1.7, 1.6]);
     driver.press(Right);
     assert_eq!((driver.app.plan().alarm, driver.app.state.settings.truth.smoothness), (None, 1.6));
+}
+
+#[test]
+fn a_table_that_does_not_say_which_column_is_y_offers_the_choice() {
+    let file = std::path::Path::new("tests/reference/awkward/prices.csv");
+    let table = gpscope::input::Table::open(file, &Default::default()).unwrap();
+    let settings = Settings { file: Some(file.into()), ..Settings::new(Context::DataView) };
+    let mut driver = Driver::of(State::new(settings, Vec::new(), Some(table.into()), Look::default()).unwrap());
+    driver.settle();
+    assert!(["Which column is y?", "Open", "Volume"].iter().all(|word| driver.text(120, 36).contains(word)));
+    driver.play("yy");
+    driver.settle();
+    assert!(driver.text(120, 36).contains("High against Date"), "{}", driver.text(120, 36));
 }

@@ -272,7 +272,10 @@ fn any_design_gets_a_verdict_and_a_reach_for_every_place() {
             Data::new(points.clone(), (0..rows).map(|row| (row as f64 / 4.0).sin() + 0.1 * random.normal()).collect());
         let fit = Fit::new(data.unwrap(), &given(Kernel::Matern(random.pick(&[0.5, 1.5])))).unwrap();
         let diagnosis = Diagnosis::of(&fit).unwrap();
-        assert!(diagnosis.at(&points).unwrap().reaches.iter().all(|&reach| reach == Reach::Between), "seed {seed}");
+        // Three rows can lie on a plane, and then there is no band to test.
+        let wanted = if rows == 3 && diagnosis.verdict == Verdict::IllPosed { Reach::Untested } else { Reach::Between };
+        let reaches = diagnosis.at(&points).unwrap().reaches;
+        assert!(reaches.iter().all(|&reach| reach == wanted), "seed {seed}: {}", diagnosis.summary);
         for finding in diagnosis.findings {
             assert!(!finding.message.contains(['–', '∞']), "seed {seed}: {}", finding.message);
         }

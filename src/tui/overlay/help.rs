@@ -30,6 +30,8 @@ fn formulas(view: Context) -> &'static [(&'static str, &'static str)] {
             ("z", "a point's miss when it is left out, over the sd claimed for it"),
             ("needed", "the band that each stretch of the data would need; it should be the one claimed"),
             ("thinning", "σ² on every 2nd, 4th… row is flat if the kernel's smoothness fits"),
+            ("reach", "between the data, in a gap or ahead: each has its own test, on page 2"),
+            ("untested", "further than any test went; zoom out with - to see it"),
             ("verdict", "ill-posed, too few points, uneven, overconfident, underconfident or calibrated"),
         ],
         _ => &[

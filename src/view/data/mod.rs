@@ -13,6 +13,7 @@ use crate::input::Table;
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
 use crate::settings::{Series, Settings};
+use crate::study::Error;
 use crate::study::band::{Band, Section, Slice};
 use crate::study::data::{Source, Subject};
 use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Finding, Verdict};
@@ -135,10 +136,23 @@ fn findings(diagnosis: &Diagnosis, advice: Option<&Finding>) -> Panel {
     Panel::new("Findings", Body::Paragraphs(paragraphs))
 }
 
+/// For a table that does not say which column is y.
+fn choice(table: &Table) -> Screen {
+    let name = |column: usize| vec![Role::Sound.span("● "), table.columns[column].name.as_str().into()];
+    let panel =
+        Panel::new("Which column is y?", Body::Paragraphs(table.possible_outputs().into_iter().map(name).collect()));
+    let how =
+        sentence(false, "Choose y", "Press y to fit the first of these, and again for the next. x changes the input.");
+    Screen::side_by_side(vec![labelled("data", &table.source)], vec![panel], how)
+}
+
 pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<Cursor>) {
     let (model, level) = (&settings.model, settings.model.level);
     let subject = Subject { source: Source::File(table.clone(), settings.selection.clone()), model: model.clone() };
     let latest = board.ask(Diagnose(subject.clone()));
+    if latest.error.as_ref().is_some_and(Error::is_doubt_about_y) {
+        return (choice(table), None);
+    }
     // The other studies start from this one's fit, so they wait for it.
     let (diagnosis, is_fitted) = (latest.output(), latest.updating.is_none());
     let inputs = diagnosis.map_or(1, |diagnosis| diagnosis.variables.len());
@@ -159,6 +173,7 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
     let profile = board.ask_as(0, profile, is_fitted);
     let wants_advice = settings.page == 0 && latest.current().is_some_and(Diagnosis::wants_advice);
     let advice = wants_advice.then(|| board.ask(Advise(subject.clone())));
+    let advising = advice.as_ref().and_then(|advice| advice.updating);
     let advice = advice.as_ref().and_then(|advice| advice.current()?.as_ref());
     let estimate = latest.current().and_then(|diagnosis| diagnosis.lengthscales.get(slot));
     let given = model.lengthscales.as_ref().and_then(|given| given.get(slot)).copied();
@@ -177,6 +192,7 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
         latest.panel("Findings", |_, diagnosis| findings(diagnosis, advice)),
     ];
     panels[0].updating = latest.updating.or(band.updating);
+    panels[4].updating = latest.updating.or(advising);
     panels.extend((inputs > 1).then(|| {
         band.panel("Predicted against observed", |study, section| {
             against_observed(section).noting(if study.0.window == (0.0, 1.0) { "" } else { "the points in view" })
