@@ -1,7 +1,8 @@
-//! Columns of numbers that are neither y nor an input: ids, flags and repeats of the date.
+//! Columns of numbers that are neither y nor an input: ids, flags, fitted values and repeats of the date.
 
 use super::cell::share;
-use super::name::among;
+use super::name::{among, core_of};
+use super::unit::is_unit_word;
 use super::{Column, Kind, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,8 +10,13 @@ pub enum Aside {
     RowNames,
     Id,
     Flag,
-    /// The error of the value in this column.
-    Error(usize),
+    /// The error of another column. One that `is_named` after its value is surer than one that stands beside it.
+    Error {
+        value: usize,
+        is_named: bool,
+    },
+    /// What a model made of another column.
+    Fit,
     /// One of the columns that spell a date between them.
     DatePart,
     /// The year or month of a date that the table also has whole.
@@ -22,7 +28,15 @@ const IDS: &str = "id ids uid uuid identifier oid fid gid pid";
 const NUMBERED: &str = "sample specimen record rec row obs observation case serial run subject patient participant \
     station site object obj item entry customer user point probe proben";
 const NUMBERINGS: &str = "id no nr num number nummer code key index idx";
-const FLAGS: &str = "qc qa qf dq flag flags flg qflag qcflag qaqc";
+/// What tells apart the repeats of one experiment.
+pub const REPEATS: &str = "rep replicate replication repeat repetition seed randomseed randomstate fold";
+pub const FITS: &str = "fit fitted pred predicted prediction hat model modelled modeled smooth smoothed";
+const CHECKS: &str = "qc qa qf dq qflag qcflag qaqc";
+pub const FLAGS: &str = "flag flags flg";
+/// What a flag may mark in any table. One that marks something else, as promo_flag does, is a variable.
+const FAULTS: &str = "data error err bad good gap missing fill filled is";
+/// Ids that count nothing are long, and all of one length.
+const LEAST_SERIAL_NUMBER: f64 = 10_000.0;
 /// Names of a flag that a score or a result may have too.
 const LIKELY_FLAGS: &str = "quality qual dataquality qualitycode qualitylevel qualityindex qualityindicator status \
     outlier isoutlier interpolated imputed suspect statuscode valid isvalid validity mask errorcode qualität qualitaet qualité calidad";
@@ -38,21 +52,50 @@ pub fn levels(values: &[f64]) -> (usize, usize) {
     sorted.chunk_by(|a, b| a == b).fold((0, 0), |(count, most), same| (count + 1, most.max(same.len())))
 }
 
-fn are_whole(values: &[f64]) -> bool {
+pub fn are_whole(values: &[f64]) -> bool {
     values.iter().all(|value| value.fract() == 0.0)
 }
 
+/// Whether whole numbers, sampled from so many `rows`, are laid out as labels: with no gaps from 0 or 1, one for each
+/// row, or long and all of one length.
+fn are_labels(values: &[f64], rows: usize) -> bool {
+    let Some((low, high)) = crate::numeric::extent(values.iter().copied()) else { return false };
+    let (count, span) = (levels(values).0, high - low + 1.0);
+    ((0.0..=1.0).contains(&low) && count as f64 == span)
+        || (count == values.len() && span <= rows as f64)
+        || (low >= LEAST_SERIAL_NUMBER && low.log10().floor() == high.log10().floor())
+}
+
 impl Table {
+    /// Whether the name is that of an id. One with a unit, such as Id (uA) or ID_mm, is a quantity's.
+    pub(super) fn is_called_id(&self, column: usize) -> bool {
+        let words = || self.name(column).words();
+        let ends_in_unit = words().next_back().is_some_and(is_unit_word);
+        let written = self.columns[column].name.to_lowercase();
+        let has_unit =
+            written.split_once(['(', '[']).is_some_and(|(_, unit)| super::date::runs(unit).any(is_unit_word));
+        !has_unit
+            && (words().next_back().is_some_and(|word| among(IDS, word))
+                || (words().next() == Some("id") && !ends_in_unit))
+    }
+
+    /// Whether the first rows go up or down one at a time. If they `may_repeat`, several rows may share a number.
+    fn counts_rows(&self, column: usize, may_repeat: bool) -> bool {
+        const ROWS: usize = 50;
+        let count = |row: usize| self.cell(row, column).parse::<i64>().ok();
+        let is_step = |(a, b): (i64, i64)| a.abs_diff(b) == 1 || (may_repeat && a == b);
+        (1..self.rows.len().min(ROWS)).all(|row| count(row - 1).zip(count(row)).is_some_and(is_step))
+    }
+
     fn is_id(&self, column: usize) -> bool {
         let name = self.name(column);
         let joined = name.joined();
         let is_numbered = NUMBERINGS.split(' ').any(|ending| {
             joined.strip_suffix(ending).or(joined.strip_prefix(ending)).is_some_and(|thing| among(NUMBERED, thing))
         });
-        let is_called_id =
-            [name.words().next(), name.words().next_back()].into_iter().flatten().any(|word| among(IDS, word));
+        let (is_called_id, is_repeat) = (self.is_called_id(column), name.is(REPEATS));
         let may_count = among(NUMBERED, &joined) || among("no nr index idx", &joined);
-        if name.mentions_time() || !(is_numbered || is_called_id || may_count) {
+        if name.mentions_time() || !(is_numbered || is_called_id || may_count || is_repeat) {
             return false;
         }
         if self.columns[column].kind != Some(Kind::Number) {
@@ -60,24 +103,50 @@ impl Table {
             let is_serial = |cell: &str| cell.len() == 6 || (cell.len() == 8 && cell.matches('-').count() == 1);
             return is_numbered || is_called_id || is_serial(self.cell(0, column));
         }
-        // A bare "sample" or "run" is an id only where it counts the rows.
-        let count = |row: usize| self.cell(row, column).parse::<i64>().ok();
-        let counts_rows = || {
-            (1..self.rows.len().min(50))
-                .all(|row| count(row - 1).zip(count(row)).is_some_and(|(a, b)| a.abs_diff(b) == 1))
+        let values = self.sampled_numbers(column);
+        let (count, commonest) = levels(&values);
+        let is_borne_out = if is_called_id {
+            // A bare ID is also an inner diameter or a drain current, and a last column may be the result.
+            let is_qualified = name.words().nth(1).is_some() && column + 1 < self.width;
+            is_qualified || self.counts_rows(column, true) || are_labels(&values, self.rows.len())
+        } else {
+            // A bare "sample" or "run" is an id only where it counts the rows. Repeats come equally often.
+            let is_even = commonest > 1 && count * (commonest - 1) < values.len();
+            self.counts_rows(column, false) || (is_repeat && is_even)
         };
-        are_whole(&self.sampled_numbers(column)) && (is_numbered || is_called_id || counts_rows())
+        are_whole(&values) && (is_numbered || is_borne_out)
+    }
+
+    /// y_fit beside y, or "predicted" after its value, where it does lie close to that value.
+    fn is_fit(&self, column: usize) -> bool {
+        let core = &self.name(column).core;
+        let subjects = FITS.split(' ').filter_map(|word| core.strip_suffix(word).or(core.strip_prefix(word)));
+        let mut values = subjects.filter_map(|subject| match subject {
+            "" => column.checked_sub(1).filter(|&before| before > 0),
+            _ => (0..self.columns.len()).find(|&other| self.name(other).core == subject),
+        });
+        values.any(|value| !self.name(value).is_axis() && self.lies_close(column, value))
     }
 
     fn is_flag(&self, column: usize) -> bool {
         let name = self.name(column);
-        let ends_as_flag = name.joined().ends_with("flag") || name.has(FLAGS);
+        let is_about_a_column = |subject: &str| {
+            let is_subject = |other: usize| other != column && self.name(other).core.starts_with(subject);
+            (0..self.columns.len()).any(is_subject)
+        };
+        let marks_faults = || {
+            let is_plain = |word: &str| [FLAGS, FAULTS, LIKELY_FLAGS].iter().any(|list| among(list, word));
+            let subject = core_of(name.words().filter(|word| !is_plain(word) && word.parse::<u32>().is_err()));
+            let subject = subject.strip_suffix("flag").unwrap_or(&subject);
+            subject.is_empty() || is_plain(subject) || is_about_a_column(subject)
+        };
         // temp_quality, beside temp.
         let qualifies = || {
-            let rest = super::name::core_of(name.words().filter(|word| !among(LIKELY_FLAGS, word)));
+            let rest = core_of(name.words().filter(|word| !among(LIKELY_FLAGS, word)));
             name.has(LIKELY_FLAGS) && column > 0 && self.name(column - 1).core == rest
         };
-        let is_sure = ends_as_flag || qualifies();
+        let is_called_flag = name.joined().ends_with("flag") || name.has(FLAGS);
+        let is_sure = name.has(CHECKS) || (is_called_flag && marks_faults()) || qualifies();
         // In a table of cases, as against a series, a quality or status is an input or the result.
         let is_along_axis = |other: &Column| other.meaning.is_axis() && !other.meaning.is_numbered_x();
         let is_likely = || name.is(LIKELY_FLAGS) && (self.is_dated() || self.columns.iter().any(is_along_axis));
@@ -112,6 +181,7 @@ impl Table {
             column if column.is_row_names => Some(Aside::RowNames),
             _ if is_dated && is_decimal_date(index) => Some(Aside::DateRepeat),
             _ if self.is_id(index) => Some(Aside::Id),
+            _ if self.is_fit(index) => Some(Aside::Fit),
             _ => self.is_flag(index).then_some(Aside::Flag),
         };
         let mut asides: Vec<Option<Aside>> = (0..self.columns.len()).map(aside).collect();

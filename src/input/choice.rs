@@ -88,13 +88,14 @@ impl Table {
             (Aside::RowNames, "row names"),
             (Aside::Id, "id"),
             (Aside::Flag, "flag"),
+            (Aside::Fit, "fit of another column"),
             (Aside::DateRepeat, "repeats the date"),
         ];
         for (aside, why) in reasons {
             note(left().filter(|&column| asides[column] == Some(aside)).collect(), why);
         }
         note(
-            left().filter(|&column| matches!(asides[column], Some(Aside::Error(_)))).collect(),
+            left().filter(|&column| matches!(asides[column], Some(Aside::Error { .. }))).collect(),
             "error of another column",
         );
         Ok(inputs)

@@ -141,21 +141,29 @@ impl Table {
         (0..self.rows.len()).map(move |row| self.cell(row, stored))
     }
 
-    /// Enough of the filled cells to see what the column is like, in their order.
-    pub(super) fn sample(&self, column: usize) -> Vec<&str> {
+    fn sampled_cells(&self, column: usize) -> impl Iterator<Item = &str> {
         let (count, stored) = (self.rows.len(), self.stored(column));
         let rows = (0..count.min(SAMPLED_ROWS)).chain((SAMPLED_ROWS..count).step_by(count / SAMPLED_ROWS + 1));
-        rows.map(|row| self.cell(row, stored)).filter(|cell| !is_missing(cell)).collect()
+        rows.map(move |row| self.cell(row, stored))
+    }
+
+    /// Enough of the filled cells to see what the column is like, in their order.
+    pub(super) fn sample(&self, column: usize) -> Vec<&str> {
+        self.sampled_cells(column).filter(|cell| !is_missing(cell)).collect()
+    }
+
+    /// The number in each sampled row; NaN where there is none, or a code for a missing value.
+    pub(super) fn sampled_rows(&self, column: usize) -> Vec<f64> {
+        let decimal = self.format.decimal.or(self.usual_decimal).unwrap_or(Decimal::Point);
+        let read = |cell| number::parse(cell, decimal).map_or(f64::NAN, |number| number.0);
+        let mut values: Vec<f64> = self.sampled_cells(column).map(read).collect();
+        self.format.missing.blank(&mut values);
+        values
     }
 
     /// The numbers in the sample, without codes for missing values.
     pub(super) fn sampled_numbers(&self, column: usize) -> Vec<f64> {
-        let decimal = self.format.decimal.or(self.usual_decimal).unwrap_or(Decimal::Point);
-        let mut values: Vec<f64> =
-            self.sample(column).into_iter().filter_map(|cell| Some(number::parse(cell, decimal)?.0)).collect();
-        self.format.missing.blank(&mut values);
-        values.retain(|value| !value.is_nan());
-        values
+        self.sampled_rows(column).into_iter().filter(|value| !value.is_nan()).collect()
     }
 
     pub fn line(&self, row: usize) -> usize {

@@ -84,9 +84,14 @@ pub enum Problem {
     #[error("{0} looks like a number for y, but cannot be read as one; correct the column, or choose another with --y")]
     UnreadOutput(Place),
     #[error(
-        "has one row for each date, and any of {columns} could be y; choose one with --y, and add --x \"{date}\" to \
-         fit it against that alone"
+        "{0} looks like a date or time without its separators; write it like 2024-03-01 14:30, or keep it as a plain \
+         number with --dates none"
     )]
+    RunTogetherTime(Place),
+    #[error("{0} may be a reading or a code for a missing value; say which with --missing none or --missing={1}")]
+    AmbiguousCode(Place, String),
+    /// `date` is empty unless the doubt is that each date has several series.
+    #[error("{}", ask_for_output(.columns, .date))]
     AmbiguousOutput { columns: String, date: String },
     #[error("has no column \"{0}\"; its columns are {1}")]
     NoSuchColumn(String, String),
@@ -112,4 +117,14 @@ pub enum Problem {
     BrokenSteps(usize),
     #[error(transparent)]
     Data(#[from] crate::gp::Error),
+}
+
+fn ask_for_output(columns: &str, date: &str) -> String {
+    if date.is_empty() {
+        return format!("any of {columns} could be y; choose one with --y, and its inputs with --x");
+    }
+    format!(
+        "has one row for each date, and any of {columns} could be y; choose one with --y, and add --x \"{date}\" to \
+         fit it against that alone"
+    )
 }

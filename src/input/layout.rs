@@ -27,6 +27,8 @@ fn kind_of(cells: &[&str], format: &Format) -> Option<Kind> {
     let is_compact = |cell: &str| cell.len() != 7 && date::compact(cell).is_some();
     if format.dates != Some(DateOrder::None) && share(cells, is_compact) >= MOST_CELLS {
         Some(Kind::Date)
+    } else if format.dates != Some(DateOrder::MonthYear) && super::unread::are_split_years(cells) {
+        None
     } else if share(cells, is_date) >= 0.5 {
         let is_clock = |cell: &str| date::parse(cell, DateOrder::DayFirst).is_some_and(|moment| !moment.has_date);
         // In "12 mag", one word throughout is a unit, though it also starts a month's name.

@@ -7,6 +7,7 @@ mod column;
 pub mod date;
 mod delimited;
 mod error;
+mod evidence;
 mod grid;
 mod gslib;
 mod header;

@@ -1,12 +1,23 @@
 //! Which column is y when the user does not say: by its name, by its error column, or else by its position.
 
-use super::aside::{Aside, levels};
+use super::aside::{Aside, FITS, FLAGS, REPEATS, are_whole, levels};
 use super::{Kind, Problem, Table};
 
 /// A dated table with this many other columns of numbers holds several series, not inputs and an output.
 const FEWEST_SERIES: usize = 3;
 /// A change of clocks or a row pasted twice repeats a few dates in a table that still has one row for each.
 const LEAST_SHARE_OF_DISTINCT_DATES: f64 = 0.9;
+/// Whole numbers under these names tell how a row came about more often than what was found.
+const BOOKKEEPING: &str = "n nobs npts npoints nsamples samplesize batch block trial run";
+/// These say how much a value counts, but are also results.
+const WEIGHTS: &str = "w wt wgt weight weights count counts";
+/// These come with a price, and are seldom the series that is wanted.
+const TURNOVERS: &str = "volume vol turnover trades openinterest";
+const RESIDUALS: &str = "resid residual residuals";
+
+fn has_error(asides: &[Option<Aside>], column: usize) -> bool {
+    asides.iter().any(|aside| matches!(aside, Some(Aside::Error { value, .. }) if *value == column))
+}
 
 impl Table {
     /// The columns of numbers that could be y: those that vary, and are no id, flag, error or part of a date.
@@ -102,16 +113,41 @@ impl Table {
     /// The only column that has an error column and is not plainly an input.
     fn only_with_error(&self, open: &[usize], asides: &[Option<Aside>]) -> Option<usize> {
         let leads = |column: usize| open.len() > 1 && column == open[0] && !self.is_dated();
-        let has_error = |&column: &usize| asides.contains(&Some(Aside::Error(column)));
-        let mut measured =
-            open.iter().copied().filter(has_error).filter(|&column| !self.name(column).is_axis() && !leads(column));
+        let mut measured = open
+            .iter()
+            .copied()
+            .filter(|&column| has_error(asides, column))
+            .filter(|&column| !self.name(column).is_axis() && !leads(column));
         measured.next().filter(|_| measured.next().is_none())
+    }
+
+    /// Whether the `last` column may only go with the one `before` it, as its error, weight, label or fit.
+    fn may_accompany(&self, last: usize, before: usize, asides: &[Option<Aside>]) -> bool {
+        let name = self.name(last);
+        let is_label = name.is(BOOKKEEPING) || name.is(REPEATS) || name.has(FLAGS) || self.is_called_id(last);
+        let is_after_y = self.name(before).is("y");
+        // In x,y,height, a y that is a curve in x is no coordinate.
+        let is_after_curve = || self.is_explained(before) && !self.is_explained(last);
+        self.may_be_error(last, asides)
+            || (is_label && are_whole(&self.sampled_numbers(last)))
+            || (name.is(WEIGHTS) && (is_after_y || is_after_curve()))
+            || (is_after_y && !name.is("z") && is_after_curve())
+            || (name.is(TURNOVERS) && self.is_dated())
+            || name.has(RESIDUALS)
+            || (name.has(FITS) && is_after_y)
+    }
+
+    fn ask_among(&self, columns: &[usize]) -> Problem {
+        Problem::AmbiguousOutput { columns: self.listed(columns, ""), date: String::new() }
     }
 
     pub(super) fn default_output(&self, asides: &[Option<Aside>], taken: &[usize]) -> Result<usize, Problem> {
         let open = self.open_numbers(asides, taken);
         if let Some(named) = self.named_output(&open) {
-            return Ok(named);
+            // In a series, a target that holds a few levels may be a set point, with the reading after it.
+            let is_set_point = self.name(named).is("target") && self.is_setting(named) && self.is_series();
+            let is_followed = open.iter().any(|&column| column > named && !self.name(column).is_axis());
+            return if is_set_point && is_followed { Err(self.ask_among(&open)) } else { Ok(named) };
         }
         let last_number = *self.open_numbers(&vec![None; asides.len()], taken).last().ok_or(Problem::NoOutput)?;
         self.check_unread_output(last_number)?;
@@ -122,17 +158,35 @@ impl Table {
         {
             return Ok(last_number);
         }
-        if let Some(measured) = self.only_with_error(&open, asides) {
+        // In a series, a value that has an error named after it was measured, and the rest are its conditions.
+        let measured = self.only_with_error(&open, asides);
+        let is_sure = |&value: &usize| {
+            value == last || (asides.contains(&Some(Aside::Error { value, is_named: true })) && self.is_series())
+        };
+        if let Some(measured) = measured.filter(is_sure) {
             return Ok(measured);
         }
         // A constant last column is passed over if a table remains, unless its name says that it is y.
         let varying: Vec<usize> = open.iter().copied().filter(|&column| !self.is_constant(column)).collect();
         let may_pass = (has_other_input || varying.len() > 1) && !self.name(last).is("z f");
-        match varying.last() {
-            Some(&varied) if varied == last || may_pass => {
-                Ok(self.only_series(&varying, asides)?.unwrap_or_else(|| self.before_inputs(&varying, varied)))
-            }
-            _ => Ok(last),
+        let Some(&varied) = varying.last().filter(|&&varied| varied == last || may_pass) else { return Ok(last) };
+        if measured == Some(varied) {
+            return Ok(varied);
         }
+        if let Some(only) = self.only_series(&varying, asides)? {
+            return Ok(only);
+        }
+        let output = self.before_inputs(&varying, varied);
+        // The column before the last is a rival only if an input would remain for it.
+        let rival = varying.iter().rev().nth(1).filter(|_| output == varied && (has_other_input || varying.len() > 2));
+        // In a series, an error further left would make its value y.
+        let may_hold_error = || self.is_series() && varying.iter().any(|&column| self.may_be_error(column, asides));
+        if measured.is_some_and(|measured| measured != output)
+            || (rival.is_some() && may_hold_error())
+            || rival.is_some_and(|&before| self.may_accompany(output, before, asides))
+        {
+            return Err(self.ask_among(&varying));
+        }
+        Ok(output)
     }
 }

@@ -14,6 +14,18 @@ const CLOCK_WORDS: &str = "hh hhmm hour hours clock tod day local utc gmt uhrzei
 const STOPWATCH_WORDS: &str = "ss mmss min mins minutes sec seconds elapsed duration lap split pace timer stopwatch";
 /// The months of up to this many years on end are not the same few days of each month.
 const MOST_YEARS_UNLIKE_DAYS: usize = 20;
+/// This many steps show the pace of a log.
+const STEPS_FOR_PACE: usize = 1000;
+/// A day's log starts in these hours. A stopwatch starts before them, and race times often lie after them.
+const MORNING: std::ops::Range<f64> = 5.0..10.0;
+
+/// The median step between different times, in minutes of the clock.
+fn pace(days: &[f64]) -> Option<u32> {
+    let steps = days.windows(2).map(|pair| ((pair[1] - pair[0]).abs() * SECONDS_A_DAY / 60.0).round() as u32);
+    let mut steps: Vec<u32> = steps.filter(|&step| step > 0).take(STEPS_FOR_PACE).collect();
+    steps.sort_unstable();
+    steps.get(steps.len() / 2).copied()
+}
 
 pub fn moment(cell: &str, order: DateOrder) -> Option<Moment<'_>> {
     let compact = date::compact(cell).map(|seconds| Moment { seconds, has_date: true, ..Moment::default() });
@@ -115,12 +127,15 @@ impl Table {
         // A stopwatch starts near nought and has no reason to stop at 24, and race times are neither padded nor in order.
         let is_log =
             days.is_sorted() || days.iter().rev().is_sorted() || self.cells(column).any(|cell| cell.starts_with('0'));
-        let starts_in_the_morning = (5.0..10.0).contains(&earliest) && is_log;
-        let fills_the_day = latest >= 23.0;
-        let is_hourly = hours().all(|hour| hour.is_nan() || (hour - hour.round()).abs() < 1e-9);
-        let is_of_the_day = says(CLOCK_WORDS)
-            || (!says(STOPWATCH_WORDS)
-                && (starts_in_the_morning || fills_the_day || is_hourly || self.crosses_midnight(column, days)));
+        let is_hourly = || hours().all(|hour| hour.is_nan() || (hour - hour.round()).abs() < 1e-9);
+        let starts_by_day = (MORNING.contains(&earliest) && is_log) || (earliest >= MORNING.start && is_hourly());
+        // A timetable divides the hour, or goes by half hours.
+        let keeps_a_timetable = pace(days).is_some_and(|minutes| {
+            let fills_the_day = (latest * 60.0).round() + f64::from(minutes) >= 24.0 * 60.0;
+            (60 % minutes == 0 || minutes % 30 == 0) && (starts_by_day || fills_the_day)
+        });
+        let is_of_the_day =
+            says(CLOCK_WORDS) || (!says(STOPWATCH_WORDS) && (keeps_a_timetable || self.crosses_midnight(column, days)));
         if is_of_the_day { Ok(()) } else { Err(Problem::AmbiguousClock(self.place(first, column))) }
     }
 

@@ -1,6 +1,6 @@
-//! Columns of text that cannot be left out, because they were meant as the time or as y.
+//! Columns that were meant as the time or as y, and cannot be read as that.
 
-use super::cell::share;
+use super::cell::{MOST_CELLS, is_missing, share};
 use super::date::{self, DateOrder};
 use super::name::among;
 use super::{Kind, Problem, Table};
@@ -38,6 +38,44 @@ fn is_spelt_like_time(cell: &str) -> bool {
             && is_short
             && has_digit(&cell)
             && (has_year || has_marks || is_called || is_quarter))
+}
+
+/// 2000-01, 2001-02: fiscal years or seasons, which up to 2011-12 also spell months.
+pub fn are_split_years(cells: &[&str]) -> bool {
+    let is_split = |cell: &str| {
+        let (year, next) = cell.split_once(['-', '/']).filter(|(year, next)| year.len() == 4 && next.len() == 2)?;
+        Some((year.parse::<u32>().ok()? + 1) % 100 == next.parse::<u32>().ok()?)
+    };
+    share(cells, |cell| is_split(cell) == Some(true)) >= MOST_CELLS && cells.iter().any(|cell| *cell != cells[0])
+}
+
+/// The number that a cell of nothing but so many figures spells.
+fn figures(cell: &str, counts: std::ops::RangeInclusive<usize>) -> Option<u32> {
+    let cell = cell.strip_suffix(".0").unwrap_or(cell);
+    cell.parse().ok().filter(|_| counts.contains(&cell.len()))
+}
+
+/// 3112 or 1231.
+fn is_day_and_month(both: u32) -> bool {
+    let (first, second) = (both / 100, both % 100);
+    (1..=12).contains(&first.min(second)) && first.max(second) <= 31
+}
+
+/// 31122020 or 12312020, perhaps without a leading nought.
+fn has_year_last(cell: &str) -> bool {
+    figures(cell, 7..=8)
+        .is_some_and(|all| is_day_and_month(all / 10_000) && date::LIKELY_YEARS.contains(&((all % 10_000) as i16)))
+}
+
+/// 311220 or 201231.
+fn has_short_year(cell: &str) -> bool {
+    figures(cell, 5..=6).is_some_and(|all| is_day_and_month(all / 100) || is_day_and_month(all % 10_000))
+}
+
+/// 0850, 0900: padded, past the first hour, and never past 59 minutes.
+fn are_hours_and_minutes(cells: &[&str]) -> bool {
+    let is_time = |cell: &str| figures(cell, 4..=4).is_some_and(|all| all <= 2400 && all % 100 < 60);
+    share(cells, is_time) == 1.0 && cells.iter().any(|cell| cell.starts_with('0') && !cell.starts_with("00"))
 }
 
 /// 12.3 ± 0.4, <0.1, or a figure after a sign that is not known.
@@ -78,6 +116,25 @@ impl Table {
             Some(Problem::UnreadTime(self.place(self.text_like(column, looks_like_time)?, column)))
         };
         (0..self.columns.len()).find_map(unread).map_or(Ok(()), Err)
+    }
+
+    /// Refuses numbers that their name and figures show to be dates or times, whose order and gaps they would lose.
+    pub(super) fn check_run_together(&self, column: usize) -> Result<(), Problem> {
+        let name = self.name(column);
+        let is_called_date = name.has("date dates datum fecha ddmmyyyy mmddyyyy ddmmyy mmddyy yymmdd");
+        if self.format.dates == Some(DateOrder::None) || !(is_called_date || name.is_time() || name.has("hhmm")) {
+            return Ok(());
+        }
+        let cells = self.sample(column);
+        // Five figures throughout are a count of days.
+        let are_short_dates = is_called_date
+            && share(&cells, has_short_year) == 1.0
+            && cells.iter().any(|cell| figures(cell, 6..=6).is_some());
+        if share(&cells, has_year_last) < MOST_CELLS && !are_short_dates && !are_hours_and_minutes(&cells) {
+            return Ok(());
+        }
+        let first = self.cells(column).position(|cell| !is_missing(cell)).unwrap_or_default();
+        Err(Problem::RunTogetherTime(self.place(first, column)))
     }
 
     /// Refuses a column that would have been y, by its name or as it stands after the `last` column of numbers, but is

@@ -23,7 +23,14 @@ impl Table {
         self.check_hours(column, &reading.values)?;
         if !matches!(self.columns[column].kind, Some(Kind::Date | Kind::Clock)) {
             let spelt = |code: f64| if code.abs() < 1e15 { code.to_string() } else { format!("{code:e}") };
-            let codes: Vec<String> = self.format.missing.blank(&mut reading.values).into_iter().map(spelt).collect();
+            self.check_run_together(column)?;
+            let found = self.format.missing.blank(&mut reading.values);
+            let mut codes: Vec<String> = found.codes.into_iter().map(spelt).collect();
+            if let Some(code) = found.doubtful {
+                let row = reading.values.iter().position(|&value| value == code).unwrap_or_default();
+                codes.push(spelt(code));
+                return Err(Problem::AmbiguousCode(self.place(row, column), codes.join(",")));
+            }
             let remedy = if self.format.missing == Missing::Auto { "; --missing none keeps such numbers" } else { "" };
             let note = || {
                 format!("took {} in \"{}\" for a missing value{remedy}", codes.join(" and "), self.columns[column].name)

@@ -46,6 +46,68 @@ fn a_code_far_from_the_rest_is_missing_and_reported() {
 }
 
 #[test]
+fn how_a_column_repeats_tells_a_code_from_a_reading() {
+    let spread = |low: f64, high: f64, more: &str| {
+        let values = (0..30).map(|row| format!("{:.2} ", low + (high - low) * f64::from(row) / 29.0));
+        values.collect::<String>() + more
+    };
+    let text = |cells: &str| format!("y\n{}\n", cells.trim().replace(' ', "\n"));
+    let dropped = |cells: &str| cells.split_whitespace().count() - read(&text(cells)).unwrap().data.len();
+    for design in ["1e10 1e12 1e13 1e20 ", "9 19 49 99 999 ", "0 1 3 9 99 "] {
+        assert_eq!(dropped(&design.repeat(4)), 0, "{design}");
+    }
+    for (cells, wanted) in [
+        (spread(100.0, 4500.0, "9999 9999 9999"), 3),
+        (spread(0.0, 45.0, "-9.99 -9.99 -9.99"), 3),
+        (spread(-1.0, 1.0, "-600 -999.99 -999.99 -999.99"), 3),
+        (spread(20.0, 30.0, "999.9"), 1),
+        (spread(100.0, 4500.0, "9999"), 0),
+        (spread(100.0, 990.0, "999 999 999"), 0),
+        (spread(-8.0, 45.0, "-9.99"), 0),
+        (spread(20.0, 60.0, "99 99 99"), 0),
+    ] {
+        assert_eq!(dropped(&cells), wanted, "{cells}");
+    }
+    for cells in [spread(5.0, 20.0, "99"), spread(100.0, 8000.0, "9999 9999 9999"), "1e10 1e12 1e13 1e20".into()] {
+        assert!(refusal(&text(&cells)).contains("--missing none or --missing="), "{cells}");
+    }
+}
+
+#[test]
+fn pairs_of_figures_are_times_of_day_only_where_they_keep_a_timetable() {
+    let log = |start: usize, step: usize, count: usize| {
+        let times = (0..count).map(|row| start + row * step).map(|at| format!("{:02}:{:02}", at / 60, at % 60));
+        column("time", &times.collect::<Vec<_>>().join("|"))
+    };
+    for text in [log(300, 35, 30), log(0, 49, 30), log(0, 60, 20), log(0, 30, 47)] {
+        assert!(refusal(&text).contains("--dates hm or --dates ms"), "{text}");
+    }
+    for text in [log(540, 15, 30), log(0, 60, 24), log(0, 10, 144), log(0, 180, 8), log(780, 60, 6)] {
+        assert!(read(&text).is_ok(), "{text}");
+    }
+}
+
+#[test]
+fn figures_that_are_not_the_dates_or_numbers_they_seem_stop_the_command() {
+    for (name, cells) in [
+        ("year", "2000-01|2001-02|2002-03"),
+        ("season", "2011/12|2010/11|2009/10"),
+        ("date", "30122020|31122020|1012021"),
+        ("Start date", "12302020|12312020|01012021"),
+        ("date", "201230|201231|210101"),
+        ("time", "0840|0850|0900"),
+    ] {
+        assert!(refusal(&column(name, cells)).contains("looks like a date"), "{cells}");
+    }
+    assert_eq!(numbers(&read(&column("month", "2000-01|2000-02")).unwrap()).0[0], [10_957.0, 10_988.0]);
+    assert_eq!(numbers(&read(&column("year", "2000-01|2001-01")).unwrap()).0[0], [10_957.0, 11_323.0]);
+    assert_eq!(with_dates(&column("date", "30122020|31122020"), DateOrder::None).0[0], [30_122_020.0, 31_122_020.0]);
+    for (name, cells) in [("count", "30122020|31122020"), ("date", "60101|60102"), ("time", "1000|1100|1200")] {
+        assert!(read(&column(name, cells)).is_ok(), "{cells}");
+    }
+}
+
+#[test]
 fn windows_1252_gives_the_same_numbers_and_names() {
     let headers = [
         "week;revenue",

@@ -20,6 +20,15 @@ fn table(header: &str, kinds: &str) -> String {
         'i' => (10_000 + random.below(90_000)).to_string(),
         'f' => random.below(3).to_string(),
         'g' => (3 + random.below(6)).to_string(),
+        'w' => format!("{:.3}", 20.0 + 8.0 * (row as f64 / 6.0).sin() + random.between(-0.5, 0.5)),
+        'q' => (row * row).to_string(),
+        'p' => format!("{:.4}", 0.1 + 0.005 * row as f64),
+        'u' => format!("{:.3}", random.between(0.0, 1.0)),
+        'b' => format!("{:.1}", random.between(100.0, 400.0)),
+        'l' => format!("{:.3}", random.between(8.0, 10.0)),
+        'h' => format!("{:.3}", random.between(30.0, 32.0)),
+        'k' => (row % 3 + 1).to_string(),
+        'm' => (10 + random.below(40)).to_string(),
         'c' => "0.5".into(),
         _ => random.pick(&["north", "south"]).into(),
     };
@@ -118,7 +127,7 @@ fn an_error_column_is_neither_y_nor_an_input() {
         ("Depth (m),Temperature (°C),Temp err (°C)", "xve", "Temperature (°C) ~ Depth (m)"),
         ("Zeit,Spannung,Fehler", "xve", "Spannung ~ Zeit"),
         ("time,rv,sigma", "xve", "rv ~ time"),
-        ("year,anomaly,lower,upper", "yvvv", "anomaly ~ year"),
+        ("year,anomaly,lower,upper", "yvlh", "anomaly ~ year"),
         ("date,level,uncertainty", "dve", "level ~ date"),
         ("time,mnvel,errvel", "xve", "mnvel ~ time"),
         ("x,y,ymin,ymax", "xvvv", "y ~ x"),
@@ -180,6 +189,89 @@ fn ids_and_flags_are_left_out_and_named() {
         ]
     );
     assert_eq!(read(&table("depth,temp", "xv")).unwrap().notes, [""; 0]);
+}
+
+#[test]
+fn a_name_takes_no_column_away_unless_its_numbers_agree() {
+    assert_formulas(&[
+        ("Vgs (V),Id (uA)", "xq", "Id (uA) ~ Vgs (V)"),
+        ("Vgs,Id", "xq", "Id ~ Vgs"),
+        ("Vgs,Vds,Id_mA", "vvm", "Id_mA ~ Vgs, Vds"),
+        ("time,setpoint,pid_output", "xvm", "pid_output ~ time, setpoint"),
+        ("ID,OD,burst", "mmv", "burst ~ ID, OD"),
+        ("price,promo_flag,sales", "vfv", "sales ~ price, promo_flag"),
+        ("PAR,Tleaf,Ci,Photo", "bvbv", "Photo ~ PAR, Tleaf, Ci"),
+        ("n,mean,sd,power", "vuuu", "power ~ n, mean, sd"),
+        ("N,NE,SE,S,conc", "uuuus", "conc ~ N, NE, SE, S"),
+        ("strain,temp,sigma", "uvb", "sigma ~ strain, temp"),
+        ("rate,train_size,train_error", "vke", "train_error ~ rate, train_size"),
+        ("lower_temp,upper_temp,temp,yield", "vvvs", "yield ~ lower_temp, upper_temp, temp"),
+        ("age,height,weight", "vvv", "weight ~ age, height"),
+        ("wavelength,temp,n", "xvu", "n ~ wavelength, temp"),
+        ("x,y,z", "xwv", "z ~ x, y"),
+        ("age,income,prediction", "xwp", "prediction ~ age, income"),
+        ("target,age,bmi", "fvv", "target ~ age, bmi"),
+        ("dose,seed", "vm", "seed ~ dose"),
+        ("diameter,height,volume", "vvb", "volume ~ diameter, height"),
+        ("speed,load,noise", "vvb", "noise ~ speed, load"),
+    ]);
+}
+
+#[test]
+fn what_goes_with_a_value_is_left_out_where_its_numbers_agree() {
+    assert_formulas(&[
+        ("t,flux,ferr", "xwe", "flux ~ t"),
+        ("wave,flux,var", "xwe", "flux ~ wave"),
+        ("t,flux,rms", "xwe", "flux ~ t"),
+        ("strain,stress,error", "xwe", "stress ~ strain"),
+        ("strain,stress,sd", "xwp", "stress ~ strain"),
+        ("x,y,sigma", "xwp", "y ~ x"),
+        ("x,y,y_fit", "xww", "y ~ x"),
+        ("t,level,predicted", "xww", "level ~ t"),
+        ("conc,abs,replicate", "uvk", "abs ~ conc"),
+        ("lr,loss,seed", "uvn", "loss ~ lr"),
+        ("depth,ID,temp", "xkv", "temp ~ depth"),
+        ("depth,temperature,temp_flag", "xvf", "temperature ~ depth"),
+    ]);
+}
+
+#[test]
+fn where_names_and_numbers_leave_y_in_doubt_the_columns_are_offered() {
+    for (header, kinds) in [
+        ("lr,momentum,error", "uve"),
+        ("h,tol,abs_error", "uve"),
+        ("speed,load,deviation", "uve"),
+        ("strain,temp,sigma", "uvv"),
+        ("time,temp,error", "xwp"),
+        ("Vgs,Vds,Id", "vvm"),
+        ("x,y,ux", "uuu"),
+        ("time,temp,sd,yield", "xwev"),
+        ("time,flux,sigma,airmass", "xwpv"),
+        ("time,speed,noise", "xve"),
+        ("time,target,measured", "xkv"),
+        ("ph,temp,temp_sd,yield", "vvev"),
+        ("Date,Close,Volume", "dvi"),
+        ("x,y,n", "xwg"),
+        ("x,y,weight", "xvu"),
+        ("x,y,airmass", "xwu"),
+        ("dose,mean,sd,n", "xveg"),
+        ("lr,loss,seed", "uvi"),
+    ] {
+        let file = Table::from_bytes("data.csv", table(header, kinds).as_bytes(), &Format::default()).unwrap();
+        let problem = file.select(&Selection::default()).err().map(|error| error.problem);
+        assert!(matches!(problem, Some(Problem::AmbiguousOutput { .. })), "{header}: {problem:?}");
+        let offered = file.possible_outputs();
+        assert!(offered.contains(&1) && offered.contains(&(kinds.len() - 1)), "{header}");
+    }
+    let tuning = table("lr,momentum,error", "uve");
+    assert!(refusal(&tuning).contains("any of lr, momentum, error could be y; choose one with --y"));
+    let file = Table::from_bytes("data.csv", tuning.as_bytes(), &Format::default()).unwrap();
+    for selection in [
+        Selection { y: Some("error".into()), ..Selection::default() },
+        Selection { x: vec!["lr,momentum".into()], ..Selection::default() },
+    ] {
+        assert_eq!(file.chosen(&selection), Some((vec![0, 1], 2)));
+    }
 }
 
 #[test]
