@@ -15,6 +15,8 @@ use crate::numeric::watch::Watch;
 
 /// The shares of the rows after which λ and the nugget are looked at again. Forecasts start at the first.
 pub const EPOCHS: [f64; 4] = [1.0 / 3.0, 0.5, 0.625, 0.75];
+/// Over this many λ, a part of the series tells its parameters as well as the whole.
+const SETTLED: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -73,7 +75,12 @@ impl Fit {
         let epoch =
             |pair: &(usize, usize)| EPOCHS[1..].partition_point(|share| share * problem.len() as f64 <= pair.0 as f64);
         let epochs: Vec<&[(usize, usize)]> = asked.chunk_by(|a, b| epoch(a) == epoch(b)).collect();
+        let span = problem.data.x()[problem.len() - 1] - problem.data.x()[0];
+        let is_settled = self.estimate.covariance.lengthscales.iter().all(|lengthscale| SETTLED * lengthscale < span);
         let revised = |pairs: &&[(usize, usize)]| {
+            if is_settled {
+                return Ok(None);
+            }
             let known = problem.select(&(0..pairs[0].0).collect::<Vec<_>>());
             search::revised(&self.objective(Demand::FLOAT, watch).on(&known), &self.estimate)
         };

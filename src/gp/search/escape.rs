@@ -9,12 +9,15 @@ use crate::gp::error::within_reach;
 use crate::gp::ruler::Ruler;
 use crate::gp::{Covariance, Error, Posterior};
 use crate::numeric::descent::Descent;
+use crate::numeric::scan::Height;
 use crate::numeric::{dot, spaced};
 
 /// A correlation of neighbours counts from this many standard errors.
 const BEYOND_CHANCE: f64 = 3.0;
 const MOST_ROUNDS: usize = 3;
-const RUNGS: usize = 5;
+const RUNGS: usize = 4;
+/// A start that is this far behind for each row, with errors nearly three times as large, has found nothing.
+const HANDICAP: f64 = 2.0;
 
 /// The lengthscales, one or all, along which neighbouring residuals agree most, if that is beyond chance.
 fn suspects(space: &Space, covariance: &Covariance) -> Result<Option<Vec<usize>>, Error> {
@@ -49,6 +52,10 @@ pub fn escape(space: &Space, mut best: Descent) -> Result<Descent, Error> {
         let shares = spaced(finest.ln(), 0.2f64.ln(), RUNGS);
         let ladder = shares.iter().flat_map(|share| with_short(space, &found, &slots, share.exp()));
         let Some(start) = lowest(space, ladder.collect(), 1)?.pop() else { break };
+        let is_hopeful = |height: Height| height.value < best.height.value + HANDICAP * space.rows() as f64;
+        if !space.objective.height(&start)?.is_some_and(is_hopeful) {
+            break;
+        }
         match space.descend_from(&start, None)? {
             Some(descent) if descent.height.value < best.height.value - 1.0 => best = descent,
             _ => break,

@@ -110,7 +110,8 @@ fn thinning(diagnosis: &Diagnosis) -> Panel {
     let y = |(low, high): Point| {
         Axis::exactly("σ² ÷ the band's", Spacing::Log, ((low - 0.1).min(-0.35), (high + 0.1).max(0.35)))
     };
-    let note = format!("1 is the band's; slope {}", maybe(checks.thinning_slope.map(|slope| slope.value), text::slope));
+    let note =
+        format!("1 is the band's; end slope {}", maybe(checks.thinning_slope.map(|slope| slope.value), text::slope));
     Panel::chart(TITLE, Chart::fitted(x, y, layers)).noting(note)
 }
 

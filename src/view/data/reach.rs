@@ -75,7 +75,9 @@ fn fans(section: &Section, rows: &[(f64, Row)], level: f64) -> (Chart, String) {
     shown.sort_by(|a, b| a[0].0.total_cmp(&b[0].0));
     let edge =
         |(x, row): &(f64, Row)| [*x, row.y - row.miss - multiplier * row.sd, row.y - row.miss + multiplier * row.sd];
-    let edges: Vec<[f64; 3]> = shown.iter().flat_map(|fan| fan.iter().map(edge).chain([BREAK])).collect();
+    // A forecast of one step has no width to draw, so those are joined into one band.
+    let end = |fan: &[(f64, Row)]| (span(fan).0 < span(fan).1).then_some(BREAK);
+    let edges: Vec<[f64; 3]> = shown.iter().flat_map(|fan| fan.iter().map(edge).chain(end(fan))).collect();
     let mut layers = vec![
         Layer::band(format!("{} band", text::level(level)), false, edges.clone()),
         Layer::marks("data", Role::Dim, Mark::Speck, section.dots.iter().map(|dot| (dot.x, dot.y))).unlisted(),
@@ -89,7 +91,8 @@ fn fans(section: &Section, rows: &[(f64, Row)], level: f64) -> (Chart, String) {
     layers.extend(dots(&shown.concat(), multiplier, |row| row.y));
     let chart =
         Chart::fitted(Axis::along(&section.input, section.range), |range| Axis::around(&section.output, range), layers);
-    (chart, format!("; {} of {} origins, with the worst", shown.len(), all.len()))
+    let some = format!("; {} of {} origins, with the worst", shown.len(), all.len());
+    (chart, if shown.len() < all.len() { some } else { String::new() })
 }
 
 fn held_out(reach: Reach, diagnosis: &Diagnosis, section: Option<&Section>, level: f64) -> Panel {
