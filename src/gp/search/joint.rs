@@ -39,7 +39,7 @@ fn descents(space: &Space, starts: &[Covariance]) -> Result<Vec<Descent>, Error>
 fn explore(space: &Space) -> Result<Option<Descent>, Error> {
     let free = space.free.iter().copied().filter(|&parameter| parameter != Parameter::Order).collect();
     let rough = Space { free, is_rehearsal: true, ..space.clone() };
-    let found = descents(&rough, &[starts(&rough)?, lopsided_starts(&rough)?].concat())?;
+    let found = descents(&rough, &[starts(&rough)?, lopsided_starts(&rough, space.is_rehearsal)?].concat())?;
     // Rough descents stop short, so a valley that is nearly as deep, and another one, is followed too.
     let is_rival = |other: &&Descent| (0.5..4.0).contains(&(other.height.value - found[0].height.value));
     let leaders = found.first().into_iter().chain(found.iter().find(is_rival));

@@ -93,13 +93,14 @@ pub fn with_short(space: &Space, from: &Covariance, short: &[usize], share: f64)
 }
 
 /// Starts at which the inputs differ: one, two or three of them matter and the others little, or all are scattered.
-pub fn lopsided_starts(space: &Space) -> Result<Vec<Covariance>, Error> {
+/// On a part of the rows fewer are tried, since the rest will show what was missed.
+pub fn lopsided_starts(space: &Space, is_part: bool) -> Result<Vec<Covariance>, Error> {
     /// Past this many inputs there are too many pairs and triples to try, and each descent is dear.
     const FEW_INPUTS: usize = 10;
     let slots = space.free_slots();
     let (long, few) = (stretched(space, space.base.kernel, |_| 10.0), slots.len() <= FEW_INPUTS);
     let mut groups: Vec<Vec<usize>> = slots.iter().map(|&slot| vec![slot]).collect();
-    for size in (1..3).take_while(|_| few) {
+    for size in (1..if is_part { 2 } else { 3 }).take_while(|_| few) {
         let grown = groups.iter().filter(|group| group.len() == size).flat_map(|group| {
             slots.iter().filter(|&slot| group.last() < Some(slot)).map(|&slot| [&group[..], &[slot]].concat())
         });
@@ -118,6 +119,6 @@ pub fn lopsided_starts(space: &Space) -> Result<Vec<Covariance>, Error> {
         |k: usize, slot: usize| 2.0 * (k as f64 * (2.5 + slot as f64).sqrt() + 0.618 * slot as f64).fract() - 0.5;
     let scattered =
         (1..=24).flat_map(|k| quiet_and_noisy(space, stretched(space, long.kernel, |slot| scatter(k, slot))));
-    let count = if few { 4 } else { 1 };
+    let count = if few && !is_part { 4 } else { 1 };
     Ok([lowest(space, sparse, count)?, lowest(space, scattered.collect(), count)?].concat())
 }
