@@ -67,6 +67,12 @@ fn has_year_last(cell: &str) -> bool {
         .is_some_and(|all| is_day_and_month(all / 10_000) && date::LIKELY_YEARS.contains(&((all % 10_000) as i16)))
 }
 
+/// 20,201,231: a date that a spreadsheet has set out as a number.
+fn is_grouped_date(cell: &str) -> bool {
+    let digits: String = cell.chars().filter(char::is_ascii_digit).collect();
+    digits.len() == 8 && cell.chars().count() == 10 && date::compact(&digits).is_some()
+}
+
 /// 311220 or 201231.
 fn has_short_year(cell: &str) -> bool {
     figures(cell, 5..=6).is_some_and(|all| is_day_and_month(all / 100) || is_day_and_month(all % 10_000))
@@ -130,7 +136,8 @@ impl Table {
         let are_short_dates = is_called_date
             && share(&cells, has_short_year) == 1.0
             && cells.iter().any(|cell| figures(cell, 6..=6).is_some());
-        if share(&cells, has_year_last) < MOST_CELLS && !are_short_dates && !are_hours_and_minutes(&cells) {
+        let is_long_date = |cell: &str| has_year_last(cell) || is_grouped_date(cell);
+        if share(&cells, is_long_date) < MOST_CELLS && !are_short_dates && !are_hours_and_minutes(&cells) {
             return Ok(());
         }
         let first = self.cells(column).position(|cell| !is_missing(cell)).unwrap_or_default();

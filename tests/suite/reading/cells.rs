@@ -240,3 +240,10 @@ fn a_flag_settles_what_a_time_means() {
     assert_eq!(input.parse("99:00", None), None);
     assert_eq!(input.parse("36:00", Some(DateOrder::MinutesSeconds)), Some(0.025));
 }
+
+#[test]
+fn a_date_with_thousands_separators_is_not_taken_for_a_number() {
+    let table = |name: &str| format!("{name},level\n\"19,580,329\",1\n\"19,580,405\",3\n\"19,580,412\",2\n");
+    let stderr = |name: &str| crate::support::text(&crate::support::run("fit -", &table(name)).stderr);
+    assert!(stderr("date").contains("--dates none") && !stderr("population").contains("--dates"));
+}
