@@ -9,6 +9,9 @@ use super::{Error, Fit, Model, Scale};
 use crate::numeric::stats::{mean, mean_square};
 use crate::numeric::watch::Watch;
 
+/// How far ahead, in log score summed over the runs, a λ for each input often gets by luck alone.
+const LUCK: f64 = 30.0;
+
 fn mean_z_squared(misses: &[Vec<Miss>]) -> Option<f64> {
     Some(mean_square(&misses.iter().flatten().map(Miss::z).collect::<Vec<_>>())).filter(|mean| mean.is_finite())
 }
@@ -62,7 +65,7 @@ impl Fit {
         }
     }
 
-    /// This fit or, if it predicts new runs better, one that ties the lengthscales across runs. Only a model that
+    /// One that ties the lengthscales across runs, unless this fit predicts new runs clearly better. Only a model that
     /// leaves everything to the data has that choice.
     pub(super) fn tested_by_refitting(mut self, watch: &Watch) -> Result<Self, Error> {
         let is_open = Model { level: Model::default().level, ..self.model.clone() } == Model::default();
@@ -72,7 +75,9 @@ impl Fit {
         };
         self.cross_validate_by_refitting(&watch.step(0, 1 + usize::from(swept.is_some())))?;
         let tied = |_| within_reach(self.rival(&self.model, swept, &watch.step(1, 2)));
-        let is_better = |tied: &Self| tied.log_score().zip(self.log_score()).is_some_and(|(tied, own)| tied < own);
+        let margin = LUCK / self.measures.as_ref().map_or(1, |measures| measures.places.count) as f64;
+        let is_better =
+            |tied: &Self| tied.log_score().zip(self.log_score()).is_some_and(|(tied, own)| tied < own + margin);
         let tied = swept.map(tied).transpose()?.flatten().filter(is_better);
         Ok(tied.map(|tied| Self { repeated_lines: self.repeated_lines.clone(), ..tied }).unwrap_or(self))
     }

@@ -7,8 +7,9 @@ use super::{Estimate, Status, search_space};
 use crate::gp::Error;
 use crate::gp::error::within_reach;
 
-/// Few runs tell the share no better than to a factor of two, nor anything outside these.
-const SHARES: [f64; 4] = [0.25, 0.5, 1.0, 2.0];
+/// Few runs tell the share no better than to a factor of two. A λ past the range would claim that y is nearly linear
+/// between them, which they cannot show.
+const SHARES: [f64; 3] = [0.175, 0.35, 0.7];
 
 /// The best estimate in which only the `swept` input has a lengthscale of its own.
 pub fn search(space: &Space, swept: usize) -> Result<Estimate, Error> {

@@ -124,7 +124,7 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
     });
     let tied = fit.method.tied_but.map(|swept| {
         let symptom = format!("Every λ but that for {} is the same share of its input's range.", variables[swept].name);
-        finding("tied", None, symptom, "That predicts new runs better than a λ for each does.")
+        finding("tied", None, symptom, "So few runs do not show that a λ for each predicts better.")
     });
     [unbounded, vanishing, at_bound, beyond, tied].into_iter().flatten().collect()
 }
