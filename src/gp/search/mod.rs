@@ -159,7 +159,9 @@ fn rank_kernels(
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
     let mut candidates = candidates(problem, model);
-    candidates.retain(|&(_, free_order)| !free_order || method.tied_but.is_none());
+    // How smooth a sweep is says nothing across runs, where the smoothest kernels would claim the most.
+    let is_modest = |&(kernel, free_order): &(Kernel, bool)| !free_order && kernel != Kernel::Gaussian;
+    candidates.retain(|candidate| method.tied_but.is_none() || is_modest(candidate));
     let mut objective = Objective::new(problem, model, Demand::FLOAT, watch).paced(watch, 50 * candidates.len());
     objective.noise_floor = noise_floor;
     let search = |&(kernel, free_order): &(Kernel, bool)| within_reach(search(&objective, kernel, free_order, method));
