@@ -52,6 +52,9 @@ pub mod verdict;
 pub mod study;
 
 #[doc(hidden)]
+pub mod jobs;
+
+#[doc(hidden)]
 pub mod figure;
 
 #[doc(hidden)]

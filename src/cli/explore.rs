@@ -17,6 +17,7 @@ use crate::figure::cells::ansi;
 use crate::figure::{Colours, Look};
 use crate::input::Table;
 use crate::settings::{self, Context, Flags, Settings, VIEWS, name_of};
+use crate::study::Cache;
 use crate::study::data::Source;
 use crate::tui::{self, App, Link, Program, State};
 use crate::view::figures::{FIGURES, Preset};
@@ -120,11 +121,15 @@ fn link(matches: &ArgMatches) -> Result<Link, Usage> {
 
 /// Reads the file, if there is one, and checks that it has the columns that view 4 is to show.
 /// Where y is in doubt and someone `can_choose`, that view asks.
-fn open_file<'a>(mut all: impl Iterator<Item = &'a Settings>, can_choose: bool) -> Result<Option<Arc<Table>>> {
+fn open_file<'a>(
+    mut all: impl Iterator<Item = &'a Settings>,
+    can_choose: bool,
+    cache: &Cache,
+) -> Result<Option<Arc<Table>>> {
     let Some(settings) = all.find(|settings| settings.context == Context::DataView) else { return Ok(None) };
     let Some(path) = &settings.file else { return Ok(None) };
     let table = Arc::new(Table::open(path, &settings.format)?);
-    match settings.series.is_none().then(|| Source::File(table.clone(), settings.selection.clone()).load()) {
+    match settings.series.is_none().then(|| Source::File(table.clone(), settings.selection.clone()).load(&cache.data)) {
         Some(Err(error)) if !(can_choose && error.is_doubt_about_y()) => Err(error.into()),
         _ => Ok(Some(table)),
     }
@@ -156,7 +161,8 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
             "gpscope --print, or the commands fit, predict, validate, audit, sample, rates, map, profile and stability";
         return Err(Usage(format!("the explorer needs a terminal; without one use {instead}")).into());
     }
-    let file = open_file(others.iter().chain([&first]), is_live)?;
+    let cache = Cache::default();
+    let file = open_file(others.iter().chain([&first]), is_live, &cache)?;
     let mut detected = if picture.is_some() && !prints { Look::default() } else { output::detected_look() };
     if prints && !takes_escapes {
         detected.colours = Some(Colours::None);
@@ -165,15 +171,15 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
     scene.into_iter().for_each(|index| state.show_scene(index));
     let mut app = App::new(state, figures.style);
     if is_live {
-        return tui::run(app, link(matches)?);
+        return tui::run(app, cache, link(matches)?);
     }
     figures.ensure_used()?;
-    output::watching("computing", |watch| app.complete(watch));
+    output::watching("computing", |watch| app.complete(&cache, watch));
     let (settings, command_line) = (app.state.settings.clone(), app.state.settings.command_line());
     picture
         .map(|(path, format)| export::write_new(path, &format.encode(&app.screenshot(area), None, &command_line)))
         .transpose()?;
-    Run { settings, figures, command_line }.figure(|| Ok(app.screen().clone()))?;
+    Run { settings, figures, command_line, cache }.figure(|| Ok(app.screen().clone()))?;
     if prints {
         let mut buffer = Buffer::empty(area);
         app.state.settings.look.graphics = None;

@@ -11,8 +11,7 @@ use crate::settings::Context;
 use crate::study::Study;
 use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
 use crate::text::{self, maybe, number, significant};
-use crate::verdict::Reach;
-use crate::verdict::describe_distance;
+use crate::verdict::{Reach, describe_distance};
 
 fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static str, String)> {
     let mut facts = vec![(
@@ -109,11 +108,11 @@ fn reaches(diagnosis: &Diagnosis) -> String {
 pub fn run(run: &Run) -> Result<ExitCode> {
     let (table, subject) = run.subject()?;
     let work = |watch: &crate::numeric::watch::Watch| {
-        let mut diagnosis = Diagnose(subject.clone()).answer(&watch.part(0.0, 0.9))?;
+        let mut diagnosis = Diagnose(subject.clone()).answer(&run.cache, &watch.part(0.0, 0.9))?;
         if diagnosis.wants_advice() {
-            diagnosis.findings.extend(Advise(subject.clone()).answer(&watch.part(0.9, 1.0))?);
+            diagnosis.findings.extend(Advise(subject.clone()).answer(&run.cache, &watch.part(0.9, 1.0))?);
         }
-        Ok((diagnosis, subject.fitted(watch)?))
+        Ok((diagnosis, subject.fitted(&run.cache.data, watch)?))
     };
     let (diagnosis, fitted) = output::watching("fitting", work).map_err(in_file(&table))?;
     repeats_note(&fitted.fit).iter().for_each(|text| output::note(text));

@@ -4,11 +4,12 @@ use color_eyre::Result;
 
 use super::rates::heading;
 use super::{Run, output};
+use crate::jobs::{Board, Job, Report};
 use crate::study::Study;
 use crate::study::scale::map::Column;
 use crate::study::scale::{Each, Estimator};
 use crate::text::{self, maybe, significant};
-use crate::view::{Board, Job, Report, map, scale};
+use crate::view::{map, scale};
 
 #[derive(serde::Serialize)]
 struct Entry<'a> {
@@ -20,7 +21,7 @@ struct Entry<'a> {
 
 pub fn run(run: &Run) -> Result<()> {
     let (study, estimator) = (map::study(&run.settings), Estimator::of(run.settings.model.scale));
-    let columns = output::watching("simulating", |watch| study.answer(watch))?;
+    let columns = output::watching("simulating", |watch| study.answer(&run.cache, watch))?;
     run.figure(|| {
         let mut board = Board::default();
         board.receive(Job::new(study.clone(), 0), Report::Done(Ok(std::sync::Arc::new(columns.clone()))));

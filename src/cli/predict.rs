@@ -145,10 +145,10 @@ impl Rows<'_> {
 
 pub fn run(run: &Run) -> Result<()> {
     let (table, subject) = run.subject()?;
-    let dataset = subject.source.load()?;
+    let dataset = subject.source.load(&run.cache.data)?;
     let at = places(run, &dataset)?;
     let work = |watch: &crate::numeric::watch::Watch| {
-        let fitted = subject.fitted(&watch.part(0.0, 0.7))?;
+        let fitted = subject.fitted(&run.cache.data, &watch.part(0.0, 0.7))?;
         let predictions = fitted.fit.predict_watched(&at, &watch.part(0.7, 0.8))?;
         let diagnosis =
             Diagnosis::named(&fitted.fit, &dataset.inputs, &dataset.output, Some(&at), &watch.part(0.8, 1.0))?;

@@ -21,7 +21,7 @@ pub fn run(run: &Run) -> Result<()> {
     let detail = if options.no_condition { Detail::Objective } else { Detail::Condition };
     let lengthscales = options.lengthscales.clone().map_or(Lengthscales::FromData(0), Lengthscales::These);
     let study = Profile { subject, lengthscales, along: run.settings.along, detail, for_picture: false };
-    let all = output::watching("computing", |watch| study.answer(watch)).map_err(in_file(&table))?;
+    let all = output::watching("computing", |watch| study.answer(&run.cache, watch)).map_err(in_file(&table))?;
     let header = held(&table.source, all.kernel, all.nugget);
     run.figure(|| {
         let marks = curves::Marks { name: "λ", ..Default::default() };

@@ -64,7 +64,7 @@ pub fn run(run: &Run) -> Result<()> {
     let usual =
         || if is_cheap { vec![4, 16, 64, 256, 1024, 4096, 16_384, 65_536] } else { vec![8, 16, 32, 64, 128, 256] };
     let study = Rates::asked(scenario, options.sizes.clone().unwrap_or_else(usual), paths);
-    let table = output::watching("computing", |watch| study.answer(watch))?;
+    let table = output::watching("computing", |watch| study.answer(&run.cache, watch))?;
     let header = [describe_truth(&study.scenario), describe(&study.scenario)].concat();
     run.figure(|| {
         let sizes = study.sizes.iter().fold((usize::MAX, 0), |(low, high), &n| (low.min(n), high.max(n)));

@@ -13,6 +13,7 @@ use crate::export::{self, Export, Format, Style};
 use crate::figure::Screen;
 use crate::input::Table;
 use crate::settings::{Context, Settings};
+use crate::study::Cache;
 use crate::study::data::{Source, Subject};
 
 /// The figures that were asked for.
@@ -61,6 +62,8 @@ pub struct Run {
     pub figures: Figures,
     /// The command as typed, without the flags for figures.
     pub command_line: String,
+    /// Shared by the command and its figure, so that nothing is fitted twice.
+    pub cache: Cache,
 }
 
 impl Run {
@@ -69,7 +72,7 @@ impl Run {
         settings.file = matches.try_get_one::<PathBuf>("file").ok().flatten().cloned();
         let figures = Figures::new(matches)?;
         figures.ensure_used()?;
-        Ok(Self { settings, figures, command_line: arguments::as_typed(typed) })
+        Ok(Self { settings, figures, command_line: arguments::as_typed(typed), cache: Cache::default() })
     }
 
     /// Reads the file, and says on stderr what was left out of it.
@@ -77,7 +80,7 @@ impl Run {
         let table =
             Arc::new(Table::open(self.settings.file.as_deref().unwrap_or("-".as_ref()), &self.settings.format)?);
         let source = Source::File(table.clone(), self.settings.selection.clone());
-        source.load()?.notes.iter().for_each(|text| note(text));
+        source.load(&self.cache.data)?.notes.iter().for_each(|text| note(text));
         Ok((table, Subject { source, model: self.settings.model.clone() }))
     }
 
@@ -95,7 +98,7 @@ impl Run {
     /// The explorer's view of the same settings.
     pub fn view(&self, context: Context, table: &Arc<Table>) -> Screen {
         output::watching("drawing", |watch| {
-            crate::view::complete(&Settings { context, ..self.settings.clone() }, table, watch)
+            crate::view::complete(&Settings { context, ..self.settings.clone() }, table, &self.cache, watch)
         })
     }
 }

@@ -19,10 +19,10 @@ pub fn run(run: &Run) -> Result<()> {
         return Err(Usage("stability compares predictions at one place; give --at once".into()).into());
     }
     let (table, subject) = run.subject()?;
-    let (inputs, along) = (subject.source.load()?.inputs, run.settings.along.unwrap_or(0));
+    let (inputs, along) = (subject.source.load(&run.cache.data)?.inputs, run.settings.along.unwrap_or(0));
     let at = options.at.first().map(|text| place(text, &inputs, run.settings.format.dates)).transpose()?;
     let study = Stability { subject, at, perturbations: options.perturbations.clone(), along };
-    let sweep = output::watching("refitting", |watch| study.answer(watch)).map_err(in_file(&table))?;
+    let sweep = output::watching("refitting", |watch| study.answer(&run.cache, watch)).map_err(in_file(&table))?;
     let places: Vec<String> =
         inputs.iter().zip(&sweep.at).map(|(input, &x)| input.as_time(x).unwrap_or(text::significant(x, 6))).collect();
     let header = [held(&table.source, sweep.kernel, sweep.nugget), vec![("at".into(), places.join(", "))]].concat();

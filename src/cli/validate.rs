@@ -67,12 +67,15 @@ pub fn run(run: &Run) -> Result<ExitCode> {
         Split::By(name) => groups(&table, name, &mut subject, &run.settings.selection)?,
         _ => HashMap::new(),
     };
-    let dataset = subject.source.load()?;
+    let dataset = subject.source.load(&run.cache.data)?;
     let test = options.test.as_deref().map(|path| test_data(run, path, &dataset)).transpose()?;
     let validation = output::watching("validating", |watch| match &test {
-        Some((source, test)) => {
-            Ok(Validation::on(&subject.fitted(&watch.part(0.0, 0.9))?.fit, &test.data, source, &watch.part(0.9, 1.0))?)
-        }
+        Some((source, test)) => Ok(Validation::on(
+            &subject.fitted(&run.cache.data, &watch.part(0.0, 0.9))?.fit,
+            &test.data,
+            source,
+            &watch.part(0.9, 1.0),
+        )?),
         None => Ok(Validation::by(&split, &dataset, &subject.model, &groups, watch)?),
     });
     let Validation { held_out, method, without_band, seen } = validation.map_err(in_file(&table))?;

@@ -3,7 +3,7 @@
 use super::data::{Fitted, Source, Subject};
 use super::diagnosis::standardised;
 use super::reduce::extremes;
-use super::{Error, Partial, Study};
+use super::{Cache, Error, Partial, Study};
 use crate::gp::fit::Prediction;
 use crate::gp::posterior::Demand;
 use crate::gp::{self, Points, Posterior};
@@ -86,8 +86,8 @@ pub struct Section {
 impl Study for Band {
     type Output = Section;
 
-    fn run(&self, watch: &Watch, _: Partial<Section>) -> Result<Section, Error> {
-        let (slice, fitted) = (&self.0, self.0.subject.fitted(&watch.part(0.0, 0.8))?);
+    fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Section>) -> Result<Section, Error> {
+        let (slice, fitted) = (&self.0, self.0.subject.fitted(&cache.data, &watch.part(0.0, 0.8))?);
         let (along, range, fit) = (slice.input(&fitted), slice.range(&fitted), &fitted.fit);
         let (data, medians) = (&fit.problem.data, Slice::medians(&fitted));
         let (x, y, z) = (data.points().input(along), data.y(), standardised(fit));
@@ -144,8 +144,8 @@ pub struct Draws {
 impl Study for Draws {
     type Output = Vec<Vec<(f64, f64)>>;
 
-    fn run(&self, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
-        let fitted = self.slice.subject.fitted(&watch.part(0.0, 0.2))?;
+    fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
+        let fitted = self.slice.subject.fitted(&cache.data, &watch.part(0.0, 0.2))?;
         let (fit, (low, high)) = (&fitted.fit, self.slice.range(&fitted));
         let x = spaced(low, high, 65);
         let at = self.slice.points(&fitted, &x)?;

@@ -28,6 +28,12 @@ pub struct Fitted {
 /// The latest few results of a costly function. Nothing is locked while one is computed.
 struct Recent<K, V>(Mutex<Vec<(K, V)>>);
 
+impl<K, V> Default for Recent<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
 impl<K: PartialEq + Clone, V: Clone> Recent<K, V> {
     fn get(&self, key: &K, keep: usize, compute: impl FnOnce() -> Result<V, Error>) -> Result<V, Error> {
         let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -41,12 +47,18 @@ impl<K: PartialEq + Clone, V: Clone> Recent<K, V> {
     }
 }
 
+/// The latest dataset chosen from a table, and the latest fits.
+#[derive(Default)]
+pub struct DataCache {
+    datasets: Recent<Source, Dataset>,
+    fits: Recent<Subject, Arc<Fitted>>,
+}
+
 impl Source {
-    pub fn load(&self) -> Result<Dataset, Error> {
-        static RECENT: Recent<Source, Dataset> = Recent(Mutex::new(Vec::new()));
+    pub fn load(&self, cache: &DataCache) -> Result<Dataset, Error> {
         match self {
             Self::Example(example) => Ok(example.dataset()?),
-            Self::File(table, selection) => RECENT.get(self, 1, || Ok(table.select(selection)?)),
+            Self::File(table, selection) => cache.datasets.get(self, 1, || Ok(table.select(selection)?)),
         }
     }
 
@@ -72,24 +84,23 @@ impl Subject {
         Self { source: self.source.clone(), model }
     }
 
-    pub fn fitted(&self, watch: &Watch) -> Result<Arc<Fitted>, Error> {
-        static RECENT: Recent<Subject, Arc<Fitted>> = Recent(Mutex::new(Vec::new()));
-        RECENT.get(self, if self.source.rows() > 100_000 { 1 } else { 8 }, || {
-            let dataset = self.source.load()?;
+    pub fn fitted(&self, cache: &DataCache, watch: &Watch) -> Result<Arc<Fitted>, Error> {
+        cache.fits.get(self, if self.source.rows() > 100_000 { 1 } else { 8 }, || {
+            let dataset = self.source.load(cache)?;
             Ok(Arc::new(Fitted { fit: Fit::watched(dataset.data.clone(), &self.model, watch)?, dataset }))
         })
     }
 
     /// Fits only if the kernel or the nugget is open, or if `with_lengthscales` asks for those too.
-    pub fn settled(&self, with_lengthscales: bool, watch: &Watch) -> Result<Settled, Error> {
-        let (dataset, mut model) = (self.source.load()?, self.model.settled());
+    pub fn settled(&self, with_lengthscales: bool, cache: &DataCache, watch: &Watch) -> Result<Settled, Error> {
+        let (dataset, mut model) = (self.source.load(cache)?, self.model.settled());
         let count = model.lengthscale_count(dataset.data.inputs());
         let covariance = match (model.given_kernel(), model.nugget) {
             (Some(kernel), Some(nugget)) if !with_lengthscales => {
                 Covariance { kernel, geometry: model.geometry, lengthscales: vec![1.0; count], nugget }
             }
             _ => {
-                let fitted = self.fitted(watch)?;
+                let fitted = self.fitted(cache, watch)?;
                 let estimate = &fitted.fit.estimate;
                 if fitted.fit.is_all_noise() && estimate.likeliest_nugget.is_none() {
                     return Err(gp::Error::Unsupported(

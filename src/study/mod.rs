@@ -1,8 +1,10 @@
 //! One question a file: settings go in, and a plain result comes out. The explorer and the commands share them.
 
 pub mod band;
+mod cache;
 pub mod data;
 pub mod diagnosis;
+mod error;
 pub mod lengthscale;
 pub mod predictions;
 pub mod reduce;
@@ -11,29 +13,9 @@ pub mod validation;
 
 use std::fmt::Debug;
 
-use crate::numeric::watch::{Cancelled, Watch};
-use crate::{gp, input};
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Model(#[from] gp::Error),
-    #[error(transparent)]
-    Input(#[from] input::Error),
-}
-
-impl Error {
-    /// Whether the table would be fitted once someone says which column is y.
-    pub fn is_doubt_about_y(&self) -> bool {
-        matches!(self, Self::Input(input::Error { problem: input::Problem::AmbiguousOutput { .. }, .. }))
-    }
-}
-
-impl From<Cancelled> for Error {
-    fn from(cancelled: Cancelled) -> Self {
-        Self::Model(cancelled.into())
-    }
-}
+use crate::numeric::watch::Watch;
+pub use cache::Cache;
+pub use error::Error;
 
 /// Takes what a slow study has so far.
 pub type Partial<'a, T> = &'a (dyn Fn(T) + Sync);
@@ -42,13 +24,13 @@ pub type Partial<'a, T> = &'a (dyn Fn(T) + Sync);
 pub trait Study: Clone + Debug + PartialEq + Send + Sync + 'static {
     type Output: Send + Sync + 'static;
 
-    fn run(&self, watch: &Watch, partial: Partial<Self::Output>) -> Result<Self::Output, Error>;
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Self::Output>) -> Result<Self::Output, Error>;
 
     /// Whether it is sure to take no more than a frame or two.
     fn is_quick(&self) -> bool;
 
     /// The whole answer, without partial ones.
-    fn answer(&self, watch: &Watch) -> Result<Self::Output, Error> {
-        self.run(watch, &drop)
+    fn answer(&self, cache: &Cache, watch: &Watch) -> Result<Self::Output, Error> {
+        self.run(cache, watch, &drop)
     }
 }

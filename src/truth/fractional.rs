@@ -5,7 +5,7 @@
 //! which makes them exact too: each is a fixed combination of the same normals, plus a remainder.
 
 use std::f64::consts::SQRT_2;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 use realfft::num_complex::Complex64;
@@ -20,23 +20,23 @@ const RESERVED: usize = 2;
 
 type Plan = Arc<dyn ComplexToReal<f64>>;
 
-/// Plans are costly and large, so the latest small one and the latest large one are kept.
-fn plan(len: usize) -> Plan {
-    static LATEST: [Mutex<Option<Plan>>; 2] = [Mutex::new(None), Mutex::new(None)];
-    let mut latest = LATEST[usize::from(len > 1 << 17)].lock().unwrap_or_else(PoisonError::into_inner);
-    latest.take_if(|plan| plan.len() != len);
-    latest.get_or_insert_with(|| RealFftPlanner::new().plan_fft_inverse(len)).clone()
-}
-
 /// Buffers that serve one draw after another: fresh memory costs as much as the FFT.
 #[derive(Default)]
 pub struct Workspace {
     spectrum: Vec<Complex64>,
     signal: Vec<f64>,
     scratch: Vec<Complex64>,
+    /// Plans are costly and large, so the latest small one and the latest large one are kept.
+    plans: [Option<Plan>; 2],
 }
 
 impl Workspace {
+    fn plan(&mut self, len: usize) -> Plan {
+        let latest = &mut self.plans[usize::from(len > 1 << 17)];
+        latest.take_if(|plan| plan.len() != len);
+        latest.get_or_insert_with(|| RealFftPlanner::new().plan_fft_inverse(len)).clone()
+    }
+
     fn fit(&mut self, plan: &Plan) {
         self.spectrum.resize(plan.complex_len(), Complex64::default());
         self.signal.resize(plan.len(), 0.0);
@@ -87,7 +87,7 @@ impl Embedding {
         const FAILED: Error =
             Error::Unsupported("no exact draw exists for this smoothness at this size; try a nearby smoothness");
         let (integrals, half) = (smoothness as usize, quick_length(cells.max(32)));
-        let (plan, difference) = (plan(2 * half), Functional::difference(integrals));
+        let (plan, difference) = (workspace.plan(2 * half), Functional::difference(integrals));
         workspace.fit(&plan);
         // Frequencies 0 and M are real, and so have all their variance in one normal.
         let share = 1.0 / (4 * half) as f64;

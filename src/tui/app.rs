@@ -19,10 +19,12 @@ use crate::export::{self, Export, Format, Style};
 use crate::figure::cells::{self, Chrome, Pen, Placement};
 use crate::figure::vector::Drawing;
 use crate::figure::{Panel, Role, Screen, Text, pixels};
+use crate::jobs::Board;
 use crate::numeric::watch::Watch;
 use crate::settings::{VIEWS, name_of};
+use crate::study::Cache;
+use crate::view;
 use crate::view::tour::SCENES;
-use crate::view::{self, Board};
 
 /// A key that comes again within this time is being held, and axes stay still until as long after it.
 const HOLD: Duration = Duration::from_millis(250);
@@ -226,8 +228,8 @@ impl App {
     }
 
     /// Runs every job here and now, for drawing without a terminal.
-    pub fn complete(&mut self, watch: &Watch) {
-        self.show(view::complete(&self.state.settings, self.state.table(), watch));
+    pub fn complete(&mut self, cache: &Cache, watch: &Watch) {
+        self.show(view::complete(&self.state.settings, self.state.table(), cache, watch));
     }
 
     /// The screen as a terminal of this size shows it.

@@ -9,7 +9,7 @@ use crossterm::event::{KeyEvent, MouseEvent};
 
 use super::terminal::Reply;
 use crate::figure::Look;
-use crate::view::{Job, Report};
+use crate::jobs::{Job, Report};
 
 /// What a program is told.
 pub enum Event {

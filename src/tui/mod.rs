@@ -11,7 +11,6 @@ mod play;
 mod pointer;
 mod points;
 mod runtime;
-mod scheduler;
 mod state;
 mod terminal;
 

@@ -8,10 +8,10 @@ use color_eyre::Result;
 use ratatui::buffer::Buffer;
 
 use super::events::{Event, Message, listen};
-use super::scheduler::Scheduler;
 use super::terminal::{Extras, Terminal};
 use crate::export::{Export, Format};
-use crate::view::{Job, Report};
+use crate::jobs::{Job, Report, Scheduler};
+use crate::study::Cache;
 
 /// A frame waits this long for results that may be about to come, to save drawing it twice.
 const GRACE: Duration = Duration::from_millis(10);
@@ -61,9 +61,11 @@ impl Link {
 }
 
 /// Runs until the user quits, a signal comes or the terminal goes. The terminal is restored on every way out.
-pub fn run(mut program: impl Program, link: Link) -> Result<ExitCode> {
+pub fn run(mut program: impl Program, cache: Cache, link: Link) -> Result<ExitCode> {
     let (sender, receiver) = channel();
-    let mut scheduler = Scheduler::new(sender.clone())?;
+    let reports = sender.clone();
+    let mut scheduler =
+        Scheduler::new(cache, move |job, report| drop(reports.send(Message::Event(Event::Report(job, report)))))?;
     listen(&sender)?;
     let mut terminal = Terminal::take(link.rate.is_some())?;
     let (mut changed_at, mut clear_at, mut ready_at) = (Some(Instant::now()), Instant::now(), Instant::now());

@@ -1,7 +1,7 @@
 //! One view at several values of a setting: side by side on shared axes, or overlaid.
 
 use super::View;
-use super::board::{UPDATING, dimmed};
+use super::latest::{UPDATING, dimmed};
 use crate::figure::{Chart, Height, Layer, Layout, Mark, Panel, Role, Screen, Shape, Span, Text};
 use crate::input::excerpt;
 use crate::settings::{Comparison, Settings};

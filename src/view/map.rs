@@ -3,11 +3,12 @@
 use ndarray::Array2;
 
 use super::scale::{NEAR, describe, is_right, role};
-use super::{Board, labelled, sentence};
+use super::{labelled, sentence};
 use crate::figure::{
     Axis, CURSOR, Chart, Heat, Height::*, Layer, Mark, Panel, Quantity, Ramp, Role, Screen, Shape, Spacing, Stroke,
     Text,
 };
+use crate::jobs::Board;
 use crate::numeric::extent;
 use crate::settings::Settings;
 use crate::study::scale::Estimator;

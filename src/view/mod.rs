@@ -1,11 +1,11 @@
 //! From settings and results to a screen, with the sentence that says what it means.
 
-mod board;
 mod compare;
 pub mod data;
 pub mod figures;
 mod fitted;
 mod ghost;
+mod latest;
 pub mod lengthscale;
 pub mod map;
 mod prior;
@@ -17,9 +17,10 @@ use std::sync::Arc;
 use crate::figure::{Role, Screen, Text};
 use crate::gp::Kernel;
 use crate::input::Table;
+use crate::jobs::Board;
 use crate::numeric::watch::Watch;
 use crate::settings::{Context, Settings};
-pub use board::{Board, Job, Latest, Report};
+use crate::study::Cache;
 
 /// Where λ stands on a screen, for the keys that move it from there.
 #[derive(Clone, Debug)]
@@ -72,7 +73,7 @@ pub fn compose(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
 }
 
 /// The same, with all its jobs run to the end.
-pub fn complete(settings: &Settings, table: &Arc<Table>, watch: &Watch) -> Screen {
+pub fn complete(settings: &Settings, table: &Arc<Table>, cache: &Cache, watch: &Watch) -> Screen {
     let mut board = Board::default();
     loop {
         let screen = compose(settings, table, &board).screen;
@@ -81,7 +82,7 @@ pub fn complete(settings: &Settings, table: &Arc<Table>, watch: &Watch) -> Scree
             return screen;
         }
         for (index, job) in wanted.iter().enumerate() {
-            board.receive(job.clone(), job.run(&watch.step(index, wanted.len()), &drop));
+            board.receive(job.clone(), job.run(cache, &watch.step(index, wanted.len()), &drop));
         }
     }
 }

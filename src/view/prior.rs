@@ -1,9 +1,10 @@
 //! The page of the prior: what the model believes before it sees any data.
 
-use super::{Latest, statement};
+use super::statement;
 use crate::figure::{
     Axis, Chart, Heat, Height::*, Layer, Panel, Ramp, Role, Screen, Shape, Spacing, Stroke, Text, side_by_side,
 };
+use crate::jobs::Latest;
 use crate::numeric::extent;
 use crate::numeric::stats::band_multiplier;
 use crate::study::lengthscale::prior::{Portrait, PriorDraws};

@@ -5,9 +5,9 @@ mod support;
 
 use gpscope::numeric::stats::mean;
 use gpscope::numeric::watch::Watch;
-use gpscope::study::Study;
 use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::{Estimator, Scenario};
+use gpscope::study::{Cache, Study};
 use gpscope::text::{maybe, slope};
 use gpscope::truth::{Design, Family};
 use gpscope::{Data, Diagnosis, Fit, Kernel, Model, Reach, Scale, Verdict};
@@ -183,7 +183,9 @@ fn slope_table() {
         let tables = smoothnesses.map(|smoothness| {
             let scenario = with_prior(kernel, smoothness);
             (
-                Rates::asked(scenario.clone(), vec![128, 256, 512, 1024], 0).answer(&Watch::default()).unwrap(),
+                Rates::asked(scenario.clone(), vec![128, 256, 512, 1024], 0)
+                    .answer(&Cache::default(), &Watch::default())
+                    .unwrap(),
                 simulated(scenario, 1024, 100),
             )
         });

@@ -9,10 +9,12 @@ use crossterm::event::KeyCode::{self, *};
 use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use gpscope::figure::cells::ansi;
 use gpscope::figure::{Body, Graphics, Look, Role};
+use gpscope::jobs::Job;
 use gpscope::numeric::watch::Watch;
 use gpscope::settings::{Context, Settings};
+use gpscope::study::Cache;
 use gpscope::tui::{App, Event, Program, State};
-use gpscope::view::{self, Job};
+use gpscope::view;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -20,6 +22,7 @@ use crate::support::draws::Random;
 
 pub struct Driver {
     pub app: App,
+    cache: Cache,
     now: Instant,
 }
 
@@ -29,7 +32,7 @@ impl Driver {
     }
 
     fn of(state: State) -> Self {
-        Self { app: App::new(state, Default::default()), now: Instant::now() }
+        Self { app: App::new(state, Default::default()), cache: Cache::default(), now: Instant::now() }
     }
 
     fn send(&mut self, event: Event, after: Duration) {
@@ -46,7 +49,7 @@ impl Driver {
     }
 
     fn run(&mut self, job: Job) {
-        let report = job.run(&Watch::default(), &drop);
+        let report = job.run(&self.cache, &Watch::default(), &drop);
         self.send(Event::Report(job, report), Duration::ZERO);
     }
 
@@ -233,8 +236,10 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
         // A scene leaves things out, and a sweep holds the axes.
         let is_plain = || !["leave the tour", "playing"].iter().any(|sign| driver.text(200, 50).contains(sign));
         if is_cheap && step % 8 == 0 && is_plain() {
-            let (shown, fresh) =
-                (driver.app.screen(), view::complete(&settings, driver.app.state.table(), &Watch::default()));
+            let (shown, fresh) = (
+                driver.app.screen(),
+                view::complete(&settings, driver.app.state.table(), &driver.cache, &Watch::default()),
+            );
             for (panel, wanted) in shown.panels.iter().zip(&fresh.panels).filter(|pair| pair.0.updating.is_none()) {
                 assert!(
                     format!("{panel:?}") == format!("{wanted:?}"),

@@ -1,10 +1,10 @@
 //! Expectations, rates and coverage on known truths.
 
 use gpscope::numeric::watch::Watch;
-use gpscope::study::Study;
 use gpscope::study::scale::rates::{Rates, Table};
 use gpscope::study::scale::thinning::{Curve, Thinning};
 use gpscope::study::scale::{Estimator, Scenario};
+use gpscope::study::{Cache, Study};
 use gpscope::truth::{Design, Family, Truth};
 use gpscope::{Kernel, Mean};
 
@@ -12,11 +12,11 @@ use crate::support::draws::{of_family, simulated, with_prior};
 use crate::support::json;
 
 fn rates(scenario: Scenario, sizes: &[usize], paths: usize) -> Table {
-    Rates::asked(scenario, sizes.to_vec(), paths).answer(&Watch::default()).unwrap()
+    Rates::asked(scenario, sizes.to_vec(), paths).answer(&Cache::default(), &Watch::default()).unwrap()
 }
 
 fn thinned(scenario: &Scenario) -> Curve {
-    Thinning::at(scenario, 8).answer(&Watch::default()).unwrap()
+    Thinning::at(scenario, 8).answer(&Cache::default(), &Watch::default()).unwrap()
 }
 
 #[test]

@@ -8,10 +8,10 @@ mod protocols;
 use std::time::{Duration, Instant};
 
 use crossterm::event::KeyCode;
+use gpscope::jobs::Job;
 use gpscope::numeric::watch::Watch;
-use gpscope::study::{self, Partial, Study};
+use gpscope::study::{self, Cache, Partial, Study};
 use gpscope::tui::{self, Effect, Event, Extras, Link, Plan, Program};
-use gpscope::view::Job;
 use rustix::process::Signal;
 
 use crate::support::draws::Random;
@@ -202,7 +202,7 @@ struct Doomed;
 impl Study for Doomed {
     type Output = ();
 
-    fn run(&self, _: &Watch, _: Partial<()>) -> Result<(), study::Error> {
+    fn run(&self, _: &Cache, _: &Watch, _: Partial<()>) -> Result<(), study::Error> {
         panic!("a fault in a study")
     }
 
@@ -241,7 +241,7 @@ fn an_error_or_a_panic_on_either_thread_restores_the_terminal_and_is_reported() 
     const INSIDE: &str = "GPSCOPE_TEST_IS_FAULTY_PROGRAM";
     if std::env::var_os(INSIDE).is_some() {
         color_eyre::install().unwrap();
-        eprintln!("{}", tui::run(Faulty(Vec::new()), Link::default()).unwrap_err());
+        eprintln!("{}", tui::run(Faulty(Vec::new()), Cache::default(), Link::default()).unwrap_err());
         std::process::exit(1);
     }
     for (key, code, message) in

@@ -1,19 +1,21 @@
 //! What each scene of the tour says holds in that scene's own results.
 
+use std::sync::Arc;
+
 use crossterm::event::KeyCode;
 use gpscope::numeric::watch::Watch;
 use gpscope::settings::{Context, Settings};
-use gpscope::study::Study;
-use gpscope::study::data::{Source, Subject};
+use gpscope::study::data::{Fitted, Source, Subject};
 use gpscope::study::lengthscale::profile::{Curves, Detail, Lengthscales, Profile};
 use gpscope::study::lengthscale::remedies::Remedies;
 use gpscope::study::lengthscale::stability::Stability;
 use gpscope::study::scale::Estimator::{self, Cv, Icv, Matched, Ml};
-use gpscope::study::scale::path::Scores;
 use gpscope::study::scale::picture::Picture;
 use gpscope::study::scale::rates::Rates;
+use gpscope::study::scale::scoreboard::Scores;
 use gpscope::study::scale::terms::Terms;
 use gpscope::study::scale::thinning::Thinning;
+use gpscope::study::{Cache, Study};
 use gpscope::truth::Truth;
 use gpscope::view::tour::SCENES;
 use gpscope::{Model, Points, Status};
@@ -22,7 +24,7 @@ use crate::explorer::Driver;
 use crate::support::{run, text};
 
 fn answer<S: Study>(study: S) -> S::Output {
-    study.answer(&Watch::default()).unwrap()
+    study.answer(&Cache::default(), &Watch::default()).unwrap()
 }
 
 /// The coverage and rms z on the scene's path.
@@ -38,6 +40,10 @@ fn drift(scene: &Settings, estimator: Estimator) -> f64 {
 
 fn subject(scene: &Settings) -> Subject {
     Subject { source: Source::Example(scene.example()), model: Model { lengthscales: None, ..scene.model.clone() } }
+}
+
+fn fit_of(scene: &Settings) -> Arc<Fitted> {
+    subject(scene).fitted(&Cache::default().data, &Watch::default()).unwrap()
 }
 
 fn curves(scene: &Settings) -> Curves {
@@ -71,7 +77,7 @@ fn claim_holds(title: &str, scene: &Settings) -> bool {
         }),
         "The lengthscale" | "Choosing it" => {
             let rows = curves(scene).rows;
-            let estimate = subject(scene).fitted(&Watch::default()).unwrap().fit.lengthscales()[0].0.unwrap();
+            let estimate = fit_of(scene).fit.lengthscales()[0].0.unwrap();
             rows[1..].is_sorted_by_key(|row| row.objective) && (1.0..10.0).contains(&estimate)
         }
         "Estimating the scale" => {
@@ -93,9 +99,9 @@ fn claim_holds(title: &str, scene: &Settings) -> bool {
         "The right size" => (band(scene, Cv).0 - 0.83).abs() < 0.015 && (band(scene, Matched).0 - 0.95).abs() < 0.015,
         "Constant data" => curves(scene).rows.windows(2).all(|pair| pair[1].objective < pair[0].objective),
         "The collapse" => {
-            let fitted = subject(scene).fitted(&Watch::default()).unwrap();
+            let fitted = fit_of(scene);
             let far = fitted.fit.predict(&Points::along(vec![3.0]).unwrap()).unwrap()[0];
-            let equal = subject(&Settings { epsilon: 0.0, ..scene.clone() }).fitted(&Watch::default()).unwrap();
+            let equal = fit_of(&Settings { epsilon: 0.0, ..scene.clone() });
             fitted.fit.lengthscales()[0].0.unwrap().round() == 1414.0
                 && far.sd.unwrap() < 1e-6
                 && equal.fit.lengthscales()[0].1 == Status::Unbounded

@@ -5,9 +5,9 @@ use gpscope::gp::covariance::{Entries, Generic};
 use gpscope::input::Variable;
 use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
-use gpscope::study::Study;
 use gpscope::study::scale::rates::Rates;
 use gpscope::study::scale::{Each, Scenario, Simulated};
+use gpscope::study::{Cache, Study};
 use gpscope::truth::{Design, Family, Sampler, Stream, Truth, Workspace, normals};
 use gpscope::verdict::audit::Audit;
 use gpscope::verdict::{HeldOut, Row};
@@ -152,7 +152,10 @@ pub fn of_family(family: Family) -> Scenario {
 }
 
 pub fn simulated(scenario: Scenario, n: usize, paths: usize) -> Each<Simulated> {
-    Rates { exact_up_to: 0, ..Rates::asked(scenario, vec![n], paths) }.answer(&Watch::default()).unwrap().rows[0]
+    Rates { exact_up_to: 0, ..Rates::asked(scenario, vec![n], paths) }
+        .answer(&Cache::default(), &Watch::default())
+        .unwrap()
+        .rows[0]
         .simulated
         .unwrap()
 }

@@ -7,10 +7,9 @@ use super::checks::left_out;
 use crate::gp::{self, Fit, Geometry, Kernel, KernelChoice, Model, Scale};
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 use crate::text::number;
-use crate::verdict::between;
-use crate::verdict::{Finding, Verdict, finding};
+use crate::verdict::{Finding, Verdict, between, finding};
 
 /// The share of the interval score that a flag must save.
 const WORTHWHILE: f64 = 0.05;
@@ -58,8 +57,8 @@ fn candidates(fit: &Fit) -> Vec<(&'static str, Model)> {
 impl Study for Advise {
     type Output = Option<Finding>;
 
-    fn run(&self, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
-        let fitted = self.0.fitted(watch)?;
+    fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
+        let fitted = self.0.fitted(&cache.data, watch)?;
         let (fit, level) = (&fitted.fit, self.0.model.level);
         let Some(measures) = &fit.measures else { return Ok(None) };
         let with_ends = left_out(fit, measures).len() == fit.problem.len();

@@ -16,7 +16,7 @@ pub use outlook::Outlook;
 pub use thinning::Level;
 
 use super::data::Subject;
-use super::{Error, Partial, Study};
+use super::{Cache, Error, Partial, Study};
 use crate::gp::error::within_reach;
 use crate::gp::fit::MATERIAL;
 use crate::gp::scales::Scales;
@@ -229,8 +229,8 @@ pub struct Diagnose(pub Subject);
 impl Study for Diagnose {
     type Output = Diagnosis;
 
-    fn run(&self, watch: &Watch, _: Partial<Diagnosis>) -> Result<Diagnosis, Error> {
-        let fitted = self.0.fitted(&watch.part(0.0, 0.85))?;
+    fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Diagnosis>) -> Result<Diagnosis, Error> {
+        let fitted = self.0.fitted(&cache.data, &watch.part(0.0, 0.85))?;
         let mut diagnosis = Diagnosis::named(
             &fitted.fit,
             &fitted.dataset.inputs,

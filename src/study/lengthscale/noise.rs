@@ -6,7 +6,7 @@ use crate::gp::{Fit, Model};
 use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 /// In units of σ, as in Karvonen and Oates's Figure 4.
 pub const MOST_NOISE: f64 = 0.7;
@@ -31,8 +31,8 @@ pub struct Row {
 impl Study for NoiseSweep {
     type Output = Vec<Row>;
 
-    fn run(&self, watch: &Watch, partial: Partial<Vec<Row>>) -> Result<Vec<Row>, Error> {
-        let (data, mut rows) = (self.subject.source.load()?.data, Vec::new());
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Vec<Row>>) -> Result<Vec<Row>, Error> {
+        let (data, mut rows) = (self.subject.source.load(&cache.data)?.data, Vec::new());
         for noise in spaced(0.0, MOST_NOISE, STEPS) {
             watch.progress(noise / MOST_NOISE)?;
             let model = Model { nugget: Some(noise * noise), ..self.subject.model.clone() };

@@ -6,7 +6,7 @@ use crate::gp::covariance::{Entries, Generic};
 use crate::gp::{Covariance, Data, Points};
 use crate::numeric::watch::Watch;
 use crate::numeric::{dot, spaced};
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 use crate::truth::{Stream, normals};
 
 /// A larger matrix would have more rows than a chart.
@@ -57,7 +57,7 @@ fn factor(count: usize, covariance: impl Fn(usize, usize) -> f64) -> Vec<Vec<f64
 impl Study for PriorDraws {
     type Output = Portrait;
 
-    fn run(&self, _: &Watch, _: Partial<Portrait>) -> Result<Portrait, Error> {
+    fn run(&self, _: &Cache, _: &Watch, _: Partial<Portrait>) -> Result<Portrait, Error> {
         let x = spaced(self.range.0, self.range.1, PLACES);
         let grid = Data::new(Points::along(x.clone())?, vec![0.0; PLACES])?;
         let entries = Generic::new(&grid, &self.covariance, 1.0);

@@ -15,7 +15,7 @@ use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 use crate::study::data::{Settled, Subject};
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Lengthscales {
@@ -174,9 +174,9 @@ impl Profile {
 impl Study for Profile {
     type Output = Curves;
 
-    fn run(&self, watch: &Watch, partial: Partial<Curves>) -> Result<Curves, Error> {
-        let several = self.along.is_some() && self.subject.source.load()?.data.inputs() > 1;
-        let settled = self.subject.settled(several, &watch.part(0.0, 0.2))?;
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Curves>) -> Result<Curves, Error> {
+        let several = self.along.is_some() && self.subject.source.load(&cache.data)?.data.inputs() > 1;
+        let settled = self.subject.settled(several, &cache.data, &watch.part(0.0, 0.2))?;
         let demand = if self.for_picture { Demand::VISIBLE } else { Demand::FULL };
         let (objective, grid) = (Objective::new(&settled.problem, &settled.model, demand, watch), self.grid(&settled));
         let Covariance { kernel, nugget, .. } = settled.covariance;

@@ -8,7 +8,7 @@ use crate::gp::{self, Criterion, Fit, Mean, Model, Points, Prior, Scale};
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
 use crate::study::diagnosis::{Basis, basis};
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Remedy {
@@ -113,8 +113,8 @@ impl Remedies {
 impl Study for Remedies {
     type Output = Effects;
 
-    fn run(&self, watch: &Watch, partial: Partial<Effects>) -> Result<Effects, Error> {
-        let data = self.subjects[0].source.load()?.data;
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Effects>) -> Result<Effects, Error> {
+        let data = self.subjects[0].source.load(&cache.data)?.data;
         let mut effects = Effects { probe: super::probe(data.points()), rows: Vec::new() };
         let probe = Points::new(effects.probe.iter().map(|&x| vec![x]).collect())?;
         for (index, subject) in self.subjects.iter().enumerate() {

@@ -11,7 +11,7 @@ use crate::numeric::extent;
 use crate::numeric::stats::{hellinger, slope};
 use crate::numeric::watch::Watch;
 use crate::study::data::{Settled, Subject};
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stability {
@@ -109,8 +109,8 @@ fn measured_slope(rows: &[Row], pick: impl Fn(&Row) -> Option<f64>) -> Option<f6
 impl Study for Stability {
     type Output = Sweep;
 
-    fn run(&self, watch: &Watch, partial: Partial<Sweep>) -> Result<Sweep, Error> {
-        let settled = self.subject.settled(false, &watch.part(0.0, 0.1))?;
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Sweep>) -> Result<Sweep, Error> {
+        let settled = self.subject.settled(false, &cache.data, &watch.part(0.0, 0.1))?;
         let place = self.at.clone().unwrap_or_else(|| super::probe(settled.problem.data.points()));
         let at = Points::new(place.iter().map(|&x| vec![x]).collect())?;
         let (low, high) = extent(settled.problem.data.y().iter().copied()).unwrap_or_default();

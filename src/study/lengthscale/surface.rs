@@ -8,7 +8,7 @@ use crate::gp::posterior::Demand;
 use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 /// log₁₀ λ of the first input and of the second, at the centres of the first and last cells.
 pub const RANGES: [(f64, f64); 2] = [(-1.5, 1.0), (-1.5, 4.0)];
@@ -21,8 +21,8 @@ impl Study for Surface {
     /// Indexed by the second input's λ, then the first's. NaN where not yet known or out of reach.
     type Output = Array2<f64>;
 
-    fn run(&self, watch: &Watch, partial: Partial<Array2<f64>>) -> Result<Array2<f64>, Error> {
-        let settled = self.0.settled(false, &watch.silent())?;
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Array2<f64>>) -> Result<Array2<f64>, Error> {
+        let settled = self.0.settled(false, &cache.data, &watch.silent())?;
         let (problem, base) = (&settled.problem, &settled.covariance);
         let objective = Objective::new(problem, &settled.model, Demand::VISIBLE, watch);
         let [first, second] = [0, 1].map(|input| spaced(RANGES[input].0, RANGES[input].1, CELLS[input]));

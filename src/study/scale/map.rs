@@ -3,7 +3,7 @@
 use super::rates::{Rates, Table};
 use super::{Estimator, MOST_POINTS, Scenario, doublings, measured_slope};
 use crate::numeric::watch::Watch;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 use crate::truth::{Family, Truth};
 
 /// The largest N that the map simulates.
@@ -67,18 +67,19 @@ impl Map {
 impl Study for Map {
     type Output = Vec<Column>;
 
-    fn run(&self, watch: &Watch, partial: Partial<Vec<Column>>) -> Result<Vec<Column>, Error> {
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Vec<Column>>) -> Result<Vec<Column>, Error> {
         // Closed forms cost nothing, so they are all shown before any simulation starts.
         let at_once = |&smoothness: &f64| {
             Ok(Column {
                 smoothness,
-                table: Rates { simulated_up_to: 0, ..self.rates(smoothness) }.answer(&watch.silent())?,
+                table: Rates { simulated_up_to: 0, ..self.rates(smoothness) }.answer(cache, &watch.silent())?,
             })
         };
         let mut columns: Vec<Column> = self.smoothnesses.iter().map(at_once).collect::<Result<_, Error>>()?;
         for index in 0..columns.len() {
             partial(columns.clone());
-            columns[index].table = self.rates(columns[index].smoothness).answer(&watch.step(index, columns.len()))?;
+            columns[index].table =
+                self.rates(columns[index].smoothness).answer(cache, &watch.step(index, columns.len()))?;
         }
         Ok(columns)
     }

@@ -7,6 +7,7 @@ pub mod path;
 pub mod picture;
 pub mod rates;
 mod scenario;
+pub mod scoreboard;
 mod simulation;
 pub mod spread;
 pub mod terms;

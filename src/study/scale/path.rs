@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::Scenario;
 use super::trial::{Trial, observe};
-use super::{Each, Outcome, Scenario};
 use crate::gp;
 use crate::numeric::watch::Watch;
-use crate::study::{Error, Partial, Study};
-use crate::truth::{Design, Family, POINTS_A_CELL, Sampler, Stream, Truth, Workspace, normals, refinement};
+use crate::truth::{Design, Family, Sampler, Stream, Truth, Workspace, normals, refinement};
 
 /// Up to this N the path has 2¹⁶ cells or a few more, and is drawn in about a millisecond.
 const MOST_QUICK_POINTS: usize = 4096;
@@ -22,12 +21,6 @@ struct Shelf {
     sampler: Option<Sampler>,
     path: Option<(PathKey, Arc<Vec<f64>>)>,
     trial: Option<(Scenario, usize, Arc<Trial>)>,
-}
-
-/// Quick and slow studies have a shelf each, so that the first never wait for the second.
-fn shelf(quick: bool) -> MutexGuard<'static, Option<Shelf>> {
-    static SHELVES: [Mutex<Option<Shelf>>; 2] = [Mutex::new(None), Mutex::new(None)];
-    SHELVES[usize::from(quick)].lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shelf {
@@ -58,22 +51,40 @@ pub(super) fn is_quick(scenario: &Scenario, n: usize) -> bool {
     n <= MOST_QUICK_POINTS && scenario.is_linear() && scenario.truth.family != Family::KernelSum
 }
 
-/// The seed's path on a grid of `cells`.
-pub(super) fn path(scenario: &Scenario, cells: usize, quick: bool, watch: &Watch) -> Result<Arc<Vec<f64>>, gp::Error> {
-    shelf(quick).get_or_insert_default().path(scenario, cells, watch)
+/// Quick and slow studies have a shelf each, so that the first never wait for the second.
+#[derive(Default)]
+pub struct PathCache {
+    quick: Mutex<Shelf>,
+    slow: Mutex<Shelf>,
 }
 
-pub(super) fn trial(scenario: &Scenario, n: usize, watch: &Watch) -> Result<Arc<Trial>, gp::Error> {
-    let mut shelf = shelf(is_quick(scenario, n));
-    let shelf = shelf.get_or_insert_default();
-    if let Some(known) = shelf.trial.take_if(|known| known.0 == *scenario && known.1 == n) {
-        return Ok(shelf.trial.insert(known).2.clone());
+impl PathCache {
+    fn shelf(&self, quick: bool) -> MutexGuard<'_, Shelf> {
+        if quick { &self.quick } else { &self.slow }.lock().unwrap_or_else(PoisonError::into_inner)
     }
-    shelf.trial = None;
-    let path = shelf.path(scenario, n * refinement(n), &watch.part(0.0, 0.7))?;
-    watch.progress(0.7)?;
-    let trial = Arc::new(Trial::new(scenario, path, n, 0, &watch.part(0.7, 1.0))?);
-    Ok(shelf.trial.insert((scenario.clone(), n, trial)).2.clone())
+
+    /// The seed's path on a grid of `cells`.
+    pub(super) fn path(
+        &self,
+        scenario: &Scenario,
+        cells: usize,
+        quick: bool,
+        watch: &Watch,
+    ) -> Result<Arc<Vec<f64>>, gp::Error> {
+        self.shelf(quick).path(scenario, cells, watch)
+    }
+
+    pub(super) fn trial(&self, scenario: &Scenario, n: usize, watch: &Watch) -> Result<Arc<Trial>, gp::Error> {
+        let mut shelf = self.shelf(is_quick(scenario, n));
+        if let Some(known) = shelf.trial.take_if(|known| known.0 == *scenario && known.1 == n) {
+            return Ok(shelf.trial.insert(known).2.clone());
+        }
+        shelf.trial = None;
+        let path = shelf.path(scenario, n * refinement(n), &watch.part(0.0, 0.7))?;
+        watch.progress(0.7)?;
+        let trial = Arc::new(Trial::new(scenario, path, n, 0, &watch.part(0.7, 1.0))?);
+        Ok(shelf.trial.insert((scenario.clone(), n, trial)).2.clone())
+    }
 }
 
 /// The data that the explorer shows for this scenario and N, as x and y.
@@ -83,37 +94,4 @@ pub fn sample(scenario: &Scenario, n: usize) -> Result<(Vec<f64>, Vec<f64>), gp:
     let path = Shelf::default().path(scenario, cells, &Watch::default())?;
     let (_, x, y) = observe(scenario, &path, n, 0);
     Ok((x, y))
-}
-
-/// How each estimator's band does on the seed's path.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scores {
-    pub scenario: Scenario,
-    pub n: usize,
-}
-
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Scoreboard {
-    pub outcomes: Each<Outcome>,
-    /// The smoothness that the matched band found.
-    pub matched_smoothness: Option<f64>,
-    /// How many points of the truth each cell has.
-    pub points_a_cell: usize,
-}
-
-impl Study for Scores {
-    type Output = Scoreboard;
-
-    fn run(&self, watch: &Watch, _: Partial<Scoreboard>) -> Result<Scoreboard, Error> {
-        let trial = trial(&self.scenario, self.n, &watch.part(0.0, 0.5))?;
-        Ok(Scoreboard {
-            outcomes: trial.outcomes(&watch.part(0.5, 1.0))?,
-            matched_smoothness: trial.matched.map(|matched| matched.smoothness),
-            points_a_cell: refinement(self.n).min(POINTS_A_CELL),
-        })
-    }
-
-    fn is_quick(&self) -> bool {
-        is_quick(&self.scenario, self.n)
-    }
 }

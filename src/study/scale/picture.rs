@@ -1,6 +1,6 @@
 //! The truth, the data and the posterior in a window of x, reduced to what a chart can show.
 
-use super::path::{is_quick, trial};
+use super::path::is_quick;
 pub use super::trial::Profile;
 use super::trial::Trial;
 use super::{Each, Scenario};
@@ -8,7 +8,7 @@ use crate::gp;
 use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::study::reduce::{BUCKETS, extremes};
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 use crate::truth::{Family, JUMP_AT};
 
 /// With more cells than this in view, single bulges of the band cannot be told apart.
@@ -129,8 +129,8 @@ fn close_up(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<CloseUp,
 impl Study for Picture {
     type Output = Drawing;
 
-    fn run(&self, watch: &Watch, _: Partial<Drawing>) -> Result<Drawing, Error> {
-        let trial = trial(&self.scenario, self.n, &watch.part(0.0, 0.8))?;
+    fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Drawing>) -> Result<Drawing, Error> {
+        let trial = cache.paths.trial(&self.scenario, self.n, &watch.part(0.0, 0.8))?;
         let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
         let rows = rows_around(x, self.window);
         let is_envelope = rows.len() > MOST_SEPARATE_CELLS;

@@ -5,7 +5,7 @@ use super::simulation::simulate;
 use super::{Each, Estimator, MOST_POINTS, Scenario, Simulated, Theory, measured_slope};
 use crate::gp;
 use crate::numeric::watch::Watch;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 /// The paths simulated at a size that has no exact answer, unless more are asked for.
 pub const FALLBACK_PATHS: usize = 24;
@@ -156,7 +156,7 @@ impl Rates {
 impl Study for Rates {
     type Output = Table;
 
-    fn run(&self, watch: &Watch, partial: Partial<Table>) -> Result<Table, Error> {
+    fn run(&self, _: &Cache, watch: &Watch, partial: Partial<Table>) -> Result<Table, Error> {
         self.scenario.kernel()?;
         let simulates = self.paths > 0 || !self.scenario.has_closed_form();
         if simulates && self.sizes.iter().any(|&n| n > MOST_POINTS && n <= self.simulated_up_to) {

@@ -8,7 +8,7 @@ use super::thinning::{Curve, Thinning};
 use super::{Estimator, Scenario, measured_slope};
 use crate::numeric::stats::{mean, standard_error};
 use crate::numeric::watch::Watch;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 use crate::truth::{Design, POINTS_A_CELL, Sampler, Stream, Workspace, normals};
 
 pub const PATHS: usize = 100;
@@ -50,7 +50,7 @@ impl Paths {
 impl Study for Spread {
     type Output = Paths;
 
-    fn run(&self, watch: &Watch, partial: Partial<Paths>) -> Result<Paths, Error> {
+    fn run(&self, _: &Cache, watch: &Watch, partial: Partial<Paths>) -> Result<Paths, Error> {
         let scenario = &self.0;
         scenario.kernel()?;
         let most = if scenario.is_linear() { 1024 } else { 256 };

@@ -1,13 +1,13 @@
 //! Each point's term in the ML scale, where it is predicted one step ahead, and in CV, where it is left out.
 
 use super::Scenario;
-use super::path::{is_quick, trial};
+use super::path::is_quick;
 use super::picture::{close_window, rows_around};
 use super::trial::Trial;
 use crate::gp::solver::Residuals;
 use crate::numeric::stats::mean;
 use crate::numeric::watch::Watch;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 
 const MOST_MARKS: usize = 64;
 
@@ -60,8 +60,8 @@ impl Study for Terms {
     /// For ML, then for CV.
     type Output = [Breakdown; 2];
 
-    fn run(&self, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
-        let trial = trial(&self.scenario, self.n, watch)?;
+    fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
+        let trial = cache.paths.trial(&self.scenario, self.n, watch)?;
         let posterior = trial.posterior(watch)?;
         let ahead = breakdown(&trial, &posterior.one_step_ahead(watch)?, self.window);
         Ok([ahead, breakdown(&trial, &posterior.leave_one_out(watch)?.value, self.window)])

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::path::path;
 pub use super::trial::Measured;
 use super::trial::{Trial, rounding_floor};
 use super::{Estimator, MOST_POINTS, Scenario, doublings, measured_slope};
 use crate::numeric::largest_magnitude;
 use crate::numeric::watch::Watch;
-use crate::study::{Error, Partial, Study};
+use crate::study::{Cache, Error, Partial, Study};
 use crate::truth::{Design, Family, refinement};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,9 +88,9 @@ impl Thinning {
 impl Study for Thinning {
     type Output = Curve;
 
-    fn run(&self, watch: &Watch, partial: Partial<Curve>) -> Result<Curve, Error> {
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Curve>) -> Result<Curve, Error> {
         self.scenario.kernel()?;
-        self.curve(path(&self.scenario, self.cells, self.is_quick(), watch)?, 0, watch, partial)
+        self.curve(cache.paths.path(&self.scenario, self.cells, self.is_quick(), watch)?, 0, watch, partial)
     }
 
     fn is_quick(&self) -> bool {

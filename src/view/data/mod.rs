@@ -6,10 +6,11 @@ mod reach;
 use std::sync::Arc;
 
 use super::lengthscale::curves;
-use super::{Board, Cursor, fitted, labelled, sentence};
+use super::{Cursor, fitted, labelled, sentence};
 use crate::figure::{Axis, Body, Chart, Height::*, Layer, Mark, Panel, Point, Role, Screen, Spacing, Stroke, Text};
 use crate::gp::Model;
 use crate::input::Table;
+use crate::jobs::Board;
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
 use crate::settings::{Series, Settings};

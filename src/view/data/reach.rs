@@ -4,14 +4,14 @@ use crate::figure::{
     Axis, Body, Chart, Height::*, Layer, Mark, Panel, Point, Role, Screen, Shape, Spacing, Span, Stroke, Table, Text,
 };
 use crate::gp::forecast::Direction;
+use crate::jobs::Latest;
 use crate::numeric::extent;
 use crate::numeric::stats::band_multiplier;
 use crate::study::band::{Band, Section};
 use crate::study::diagnosis::{Diagnose, Diagnosis};
 use crate::text::{self, significant};
-use crate::verdict::describe_distance;
-use crate::verdict::{Reach, Row, Tested, Verdict};
-use crate::view::{Latest, sentence};
+use crate::verdict::{Reach, Row, Tested, Verdict, describe_distance};
+use crate::view::sentence;
 
 const TITLES: [&str; 3] = ["Between: each place left out", "Gap: blocks left out", "Ahead: predicted from one side"];
 const ROLES: [Role; 3] = [Role::Strong, Role::Cv, Role::Ml];

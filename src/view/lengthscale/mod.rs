@@ -9,10 +9,11 @@ pub mod stability;
 
 use std::sync::Arc;
 
-use super::{Board, Cursor, Latest, fitted, labelled, prior};
+use super::{Cursor, fitted, labelled, prior};
 use crate::figure::{Height::*, Layout, Panel, Screen};
 use crate::gp::{Covariance, MOST_PRECISE_ROWS, Model};
 use crate::input::{Table, excerpt};
+use crate::jobs::{Board, Latest};
 use crate::numeric::spaced;
 use crate::settings::{SHAPES, Settings, name_of};
 use crate::study::band::{Band, Draws, Slice};

@@ -2,9 +2,10 @@
 
 use crate::figure::{Axis, Chart, Layer, Mark, Panel, Role, Screen, Spacing, Stroke, Text};
 use crate::gp::search::Status;
+use crate::jobs::Latest;
 use crate::study::lengthscale::noise::{MOST_NOISE, NoiseSweep, Row};
 use crate::text::number;
-use crate::view::{Latest, statement};
+use crate::view::statement;
 
 const TITLE: &str = "λ against the noise allowed for";
 

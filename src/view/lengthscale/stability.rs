@@ -3,6 +3,7 @@
 use crate::figure::{Axis, Chart, Layer, Mark, Panel, Point, Role, Screen, Spacing, Stroke, Text};
 use crate::gp::Model;
 use crate::gp::search::Status;
+use crate::jobs::Board;
 use crate::numeric::extent;
 use crate::settings::Settings;
 use crate::study::data::{Source, Subject};
@@ -10,7 +11,7 @@ use crate::study::lengthscale::Example;
 use crate::study::lengthscale::remedies::Remedy;
 use crate::study::lengthscale::stability::{Row, Stability, Sweep};
 use crate::text;
-use crate::view::{Board, sentence};
+use crate::view::sentence;
 
 const PERTURBATIONS: [f64; 9] = [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9];
 

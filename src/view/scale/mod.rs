@@ -6,14 +6,15 @@ mod sentence;
 mod spread;
 mod terms;
 
-use super::{Board, labelled, prior};
+use super::{labelled, prior};
 use crate::figure::{Height::*, Role, Screen};
 use crate::gp::{Covariance, Kernel, Mean};
+use crate::jobs::Board;
 use crate::settings::{DESIGNS, Settings, name_of};
 use crate::study::lengthscale::prior::{MOST_IN_MATRIX, PriorDraws};
-use crate::study::scale::path::Scores;
 use crate::study::scale::picture::Picture;
 use crate::study::scale::rates::{FALLBACK_PATHS, Rates};
+use crate::study::scale::scoreboard::Scores;
 use crate::study::scale::thinning::Thinning;
 use crate::study::scale::{Estimator, MOST_POINTS, Scenario, doublings};
 use crate::text::{self, number};

@@ -2,8 +2,8 @@
 
 use super::role;
 use crate::figure::{Axis, Body, Chart, Layer, Mark, Panel, Point, Quantity, Role, Spacing, Span, Stroke, Table};
-use crate::study::scale::path::Scoreboard;
 use crate::study::scale::rates::{self, Row};
+use crate::study::scale::scoreboard::Scoreboard;
 use crate::study::scale::thinning::Curve;
 use crate::study::scale::{Estimator, Scenario};
 use crate::text::{self, maybe, number};

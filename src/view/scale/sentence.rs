@@ -2,8 +2,8 @@
 
 use super::is_right;
 use crate::figure::Text;
-use crate::study::scale::path::Scoreboard;
 use crate::study::scale::rates::{Pace, Row, Table};
+use crate::study::scale::scoreboard::Scoreboard;
 use crate::study::scale::{Estimator, Scenario};
 use crate::text::{self, misfit, percent};
 use crate::truth::Family;

@@ -3,11 +3,12 @@
 use super::rates::logs;
 use super::role;
 use crate::figure::{Axis, Chart, Layer, Panel, Role, Screen, Spacing, Stroke, Text};
+use crate::jobs::Board;
 use crate::numeric::extent;
 use crate::study::scale::spread::{Level, Paths, Spread};
 use crate::study::scale::{Estimator, Scenario};
 use crate::text::{self, maybe};
-use crate::view::{Board, statement};
+use crate::view::statement;
 
 const SHOWN: [Estimator; 2] = [Estimator::Cv, Estimator::Ml];
 

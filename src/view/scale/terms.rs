@@ -1,11 +1,12 @@
 //! The second page: what each point adds to the ML and to the CV scale.
 
 use crate::figure::{Axis, Chart, Height::*, Layer, Mark, Panel, Quantity, Role, Screen, Spacing, Stroke, Text};
+use crate::jobs::Board;
 use crate::numeric::stats::mean;
 use crate::study::scale::Scenario;
 use crate::study::scale::terms::{Breakdown, Terms};
 use crate::text::{self, number};
-use crate::view::{Board, statement};
+use crate::view::statement;
 
 const NAMES: [(&str, &str, Role); 2] =
     [("ML", "from the points before", Role::Ml), ("CV", "from all the others", Role::Cv)];

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use gpscope::numeric::watch::Watch;
 use gpscope::settings::{Context, Series, Settings};
-use gpscope::study::Study;
 use gpscope::study::data::{Source, Subject};
 use gpscope::study::scale::Estimator;
-use gpscope::study::scale::path::{Scores, sample};
+use gpscope::study::scale::path::sample;
 use gpscope::study::scale::rates::Rates;
+use gpscope::study::scale::scoreboard::Scores;
+use gpscope::study::{Cache, Study};
 use gpscope::view::figures::Preset;
 use gpscope::{Model, Points, Status};
 
@@ -17,7 +18,12 @@ fn settings(context: Context, flags: String) -> Settings {
 }
 
 fn said(settings: &Settings) -> String {
-    let screen = gpscope::view::complete(settings, &Arc::new(Series::Nile.table().unwrap()), &Watch::default());
+    let screen = gpscope::view::complete(
+        settings,
+        &Arc::new(Series::Nile.table().unwrap()),
+        &Cache::default(),
+        &Watch::default(),
+    );
     screen.sentence.into_iter().map(|span| span.text).collect()
 }
 
@@ -48,8 +54,10 @@ fn the_rate_and_the_size_are_those_of_the_exact_expectations() {
         for n in [4, 512] {
             let settings =
                 settings(Context::ScaleView, format!("smoothness {smoothness} scale {} n {n}", estimator.name()));
-            let rows =
-                Rates::asked(settings.scenario(), vec![n, 1 << 35, 1 << 40], 0).answer(&Watch::default()).unwrap().rows;
+            let rows = Rates::asked(settings.scenario(), vec![n, 1 << 35, 1 << 40], 0)
+                .answer(&Cache::default(), &Watch::default())
+                .unwrap()
+                .rows;
             let [here, far, further] = [0, 1, 2].map(|row| rows[row].ratio[estimator].unwrap());
             let lead = match further / far {
                 ..0.9 => "Falls behind",
@@ -81,7 +89,8 @@ fn without_a_theorem_the_rate_is_the_one_that_the_path_shows() {
         let settings = settings(Context::ScaleView, format!("{flags} n 1024"));
         let estimator = Estimator::of(settings.model.scale);
         let [here, later] = [1 << 10, 1 << 16].map(|n| {
-            Scores { scenario: settings.scenario(), n }.answer(&Watch::default()).unwrap().outcomes[estimator]
+            Scores { scenario: settings.scenario(), n }.answer(&Cache::default(), &Watch::default()).unwrap().outcomes
+                [estimator]
         });
         let drift = (later.mean_square_z.unwrap() / here.mean_square_z.unwrap()).log2() / 6.0;
         let lead = match drift {
@@ -124,7 +133,7 @@ fn the_map_gives_the_size_at_its_cursor_and_is_right_unscaled_at_one_half() {
         [(0.5, 4096, Estimator::None), (0.2, 64, Estimator::Cv), (1.7, 1024, Estimator::Ml)]
     {
         let settings = settings(Context::MapView, format!("smoothness {smoothness} n {n} scale {}", estimator.name()));
-        let table = Rates::asked(settings.scenario(), vec![n], 0).answer(&Watch::default()).unwrap();
+        let table = Rates::asked(settings.scenario(), vec![n], 0).answer(&Cache::default(), &Watch::default()).unwrap();
         let text = said(&settings);
         assert!(text.starts_with(&format!("At ◆ ({smoothness}, ")), "{text}");
         assert_size(&text, table.rows[0].ratio[estimator].unwrap());
@@ -145,7 +154,7 @@ fn view_2_s_verdict_is_that_of_the_fit() {
             source: Source::Example(settings.example()),
             model: Model { lengthscales: None, ..settings.model.clone() },
         };
-        let fitted = subject.fitted(&Watch::default()).unwrap();
+        let fitted = subject.fitted(&Cache::default().data, &Watch::default()).unwrap();
         let (lengthscale, status) = fitted.fit.lengthscales()[0];
         let has_band = fitted.fit.predict(&Points::along(vec![2.7]).unwrap()).unwrap()[0].sd.is_some();
         let text = said(&settings);
@@ -176,7 +185,10 @@ fn the_prior_s_correlations_are_the_kernel_s() {
 fn the_slopes_over_paths_are_those_of_the_exact_expectations() {
     for smoothness in [0.2, 0.7, 1.3, 1.8] {
         let settings = settings(Context::ScaleView, format!("smoothness {smoothness} page 4"));
-        let exact = Rates::asked(settings.scenario(), vec![64, 1024], 0).answer(&Watch::default()).unwrap().measured;
+        let exact = Rates::asked(settings.scenario(), vec![64, 1024], 0)
+            .answer(&Cache::default(), &Watch::default())
+            .unwrap()
+            .measured;
         let text = said(&settings);
         for (words, estimator) in [(" by CV", Estimator::Cv), (" by ML", Estimator::Ml)] {
             assert!((number_before(&text, words).unwrap() - exact[estimator].slope.unwrap()).abs() < 0.05, "{text}");
@@ -192,7 +204,7 @@ fn the_estimate_is_infinite_from_the_noise_that_is_named() {
         let status = |noise: f64| {
             let model = Model { lengthscales: None, nugget: Some(noise * noise), ..settings.model.clone() };
             let subject = Subject { source: Source::Example(settings.example()), model };
-            subject.fitted(&Watch::default()).unwrap().fit.lengthscales()[0].1
+            subject.fitted(&Cache::default().data, &Watch::default()).unwrap().fit.lengthscales()[0].1
         };
         assert_eq!(
             [status(named - 0.006), status(named), status(0.7)],
@@ -210,8 +222,12 @@ fn stability_is_claimed_only_where_the_distance_falls() {
         let prediction = |epsilon: f64| {
             let source = Source::Example(Settings { epsilon, ..settings.clone() }.example());
             let subject = Subject { source, model: Model { lengthscales: None, ..settings.model.clone() } };
-            let at =
-                subject.fitted(&Watch::default()).unwrap().fit.predict(&Points::along(vec![1.6]).unwrap()).unwrap()[0];
+            let at = subject
+                .fitted(&Cache::default().data, &Watch::default())
+                .unwrap()
+                .fit
+                .predict(&Points::along(vec![1.6]).unwrap())
+                .unwrap()[0];
             (at.mean, at.sd.unwrap())
         };
         let distance = gpscope::numeric::stats::hellinger(prediction(1e-6), prediction(5e-7));

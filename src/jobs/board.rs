@@ -1,76 +1,15 @@
 //! The results that views read: a bounded cache, the latest answer for each panel, and what is still wanted.
 
-use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use crate::figure::{Panel, Role, Span, Text};
+use super::job::{Job, Output, Report, Slot};
 use crate::gp;
-use crate::numeric::watch::Watch;
 use crate::study::{Error, Study};
 
 /// Each result is a picture's worth of numbers, so this is a few tens of megabytes at most.
 const MOST_RESULTS: usize = 192;
-
-type Output = Arc<dyn Any + Send + Sync>;
-
-/// A kind of study, which of several of that kind in a view, and which of several views on one screen.
-type Slot = (TypeId, u8, usize);
-
-trait AnyStudy: Any + Send + Sync {
-    fn equals(&self, other: &dyn Any) -> bool;
-    fn run(&self, watch: &Watch, partial: &(dyn Fn(Report) + Sync)) -> Result<Output, Error>;
-}
-
-impl<S: Study> AnyStudy for S {
-    fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
-    }
-
-    fn run(&self, watch: &Watch, partial: &(dyn Fn(Report) + Sync)) -> Result<Output, Error> {
-        Ok(Arc::new(Study::run(self, watch, &|output| partial(Report::Partial(Arc::new(output))))?))
-    }
-}
-
-#[derive(Clone)]
-pub struct Job {
-    slot: Slot,
-    study: Arc<dyn AnyStudy>,
-    pub is_quick: bool,
-}
-
-pub enum Report {
-    Progress(f64),
-    Partial(Output),
-    Done(Result<Output, Error>),
-}
-
-impl Job {
-    pub fn new<S: Study>(study: S, instance: u8) -> Self {
-        Self { slot: (TypeId::of::<S>(), instance, 0), is_quick: study.is_quick(), study: Arc::new(study) }
-    }
-
-    pub fn run(&self, watch: &Watch, partial: &(dyn Fn(Report) + Sync)) -> Report {
-        Report::Done(self.study.run(watch, partial))
-    }
-
-    /// Whether both fill the same place on a screen.
-    pub fn shares_slot(&self, other: &Self) -> bool {
-        self.slot == other.slot
-    }
-
-    fn study<S: Study>(&self) -> Option<&S> {
-        (&*self.study as &dyn Any).downcast_ref()
-    }
-}
-
-/// The same question, wherever it is shown.
-impl PartialEq for Job {
-    fn eq(&self, other: &Self) -> bool {
-        self.study.equals(&*other.study as &dyn Any)
-    }
-}
 
 #[derive(Default)]
 pub struct Board {
@@ -172,42 +111,4 @@ impl<S: Study> Latest<S> {
     pub fn current(&self) -> Option<&S::Output> {
         self.output().filter(|_| self.updating.is_none())
     }
-
-    /// What to show for want of an answer.
-    pub fn placeholder(&self) -> Span {
-        self.error.as_ref().map_or(Role::Dim.span("Computing…"), |error| format!("No result: {error}.").into())
-    }
-
-    /// A panel drawn from the answer, marked while that is not current. `title` serves until there is one.
-    pub fn panel(&self, title: &str, draw: impl FnOnce(&S, &S::Output) -> Panel) -> Panel {
-        let panel = self
-            .shown()
-            .map_or_else(|| Panel::message(title, self.placeholder()), |(study, output)| draw(study, output));
-        Panel { updating: self.updating.or(panel.updating), ..panel }
-    }
-
-    /// Marks a panel that also draws on this answer.
-    pub fn marking(&self, panel: Panel) -> Panel {
-        Panel { updating: panel.updating.or(self.updating), ..panel }
-    }
-
-    /// A sentence from the answer. An earlier question's is dimmed, and says so.
-    pub fn sentence(&self, write: impl FnOnce(&S, &S::Output) -> Text) -> Text {
-        self.dimming(self.shown().map_or_else(|| vec![self.placeholder()], |(study, output)| write(study, output)))
-    }
-
-    /// Dims a sentence that also draws on this answer, until that is current.
-    pub fn dimming(&self, text: Text) -> Text {
-        if self.updating.is_none() || text.iter().all(|span| span.role == Role::Dim) {
-            return text;
-        }
-        dimmed(text)
-    }
-}
-
-pub(super) const UPDATING: &str = "Updating… ";
-
-/// A sentence that is not current.
-pub(super) fn dimmed(text: Text) -> Text {
-    [Role::Dim.span(UPDATING)].into_iter().chain(text.into_iter().map(|span| Role::Dim.span(span.text))).collect()
 }

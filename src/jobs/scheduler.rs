@@ -4,36 +4,39 @@
 //! animates. Each slow job has its own thread, and is cancelled once the screen no longer wants it.
 
 use std::io;
-use std::sync::Mutex;
-use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::events::{Event, Message};
+use super::{Job, Report};
 use crate::numeric::watch::Watch;
-use crate::view::{Job, Report};
+use crate::study::Cache;
 
 const BETWEEN_PROGRESS: Duration = Duration::from_millis(120);
 
+/// Hears each report, on the thread of its job.
+type Listener = Arc<dyn Fn(Job, Report) + Send + Sync>;
+
 pub struct Scheduler {
-    sender: Sender<Message>,
+    cache: Arc<Cache>,
+    listener: Listener,
     /// Parallel work within a quick job stays in this pool, clear of the slow jobs' work.
     quick: rayon::ThreadPool,
     running: Vec<(Job, Watch)>,
 }
 
-fn work(job: Job, watch: &Watch, sender: Sender<Message>) {
-    let (reported, job_watched, for_progress) = (Mutex::new((Instant::now(), 0.0)), job.clone(), sender.clone());
+fn work(job: Job, cache: &Cache, watch: &Watch, listener: Listener) {
+    let (reported, job_watched, for_progress) = (Mutex::new((Instant::now(), 0.0)), job.clone(), listener.clone());
     let watch = watch.reporting_to(move |done| {
         if let Ok(mut last) = reported.try_lock()
             && last.0.elapsed() > BETWEEN_PROGRESS
             && done >= last.1 + 0.01
         {
             *last = (Instant::now(), done);
-            drop(for_progress.send(Message::Event(Event::Report(job_watched.clone(), Report::Progress(done)))));
+            for_progress(job_watched.clone(), Report::Progress(done));
         }
     });
-    let send = |report| drop(sender.send(Message::Event(Event::Report(job.clone(), report))));
-    send(job.run(&watch, &|partial| {
+    let send = |report| listener(job.clone(), report);
+    send(job.run(cache, &watch, &|partial| {
         if watch.check().is_ok() {
             send(partial)
         }
@@ -41,13 +44,13 @@ fn work(job: Job, watch: &Watch, sender: Sender<Message>) {
 }
 
 impl Scheduler {
-    pub fn new(sender: Sender<Message>) -> io::Result<Self> {
+    pub fn new(cache: Cache, listener: impl Fn(Job, Report) + Send + Sync + 'static) -> io::Result<Self> {
         let quick = rayon::ThreadPoolBuilder::new()
             .num_threads(1)
             .thread_name(|_| "compute".into())
             .build()
             .map_err(io::Error::other)?;
-        Ok(Self { sender, quick, running: Vec::new() })
+        Ok(Self { cache: Arc::new(cache), listener: Arc::new(listener), quick, running: Vec::new() })
     }
 
     pub fn request(&mut self, wanted: &[Job]) -> io::Result<()> {
@@ -63,10 +66,10 @@ impl Scheduler {
             if self.running.iter().any(|(other, _)| is_in_the_way(other)) {
                 continue;
             }
-            let (watch, sender) = (Watch::default(), self.sender.clone());
+            let (cache, watch, listener) = (self.cache.clone(), Watch::default(), self.listener.clone());
             self.running.push((job.clone(), watch.clone()));
             let (is_quick, job) = (job.is_quick, job.clone());
-            let task = move || work(job, &watch, sender);
+            let task = move || work(job, &cache, &watch, listener);
             if is_quick {
                 self.quick.spawn(task)
             } else {
