@@ -44,12 +44,12 @@ fn write_first_free(names: impl Fn(usize) -> PathBuf, bytes: &[u8]) -> Result<Pa
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+pub enum ImageFormat {
     Svg,
     Png,
 }
 
-impl Format {
+impl ImageFormat {
     pub fn extension(self) -> &'static str {
         ["svg", "png"][self as usize]
     }
@@ -111,7 +111,7 @@ impl Export {
         }
     }
 
-    fn figure(&self, format: Format) -> Vec<u8> {
+    fn figure(&self, format: ImageFormat) -> Vec<u8> {
         format.encode(&self.drawing, self.style.millimetres, &self.command)
     }
 
@@ -125,12 +125,12 @@ impl Export {
         write_first_free(name, &self.numbers)
     }
 
-    pub fn write_figure(&self, path: &Path, format: Format) -> Result<(), Error> {
+    pub fn write_figure(&self, path: &Path, format: ImageFormat) -> Result<(), Error> {
         write_new(path, &self.figure(format))
     }
 
     /// Writes STEM-1.svg, or the next number that is free, and the numbers.
-    pub fn write_numbered(&self, stem: &str, format: Format) -> Result<[PathBuf; 2], Error> {
+    pub fn write_numbered(&self, stem: &str, format: ImageFormat) -> Result<[PathBuf; 2], Error> {
         let figure = write_first_free(
             |attempt| format!("{stem}-{attempt}.{}", format.extension()).into(),
             &self.figure(format),

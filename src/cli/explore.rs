@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 
 use super::run::Figures;
 use super::{Run, Usage, arguments, output};
-use crate::export::{self, Format};
+use crate::export::{self, ImageFormat};
 use crate::figure::cells::ansi;
 use crate::figure::{Colours, Look};
 use crate::input::Table;
@@ -135,11 +135,11 @@ fn open_file<'a>(
     }
 }
 
-fn screenshot_file(matches: &ArgMatches, area: Rect) -> Result<Option<(&PathBuf, Format)>> {
+fn screenshot_file(matches: &ArgMatches, area: Rect) -> Result<Option<(&PathBuf, ImageFormat)>> {
     let Some(path) = matches.get_one::<PathBuf>("screenshot") else { return Ok(None) };
-    let format = [Format::Svg, Format::Png].into_iter().find(|format| format.suits(path));
+    let format = [ImageFormat::Svg, ImageFormat::Png].into_iter().find(|format| format.suits(path));
     let format = format.ok_or_else(|| Usage("--screenshot takes a name that ends in .svg or .png".into()))?;
-    if format == Format::Png && area.is_empty() {
+    if format == ImageFormat::Png && area.is_empty() {
         return Err(Usage("a PNG needs a --size of at least 1x1".into()).into());
     }
     export::ensure_free(path)?;

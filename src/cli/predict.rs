@@ -85,7 +85,7 @@ struct Rows<'a> {
 }
 
 #[derive(serde::Serialize)]
-struct Row<'a> {
+struct JsonRow<'a> {
     x: Value,
     #[serde(flatten)]
     prediction: &'a Prediction,
@@ -103,14 +103,14 @@ impl Serialize for Rows<'_> {
                 .map(|(input, x)| input.as_time(x).map_or(x.into(), Value::from))
                 .collect();
             let x = if x.len() == 1 { x.remove(0) } else { x.into() };
-            Row { x, prediction, median: prediction.mean, reach: self.reaches[i] }
+            JsonRow { x, prediction, median: prediction.mean, reach: self.reaches[i] }
         }))
     }
 }
 
-struct Answer<'a>(Verdict, Rows<'a>);
+struct JsonReport<'a>(Verdict, Rows<'a>);
 
-impl Serialize for Answer<'_> {
+impl Serialize for JsonReport<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(2))?;
         map.serialize_entry("verdict", &self.0)?;
@@ -173,7 +173,7 @@ pub fn run(run: &Run) -> Result<()> {
     run.figure(|| Ok(run.view(Context::DataView, &table)))?;
     let rows = Rows { inputs: &dataset.inputs, at: &at, predictions: &predictions, reaches: &outlook.reaches };
     if run.settings.options.json {
-        output::json(&Answer(outlook.verdict, rows))
+        output::json(&JsonReport(outlook.verdict, rows))
     } else {
         output::stream(|out| rows.write_csv(out))
     }

@@ -5,7 +5,7 @@ use color_eyre::Result;
 use super::{Run, output};
 use crate::figure::Screen;
 use crate::study::Study;
-use crate::study::scale::rates::{Rates, Row, Table};
+use crate::study::scale::rates::{RateRow, RateTable, Rates};
 use crate::study::scale::{Each, Estimator, Theory};
 use crate::text::{self, UNKNOWN, maybe, number};
 use crate::view::scale::{describe, describe_truth, rates};
@@ -16,11 +16,11 @@ pub fn heading(header: &[(String, String)]) -> String {
     header.iter().map(|(label, value)| format!("{label} {value}")).collect::<Vec<_>>().join(", ") + "\n"
 }
 
-fn expectations(table: &Table) -> String {
+fn expectations(table: &RateTable) -> String {
     let line = |label: String, scale: &dyn Fn(Estimator) -> String, ratio: &dyn Fn(Estimator) -> String| {
         [vec![label], Estimator::SCALES.map(scale).to_vec(), WITH_RATIO.map(ratio).to_vec()].concat()
     };
-    let row = |row: &Row| {
+    let row = |row: &RateRow| {
         let cell = |value: Option<f64>| value.map_or(if row.rounding { "rounding" } else { UNKNOWN }.into(), number);
         line(text::count(row.n), &|e| cell(row.expected[e]), &|e| cell(row.ratio[e]))
     };
@@ -35,7 +35,7 @@ fn expectations(table: &Table) -> String {
         + "The ratio is error² over claimed variance at the worst midpoint; above 1 the band is too narrow.\n"
 }
 
-fn simulations(table: &Table) -> Option<String> {
+fn simulations(table: &RateTable) -> Option<String> {
     let mut rows = vec![["N", "estimator", "mean σ²", "se", "band holds", "rms z"].map(String::from).to_vec()];
     for (n, all) in table.rows.iter().filter_map(|row| Some((row.n, row.simulated?))) {
         for estimator in
@@ -68,7 +68,7 @@ pub fn run(run: &Run) -> Result<()> {
     let header = [describe_truth(&study.scenario), describe(&study.scenario)].concat();
     run.figure(|| {
         let sizes = study.sizes.iter().fold((usize::MAX, 0), |(low, high), &n| (low.min(n), high.max(n)));
-        let context = rates::Context { estimator: Estimator::of(run.settings.model.scale), n: None, sizes };
+        let context = rates::RateCharts { estimator: Estimator::of(run.settings.model.scale), n: None, sizes };
         Ok(Screen::side_by_side(
             header.clone(),
             vec![context.scales(&study.scenario, None, Some(&table)), context.ratios(&table)],

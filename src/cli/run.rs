@@ -9,7 +9,7 @@ use color_eyre::Result;
 
 use super::output::{self, note};
 use super::{Usage, arguments};
-use crate::export::{self, Export, Format, Style};
+use crate::export::{self, Export, ImageFormat, Style};
 use crate::figure::Screen;
 use crate::input::Table;
 use crate::settings::{Context, Settings};
@@ -18,15 +18,15 @@ use crate::study::data::{Source, Subject};
 
 /// The figures that were asked for.
 pub struct Figures {
-    files: Vec<(PathBuf, Format)>,
+    files: Vec<(PathBuf, ImageFormat)>,
     pub style: Style,
 }
 
 impl Figures {
     /// Fails now if a file could not be written after the work.
     pub fn new(matches: &ArgMatches) -> Result<Self> {
-        let named = |format: Format| Some((matches.get_one::<PathBuf>(format.extension())?.clone(), format));
-        let files: Vec<_> = [Format::Svg, Format::Png].into_iter().filter_map(named).collect();
+        let named = |format: ImageFormat| Some((matches.get_one::<PathBuf>(format.extension())?.clone(), format));
+        let files: Vec<_> = [ImageFormat::Svg, ImageFormat::Png].into_iter().filter_map(named).collect();
         for (path, format) in &files {
             if !format.suits(path) {
                 let own = format.extension();

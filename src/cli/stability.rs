@@ -9,7 +9,7 @@ use super::{Run, Usage, in_file, output};
 use crate::figure::{Role, Screen};
 use crate::study::Study;
 use crate::study::diagnosis::describe_lengthscale;
-use crate::study::lengthscale::stability::{Row, Stability};
+use crate::study::lengthscale::stability::{Stability, StabilityRow};
 use crate::text::{self, maybe, number};
 use crate::view::lengthscale::stability::{panels, summary};
 
@@ -32,7 +32,7 @@ pub fn run(run: &Run) -> Result<()> {
         return output::json(&sweep);
     }
     let input = &inputs[along.min(inputs.len() - 1)];
-    let line = |row: &Row| {
+    let line = |row: &StabilityRow| {
         vec![
             number(row.perturbation),
             describe_lengthscale(row.lengthscale, row.status, input),

@@ -7,7 +7,7 @@ use crate::input::{Kind, Variable, date};
 use crate::text::{significant, superscript};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Spacing {
+pub enum AxisKind {
     Linear,
     /// Linear, with ticks only at whole numbers.
     Whole,
@@ -36,7 +36,7 @@ pub type Tick = (f64, String);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     pub range: (f64, f64),
-    pub spacing: Spacing,
+    pub spacing: AxisKind,
     pub label: String,
     pub quantity: Option<Quantity>,
 }
@@ -97,7 +97,7 @@ fn multiples((low, high): (f64, f64), step: f64) -> impl Iterator<Item = f64> {
 
 impl Axis {
     /// Exactly this range, unless it is empty.
-    pub fn exactly(label: &str, spacing: Spacing, (low, high): (f64, f64)) -> Self {
+    pub fn exactly(label: &str, spacing: AxisKind, (low, high): (f64, f64)) -> Self {
         let margin = if high - low > 1e-14 * high.abs().max(low.abs()) {
             0.0
         } else if low == 0.0 {
@@ -110,9 +110,9 @@ impl Axis {
 
     /// Widened to round ends, so that it changes seldom as the data move.
     pub fn around(label: &str, range: (f64, f64)) -> Self {
-        let (low, high) = Self::exactly(label, Spacing::Linear, range).range;
+        let (low, high) = Self::exactly(label, AxisKind::Linear, range).range;
         let step = round_step((high - low) / 30.0);
-        Self::exactly(label, Spacing::Linear, ((low / step - 0.3).floor() * step, (high / step + 0.3).ceil() * step))
+        Self::exactly(label, AxisKind::Linear, ((low / step - 0.3).floor() * step, (high / step + 0.3).ceil() * step))
     }
 
     /// From −size to size, or a little more.
@@ -120,20 +120,24 @@ impl Axis {
         let size = if size > 0.0 && size.is_finite() { size } else { 1.0 };
         let step = round_step(size / 10.0);
         let end = (size / step).ceil() * step;
-        Self::exactly(label, Spacing::Linear, (-end, end))
+        Self::exactly(label, AxisKind::Linear, (-end, end))
     }
 
     /// A log axis with round ends, wide enough to hold two powers of ten.
     pub fn decades(label: &str, (low, high): (f64, f64)) -> Self {
         let step = if high - low < 1.5 { 1.0 } else { round_step((high - low) / 30.0).max(0.25) };
-        Self::exactly(label, Spacing::Log, (((low - 0.05) / step).floor() * step, ((high + 0.05) / step).ceil() * step))
+        Self::exactly(
+            label,
+            AxisKind::Log,
+            (((low - 0.05) / step).floor() * step, ((high + 0.05) / step).ceil() * step),
+        )
     }
 
     pub fn along(input: &Variable, range: (f64, f64)) -> Self {
         let spacing = match input.kind {
-            Kind::Number => Spacing::Linear,
-            Kind::Date => Spacing::Date,
-            Kind::Clock => Spacing::Clock,
+            Kind::Number => AxisKind::Linear,
+            Kind::Date => AxisKind::Date,
+            Kind::Clock => AxisKind::Clock,
         };
         Self::exactly(&input.name, spacing, range).of(Quantity::Input)
     }
@@ -184,19 +188,19 @@ impl Axis {
         let round =
             [1.0, 10.0, 100.0].into_iter().flat_map(|ten| [1.0, 2.0, 2.5, 3.0, 4.0, 5.0].map(|by| by * ten * power));
         match self.spacing {
-            Spacing::Linear => round.collect(),
-            Spacing::Whole => round.filter(|step| step.fract() == 0.0).collect(),
-            Spacing::Log if self.range.1 - self.range.0 < 2.6 && self.range.0 > -3.0 && self.range.1 < 4.0 => {
+            AxisKind::Linear => round.collect(),
+            AxisKind::Whole => round.filter(|step| step.fract() == 0.0).collect(),
+            AxisKind::Log if self.range.1 - self.range.0 < 2.6 && self.range.0 > -3.0 && self.range.1 < 4.0 => {
                 vec![2f64.log10(), 4f64.log10(), 1.0]
             }
-            Spacing::Log => round.chain([1.0, 6.0, 8.0]).filter(|step| *step >= 1.0 && step.fract() == 0.0).collect(),
-            Spacing::Date | Spacing::Clock => Vec::new(),
+            AxisKind::Log => round.chain([1.0, 6.0, 8.0]).filter(|step| *step >= 1.0 && step.fract() == 0.0).collect(),
+            AxisKind::Date | AxisKind::Clock => Vec::new(),
         }
     }
 
     /// The label of one of some ticks that are `step` apart.
     fn label_at(&self, at: f64, step: f64) -> String {
-        if self.spacing == Spacing::Log {
+        if self.spacing == AxisKind::Log {
             return match at {
                 _ if step < 1.0 || at == 0.0 || at == 1.0 => significant(libm::exp10(at), 4),
                 _ => format!("10{}", superscript(at as i64)),
@@ -227,10 +231,10 @@ impl Axis {
     pub fn ticks(&self, intervals: f64) -> Vec<Tick> {
         let least = (self.range.1 - self.range.0) / intervals.max(1.0);
         match self.spacing {
-            Spacing::Linear => self.linear_ticks(least),
-            Spacing::Whole => self.linear_ticks(if (2.0..=2.5).contains(&least) { 5.0 } else { least.max(1.0) }),
-            Spacing::Log => self.log_ticks(least),
-            Spacing::Date | Spacing::Clock => self.time_ticks(least),
+            AxisKind::Linear => self.linear_ticks(least),
+            AxisKind::Whole => self.linear_ticks(if (2.0..=2.5).contains(&least) { 5.0 } else { least.max(1.0) }),
+            AxisKind::Log => self.log_ticks(least),
+            AxisKind::Date | AxisKind::Clock => self.time_ticks(least),
         }
     }
 
@@ -263,17 +267,17 @@ impl Axis {
             86_400.0, 172_800.0, 604_800.0,
         ];
         let short = SECONDS.into_iter().map(date::days).find(|&step| step >= least);
-        let Some(start) = date::moment_of(self.range.0).filter(|_| self.spacing == Spacing::Date && short.is_none())
+        let Some(start) = date::moment_of(self.range.0).filter(|_| self.spacing == AxisKind::Date && short.is_none())
         else {
             let step = if least < date::days(0.5) {
                 date::days(round_step(least * 86_400.0))
             } else {
                 short.unwrap_or(round_step(least).ceil())
             };
-            let label = |at: f64| match date::iso(at).filter(|iso| self.spacing == Spacing::Date && !iso.contains('T'))
+            let label = |at: f64| match date::iso(at).filter(|iso| self.spacing == AxisKind::Date && !iso.contains('T'))
             {
                 Some(day) => day,
-                None => date::clock(if self.spacing == Spacing::Date { at.rem_euclid(1.0) } else { at })[..]
+                None => date::clock(if self.spacing == AxisKind::Date { at.rem_euclid(1.0) } else { at })[..]
                     .strip_suffix(if step >= date::days(60.0) { ":00" } else { "" })
                     .unwrap_or_default()
                     .to_string(),
@@ -321,18 +325,18 @@ mod tests {
 
     #[test]
     fn ticks_are_round_on_every_kind_of_axis() {
-        assert_eq!(labels(Axis::exactly("", Spacing::Linear, (0.0, 1.0)), 4.0), ["0", "0.25", "0.5", "0.75", "1"]);
+        assert_eq!(labels(Axis::exactly("", AxisKind::Linear, (0.0, 1.0)), 4.0), ["0", "0.25", "0.5", "0.75", "1"]);
         assert_eq!(
-            labels(Axis::exactly("", Spacing::Linear, (0.499_999, 0.500_001)), 2.0),
+            labels(Axis::exactly("", AxisKind::Linear, (0.499_999, 0.500_001)), 2.0),
             ["0.499999", "0.5", "0.500001"]
         );
         assert_eq!(labels(Axis::symmetric("", 3.7e-9), 4.0), ["-4e-9", "-2e-9", "0", "2e-9", "4e-9"]);
         assert_eq!(labels(Axis::decades("", (0.2, 1590.0)), 4.0), ["1", "10⁵⁰⁰", "10¹⁰⁰⁰", "10¹⁵⁰⁰"]);
         assert_eq!(
-            labels(Axis::exactly("", Spacing::Date, (-4300.0, 11_700.0)), 5.0),
+            labels(Axis::exactly("", AxisKind::Date, (-4300.0, 11_700.0)), 5.0),
             ["1960", "1970", "1980", "1990", "2000"]
         );
-        assert_eq!(labels(Axis::exactly("", Spacing::Date, (0.4, 1.1)), 3.0), ["12:00", "18:00", "1970-01-02"]);
+        assert_eq!(labels(Axis::exactly("", AxisKind::Date, (0.4, 1.1)), 3.0), ["12:00", "18:00", "1970-01-02"]);
     }
 
     #[test]

@@ -3,17 +3,17 @@
 use ratatui::layout::{self, Constraint, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Height {
+pub enum PanelHeight {
     Share(u16),
     Rows(u16),
 }
 
 /// Columns, each with its share of the width and its panels by index.
-pub type Layout = Vec<(u16, Vec<(usize, Height)>)>;
+pub type Layout = Vec<(u16, Vec<(usize, PanelHeight)>)>;
 
 /// A column for each of these panels.
 pub fn side_by_side(panels: impl IntoIterator<Item = usize>) -> Layout {
-    panels.into_iter().map(|index| (1, vec![(index, Height::Share(1))])).collect()
+    panels.into_iter().map(|index| (1, vec![(index, PanelHeight::Share(1))])).collect()
 }
 
 /// Where each panel goes, in the units of the medium, of which a row of text has `row`.
@@ -22,8 +22,8 @@ pub fn arrange(layout: &Layout, area: Rect, row: u16) -> Vec<(usize, Rect)> {
     let mut placed = Vec::new();
     for ((_, panels), &column) in layout.iter().zip(columns.iter()) {
         let heights = panels.iter().map(|panel| match panel.1 {
-            Height::Share(share) => Constraint::Fill(share),
-            Height::Rows(rows) => Constraint::Length(rows * row),
+            PanelHeight::Share(share) => Constraint::Fill(share),
+            PanelHeight::Rows(rows) => Constraint::Length(rows * row),
         });
         let areas = layout::Layout::vertical(heights).split(column);
         placed.extend(panels.iter().map(|panel| panel.0).zip(areas.iter().copied()));

@@ -11,9 +11,9 @@ pub mod pixels;
 mod readout;
 pub mod vector;
 
-pub use axis::{Axes, Axis, Quantity, Spacing, Tick, round_step};
+pub use axis::{Axes, Axis, AxisKind, Quantity, Tick, round_step};
 pub use chart::{CURSOR, Chart, Heat, Layer, Mark, Point, Shape, Stroke};
-pub use layout::{Height, Layout, side_by_side};
+pub use layout::{Layout, PanelHeight, side_by_side};
 pub use look::{Colours, Glyphs, Graphics, Look, Rgb, Theme};
 
 /// What a thing is, which each medium turns into a colour or a symbol.
@@ -85,7 +85,7 @@ pub type Text = Vec<Span>;
 
 /// The first column is set left and the others right.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Table {
+pub struct TextTable {
     pub headings: Vec<String>,
     pub rows: Vec<Vec<Span>>,
     pub selected: Option<usize>,
@@ -94,7 +94,7 @@ pub struct Table {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     Chart(Chart),
-    Table(Table),
+    Table(TextTable),
     Paragraphs(Vec<Text>),
 }
 

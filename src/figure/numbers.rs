@@ -1,6 +1,6 @@
 //! The numbers behind a screen, as one long CSV table.
 
-use super::{Axis, Body, Chart, Screen, Shape, Spacing};
+use super::{Axis, AxisKind, Body, Chart, Screen, Shape};
 use crate::input::date;
 use crate::text::{exact, from_log10};
 
@@ -13,11 +13,11 @@ pub fn inert(text: &str) -> String {
 fn coordinate(axis: &Axis, value: f64) -> String {
     match axis.spacing {
         _ if !value.is_finite() => String::new(),
-        Spacing::Linear | Spacing::Whole => exact(value),
-        Spacing::Log if value.abs() < 300.0 => exact(from_log10(value, 12).parse().unwrap_or(f64::NAN)),
-        Spacing::Log => from_log10(value, 9),
-        Spacing::Date => date::iso(value).unwrap_or_default(),
-        Spacing::Clock => date::clock(value),
+        AxisKind::Linear | AxisKind::Whole => exact(value),
+        AxisKind::Log if value.abs() < 300.0 => exact(from_log10(value, 12).parse().unwrap_or(f64::NAN)),
+        AxisKind::Log => from_log10(value, 9),
+        AxisKind::Date => date::iso(value).unwrap_or_default(),
+        AxisKind::Clock => date::clock(value),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a chart holds under the pointer.
 
-use super::{Axis, Chart, Layer, Point, Role, Shape, Spacing, Text};
+use super::{Axis, AxisKind, Chart, Layer, Point, Role, Shape, Text};
 use crate::input::date;
 use crate::text::{from_log10, number, significant};
 
@@ -8,11 +8,11 @@ use crate::text::{from_log10, number, significant};
 fn value(axis: &Axis, at: f64) -> String {
     let (span, size) = (axis.range.1 - axis.range.0, at.abs().min(axis.range.0.abs().max(axis.range.1.abs())));
     match axis.spacing {
-        Spacing::Linear => significant(at, ((size / span).log10().ceil().max(0.0) as usize + 3).min(17)),
-        Spacing::Whole => at.round().to_string(),
-        Spacing::Log => from_log10(at, 3),
-        Spacing::Date => date::iso(if span > 30.0 { at.floor() } else { at }).unwrap_or_default(),
-        Spacing::Clock => date::clock(at),
+        AxisKind::Linear => significant(at, ((size / span).log10().ceil().max(0.0) as usize + 3).min(17)),
+        AxisKind::Whole => at.round().to_string(),
+        AxisKind::Log => from_log10(at, 3),
+        AxisKind::Date => date::iso(if span > 30.0 { at.floor() } else { at }).unwrap_or_default(),
+        AxisKind::Clock => date::clock(at),
     }
 }
 

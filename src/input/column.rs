@@ -2,7 +2,7 @@
 
 use super::cell::{UNCOMPUTED, is_missing};
 use super::date::{self, DateOrder};
-use super::error::Place;
+use super::error::QuotedCell;
 use super::name::Name;
 use super::number::{self, Decimal};
 use super::numbered::Numbering;
@@ -170,10 +170,10 @@ impl Table {
         self.grid.line(self.rows[row] as usize)
     }
 
-    pub fn place(&self, row: usize, column: usize) -> Place {
+    pub fn place(&self, row: usize, column: usize) -> QuotedCell {
         let column = self.stored(column);
         let text = excerpt(self.grid.cell(self.rows[row] as usize, column));
-        Place { line: self.line(row), position: column + 1, name: self.columns[column].name.clone(), text }
+        QuotedCell { line: self.line(row), position: column + 1, name: self.columns[column].name.clone(), text }
     }
 
     /// Whether a column of text has anything in it.

@@ -12,7 +12,7 @@ pub struct Error {
 /// A cell, for a message.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("line {line}, column {position} ({name}): \"{text}\"")]
-pub struct Place {
+pub struct QuotedCell {
     pub line: usize,
     pub position: usize,
     pub name: String,
@@ -43,7 +43,7 @@ pub enum Problem {
         "{0} is a formula with no stored value; open the workbook in a spreadsheet and save it, or choose other \
          columns with --x and --y"
     )]
-    Uncomputed(Place),
+    Uncomputed(QuotedCell),
     #[error("line {0} opens a quotation mark that is never closed")]
     OpenQuote(usize),
     #[error("has no rows of numbers")]
@@ -58,38 +58,38 @@ pub enum Problem {
     )]
     OneNameTwoColumns(usize),
     #[error("{0} is not {1}; correct the cell or leave it empty")]
-    BadCell(Place, &'static str),
+    BadCell(QuotedCell, &'static str),
     #[error("{0} is not {1}")]
-    BadPlace(Place, &'static str),
+    BadPlace(QuotedCell, &'static str),
     #[error("{0} may have a decimal mark or a thousands separator; say which with --decimal point or --decimal comma")]
-    AmbiguousNumber(Place),
+    AmbiguousNumber(QuotedCell),
     #[error("{0} may have the day, the month or the year first; say which with --dates dmy, mdy or ymd")]
-    AmbiguousDate(Place),
+    AmbiguousDate(QuotedCell),
     #[error("{0} may be a month or a day without its year; for a month use --dates my, and for a day add the year")]
-    AmbiguousMonth(Place),
+    AmbiguousMonth(QuotedCell),
     #[error("{0} may be hours and minutes, or minutes and seconds; say which with --dates hm or --dates ms")]
-    AmbiguousClock(Place),
+    AmbiguousClock(QuotedCell),
     #[error(
         "{0} is not a time of day; correct the cell, or for elapsed times use --dates hm (hours and minutes) or \
          --dates ms (minutes and seconds)"
     )]
-    OffTheClock(Place),
+    OffTheClock(QuotedCell),
     #[error("{0} is in another time zone than the rows above it; give each time its offset, as in 14:30+01:00")]
-    TwoZones(Place),
+    TwoZones(QuotedCell),
     #[error(
         "{0} looks like a date or time, but cannot be read as one; write it like 2024-03-01 14:30, choose the \
          inputs with --x, or leave it out with --dates none"
     )]
-    UnreadTime(Place),
+    UnreadTime(QuotedCell),
     #[error("{0} looks like a number for y, but cannot be read as one; correct the column, or choose another with --y")]
-    UnreadOutput(Place),
+    UnreadOutput(QuotedCell),
     #[error(
         "{0} looks like a date or time without its separators; write it like 2024-03-01 14:30, or keep it as a plain \
          number with --dates none"
     )]
-    RunTogetherTime(Place),
+    RunTogetherTime(QuotedCell),
     #[error("{0} may be a reading or a code for a missing value; say which with --missing none or --missing={1}")]
-    AmbiguousCode(Place, String),
+    AmbiguousCode(QuotedCell, String),
     /// `date` is empty unless the doubt is that each date has several series.
     #[error("{}", ask_for_output(.columns, .date))]
     AmbiguousOutput { columns: String, date: String },

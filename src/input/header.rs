@@ -3,7 +3,7 @@
 use super::cell::is_value;
 use super::column::Kind;
 use super::excerpt;
-use super::layout::Shape;
+use super::layout::Outline;
 use super::name::Name;
 use super::unit::{is_surely_unit, is_unit};
 
@@ -19,7 +19,7 @@ pub struct Header {
     pub names: Vec<String>,
 }
 
-impl Shape<'_> {
+impl Outline<'_> {
     /// One cell for each column from a row, if it has the right number.
     fn aligned(&self, row: usize) -> Option<Vec<String>> {
         let mut names: Vec<String> = self.grid.cells(row).map(excerpt).collect();

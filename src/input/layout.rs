@@ -7,7 +7,7 @@ use super::unit::is_unit;
 use super::{DateOrder, Decimal, Format, MOST_COLUMNS, Problem, Table, date, name_lines, number};
 use crate::gp::MOST_ROWS;
 
-pub struct Shape<'a> {
+pub struct Outline<'a> {
     pub grid: &'a Grid,
     /// `None` for a column of text or of nothing.
     pub kinds: Vec<Option<Kind>>,
@@ -41,7 +41,7 @@ fn kind_of(cells: &[&str], format: &Format) -> Option<Kind> {
     }
 }
 
-impl<'a> Shape<'a> {
+impl<'a> Outline<'a> {
     /// From the rows of the commonest width among those with values.
     fn new(grid: &'a Grid, format: &Format) -> Result<(Self, Vec<usize>), Problem> {
         let mut rows: Vec<usize> = grid.sample().into_iter().filter(|&row| grid.cells(row).any(is_value)).collect();
@@ -191,18 +191,19 @@ impl<'a> Shape<'a> {
 
 pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Problem> {
     let mut notes = std::mem::take(&mut grid.notes);
-    let (shape, sample) = Shape::new(&grid, &format)?;
-    let (start, width) = (shape.start()?, shape.kinds.len());
-    let header = shape.header(start);
+    let (outline, sample) = Outline::new(&grid, &format)?;
+    let (start, width) = (outline.start()?, outline.kinds.len());
+    let header = outline.header(start);
     let (names, header_rows) =
         header.as_ref().map_or((None, &[][..]), |header| (Some(&header.names[..]), &header.rows[..]));
-    let shape = names.map(|names| shape.under(names, &sample)).unwrap_or(shape);
+    let outline = names.map(|names| outline.under(names, &sample)).unwrap_or(outline);
     // Notes and totals below the table do not start with a value.
     let ends_table = |&row: &usize| {
-        !grid.is_comment(row) && (shape.starts_with_value(row) || shape.value_cells(row).next().is_some_and(is_missing))
+        !grid.is_comment(row)
+            && (outline.starts_with_value(row) || outline.value_cells(row).next().is_some_and(is_missing))
     };
     let end = (start..grid.len())
-        .rfind(|row| ends_table(row) && !shape.is_text(*row) && !shape.is_total(*row))
+        .rfind(|row| ends_table(row) && !outline.is_text(*row) && !outline.is_total(*row))
         .map_or(start, |last| last + 1);
     let footer: Vec<usize> = (end..grid.len()).filter(|&row| !grid.is_comment(row)).map(|row| grid.line(row)).collect();
     notes.extend(
@@ -235,8 +236,8 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
         return Err(Problem::ExtraCells { line: grid.line(row), found: grid.filled_width(row), expected: width });
     }
     let usual_decimal =
-        number::usual(sample.iter().filter(|&&row| row >= start).flat_map(|&row| shape.value_cells(row)));
-    let first = shape.kinds.iter().position(Option::is_some).unwrap_or(0);
+        number::usual(sample.iter().filter(|&&row| row >= start).flat_map(|&row| outline.value_cells(row)));
+    let first = outline.kinds.iter().position(Option::is_some).unwrap_or(0);
     let mut labels: Vec<Option<u64>> = sample
         .iter()
         .filter(|&&row| (start..end).contains(&row))
@@ -244,7 +245,7 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
         .collect();
     labels.sort_unstable();
     let first_counts = labels.iter().all(Option::is_some) && labels.is_sorted_by(|a, b| a < b);
-    let columns = Column::all(&shape.kinds, names, first_counts, &format);
+    let columns = Column::all(&outline.kinds, names, first_counts, &format);
     let mut table = Table { source, columns, width, grid, rows, format, usual_decimal, notes };
     table.find_numbered_dates();
     table.join_date_parts();

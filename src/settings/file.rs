@@ -11,12 +11,12 @@ const ANY_TABLE: &[Context] = &[DataView, Profile, Stability, Fit, Predict, Vali
 
 /// The real data that are built in.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Series {
+pub enum BuiltInSeries {
     Nile,
     Co2,
 }
 
-impl Series {
+impl BuiltInSeries {
     pub fn table(self) -> Result<Table, Error> {
         let (name, bytes): (_, &[u8]) = match self {
             Self::Nile => ("Nile flow", include_bytes!("../../assets/nile.csv")),
@@ -33,7 +33,8 @@ impl Series {
     }
 }
 
-const SERIES: [(&str, Option<Series>); 3] = [("nile", Some(Series::Nile)), ("co2", Some(Series::Co2)), ("file", None)];
+const SERIES: [(&str, Option<BuiltInSeries>); 3] =
+    [("nile", Some(BuiltInSeries::Nile)), ("co2", Some(BuiltInSeries::Co2)), ("file", None)];
 const DELIMITERS: [(&str, Option<u8>); 7] = [
     ("auto", None),
     ("comma", Some(b',')),

@@ -13,11 +13,11 @@ use std::path::PathBuf;
 use crate::figure::Look;
 use crate::gp::{Kernel, KernelChoice, Model, Scale};
 use crate::input::{Format, Selection, printable};
-use crate::study::lengthscale::{Example, Shape};
+use crate::study::lengthscale::{DataShape, Example};
 use crate::study::scale::{MOST_POINTS, MOST_SAMPLED, Scenario};
 use crate::truth::{Design, Family, Truth};
 pub use command::Options;
-pub use file::Series;
+pub use file::BuiltInSeries;
 pub use synthetic::{DESIGNS, FAMILIES, SHAPES};
 pub use value::name_of;
 pub use variants::Comparison;
@@ -86,7 +86,7 @@ pub struct Settings {
     pub noise: f64,
     pub n: usize,
     pub seed: u64,
-    pub shape: Shape,
+    pub shape: DataShape,
     /// Whether view 2 shows the file, not the shape.
     pub uses_file: bool,
     pub points: Option<Vec<(f64, f64)>>,
@@ -97,7 +97,7 @@ pub struct Settings {
     pub point: Option<usize>,
     pub file: Option<PathBuf>,
     /// A built-in series, shown instead of the file or for want of one.
-    pub series: Option<Series>,
+    pub series: Option<BuiltInSeries>,
     pub format: Format,
     pub selection: Selection,
     /// The input that charts run along, from 0.
@@ -202,7 +202,7 @@ impl Settings {
                 _ => 8,
             },
             seed: 1,
-            shape: Shape::Constant,
+            shape: DataShape::Constant,
             uses_file: false,
             points: None,
             span: (0.0, 3.0),
@@ -255,7 +255,7 @@ impl Settings {
         if self.context == LengthscaleView && self.model.given_kernel().is_some_and(|kernel| !kernel.is_stationary()) {
             return Err("the lengthscale view needs a kernel that has a lengthscale".into());
         }
-        if self.shape == Shape::Grid && self.points.is_some() {
+        if self.shape == DataShape::Grid && self.points.is_some() {
             return Err("--points gives one input, and the grid has two".into());
         }
         Ok(())
@@ -320,20 +320,20 @@ impl Settings {
     }
 
     pub fn example(&self) -> Example {
-        let seed = if self.shape == Shape::Random { self.seed } else { 0 };
+        let seed = if self.shape == DataShape::Random { self.seed } else { 0 };
         let (points, moves) = (self.points.clone(), self.moves.clone());
         Example { shape: self.shape, n: self.n, points, span: self.span, epsilon: self.epsilon, moves, seed }
     }
 
     /// Shows the file in view 2. Its units are unknown, so all but the kernel is estimated.
     pub fn choose_file(&mut self) {
-        self.choose_shape(Shape::Constant);
+        self.choose_shape(DataShape::Constant);
         self.uses_file = true;
         self.model = Model { kernel: KernelChoice::Given(Kernel::Matern(2.5)), scale: Scale::Ml, ..Model::default() };
     }
 
     /// Changes the built-in data, with the mean, N, ε and number of lengthscales that go with them.
-    pub fn choose_shape(&mut self, shape: Shape) {
+    pub fn choose_shape(&mut self, shape: DataShape) {
         if std::mem::take(&mut self.uses_file) {
             self.model = Self::new(self.context).model;
         }
@@ -344,7 +344,7 @@ impl Settings {
         if self.n == self.shape.points() {
             self.n = shape.points();
         }
-        let inputs = if shape == Shape::Grid { 2 } else { 1 };
+        let inputs = if shape == DataShape::Grid { 2 } else { 1 };
         let count = self.model.lengthscale_count(inputs);
         self.model.lengthscales = self.model.lengthscales.take().and_then(|given| Some(vec![*given.last()?; count]));
         (self.shape, self.epsilon, self.moves, self.point, self.along) =

@@ -3,7 +3,7 @@
 use super::Context::*;
 use super::value::*;
 use super::{Setting, Takes};
-use crate::study::lengthscale::Shape;
+use crate::study::lengthscale::DataShape;
 use crate::text::exact;
 use crate::truth::{Design, Family, is_drawable};
 
@@ -21,16 +21,16 @@ pub const DESIGNS: [(&str, Design); 4] = [
     ("random", Design::Random),
     ("clustered", Design::Clustered),
 ];
-pub const SHAPES: [(&str, Shape); 9] = [
-    ("paper", Shape::Paper),
-    ("constant", Shape::Constant),
-    ("nearly-constant", Shape::NearlyConstant),
-    ("sloping", Shape::Sloping),
-    ("line", Shape::Line),
-    ("wave", Shape::Wave),
-    ("random", Shape::Random),
-    ("zero-slope", Shape::ZeroSlope),
-    ("grid", Shape::Grid),
+pub const SHAPES: [(&str, DataShape); 9] = [
+    ("paper", DataShape::Paper),
+    ("constant", DataShape::Constant),
+    ("nearly-constant", DataShape::NearlyConstant),
+    ("sloping", DataShape::Sloping),
+    ("line", DataShape::Line),
+    ("wave", DataShape::Wave),
+    ("random", DataShape::Random),
+    ("zero-slope", DataShape::ZeroSlope),
+    ("grid", DataShape::Grid),
 ];
 
 pub fn smoothness(text: &str) -> Parsed<f64> {

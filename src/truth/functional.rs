@@ -8,13 +8,13 @@ use crate::numeric::{factorial, vectorised};
 
 /// weight·F^(order)(place).
 #[derive(Clone, Copy)]
-struct Term {
+struct Summand {
     weight: f64,
     place: f64,
     order: usize,
 }
 
-pub struct Functional(Vec<Term>);
+pub struct Functional(Vec<Summand>);
 
 /// a·(a − 1)⋯(a − count + 1).
 fn falling(a: f64, count: usize) -> f64 {
@@ -26,24 +26,24 @@ impl Functional {
     pub fn difference(integrals: usize) -> Self {
         let order = integrals + 1;
         let weight = |k: usize| (-1f64).powi((order - k) as i32) * falling(order as f64, k) / factorial(k);
-        Self((0..=order).map(|k| Term { weight: weight(k), place: k as f64, order: 0 }).collect())
+        Self((0..=order).map(|k| Summand { weight: weight(k), place: k as f64, order: 0 }).collect())
     }
 
     /// F(place) less its Taylor polynomial at 0, which is the value of the path that starts flat at 0.
     pub fn value(integrals: usize, place: f64) -> Self {
-        let taylor = (0..=integrals).map(|order| Term {
+        let taylor = (0..=integrals).map(|order| Summand {
             weight: -place.powi(order as i32) / factorial(order),
             place: 0.0,
             order,
         });
-        Self(taylor.chain([Term { weight: 1.0, place, order: 0 }]).collect())
+        Self(taylor.chain([Summand { weight: 1.0, place, order: 0 }]).collect())
     }
 }
 
 /// The covariance of one functional with another moved by a lag.
 pub struct LagCovariance {
     exponent: f64,
-    terms: Vec<Term>,
+    terms: Vec<Summand>,
     /// The first power of 1/lag that does not cancel, and the series' coefficients from there on.
     first: usize,
     series: Vec<f64>,
@@ -56,15 +56,15 @@ impl LagCovariance {
     pub fn new(smoothness: f64, fixed: &Functional, moved: &Functional) -> Self {
         let (exponent, integrals) = (2.0 * smoothness, smoothness as usize);
         let constant = -(-1f64).powi(integrals as i32) / (2.0 * falling(exponent, 2 * integrals));
-        let pair = |a: &Term, b: &Term| Term {
+        let pair = |a: &Summand, b: &Summand| Summand {
             weight: constant * a.weight * b.weight * (-1f64).powi(a.order as i32),
             place: b.place - a.place,
             order: a.order + b.order,
         };
-        let terms: Vec<Term> = fixed.0.iter().flat_map(|a| moved.0.iter().map(move |b| pair(a, b))).collect();
+        let terms: Vec<Summand> = fixed.0.iter().flat_map(|a| moved.0.iter().map(move |b| pair(a, b))).collect();
         let first = 2 * integrals + 2;
         let coefficient = |j: usize| {
-            let moment = |t: &Term| t.weight * t.place.powi((j - t.order) as i32) / factorial(j - t.order);
+            let moment = |t: &Summand| t.weight * t.place.powi((j - t.order) as i32) / factorial(j - t.order);
             falling(exponent, j) * terms.iter().map(moment).sum::<f64>()
         };
         Self { exponent, first, series: (first..first + 56).map(coefficient).collect(), terms }
@@ -75,7 +75,7 @@ impl LagCovariance {
             let sum = self.series.iter().rev().fold(0.0, |sum, coefficient| sum / lag + coefficient);
             return sum * lag.abs().powf(self.exponent - self.first as f64);
         }
-        let derivative = |term: &Term| {
+        let derivative = |term: &Summand| {
             let t = lag + term.place;
             let size = t.abs().powf(self.exponent - term.order as f64);
             term.weight * falling(self.exponent, term.order) * size * t.signum().powi(term.order as i32)

@@ -4,8 +4,8 @@ use super::state::State;
 use crate::figure::{Glyphs, Graphics};
 use crate::gp::{Criterion, Kernel, KernelChoice, Model, Prior, Scale};
 use crate::input::{Kind, Problem, Selection};
-use crate::settings::{Context, DESIGNS, FAMILIES, SHAPES, Series, Settings, VIEWS};
-use crate::study::lengthscale::Shape;
+use crate::settings::{BuiltInSeries, Context, DESIGNS, FAMILIES, SHAPES, Settings, VIEWS};
+use crate::study::lengthscale::DataShape;
 use crate::study::lengthscale::remedies::Remedy;
 use crate::study::scale::{Estimator, MOST_POINTS, doublings};
 use crate::text::significant;
@@ -54,7 +54,7 @@ pub fn size(state: &mut State, forwards: bool) {
     let settings = &mut state.settings;
     let (ladder, current) = match settings.context {
         Context::LengthscaleView if settings.uses_file => return rows(state, forwards),
-        Context::LengthscaleView if settings.shape == Shape::Grid => {
+        Context::LengthscaleView if settings.shape == DataShape::Grid => {
             ((3..=10).map(|side| side * side).collect(), settings.example().values())
         }
         Context::LengthscaleView => (FEW_POINTS.to_vec(), settings.example().values()),
@@ -180,7 +180,8 @@ pub fn data(state: &mut State, forwards: bool) {
         };
     }
     let own = state.has_file().then_some(None);
-    let options: Vec<Option<Series>> = own.into_iter().chain([Some(Series::Nile), Some(Series::Co2)]).collect();
+    let options: Vec<Option<BuiltInSeries>> =
+        own.into_iter().chain([Some(BuiltInSeries::Nile), Some(BuiltInSeries::Co2)]).collect();
     let series = next(&options, &state.settings.series.or(options[0]), forwards);
     // The columns chosen for the file wait for its turn to come round again.
     let selection = match (state.settings.series, series) {

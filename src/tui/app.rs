@@ -15,7 +15,7 @@ use super::pointer::Pointer;
 use super::runtime::{Effect, Plan, Program};
 use super::state::State;
 use super::{Event, Extras};
-use crate::export::{self, Export, Format, Style};
+use crate::export::{self, Export, ImageFormat, Style};
 use crate::figure::cells::{self, Chrome, Pen, Placement};
 use crate::figure::vector::Drawing;
 use crate::figure::{Panel, Role, Screen, Text, pixels};
@@ -40,7 +40,7 @@ pub struct App {
     play: Option<Play>,
     style: Style,
     /// Set by `w` until the screen is complete and can be written.
-    wanted_export: Option<Format>,
+    wanted_export: Option<ImageFormat>,
     last_key: Option<(KeyCode, Instant)>,
     held_until: Option<Instant>,
 }
@@ -87,7 +87,9 @@ impl App {
             }
             (Request::Play, is_across) => self.play = Play::start(view, is_across, now),
             (Request::Crosshair, _) => self.pointer.enter_next_plot(&self.placement(self.area.get())),
-            (Request::Write, is_svg) => self.wanted_export = Some(if is_svg { Format::Svg } else { Format::Png }),
+            (Request::Write, is_svg) => {
+                self.wanted_export = Some(if is_svg { ImageFormat::Svg } else { ImageFormat::Png })
+            }
             (Request::Help, _) => self.overlay = Some(Overlay::Help(Help::default())),
             (Request::Settings, _) => self.overlay = Some(Overlay::Settings(List::default())),
             (Request::Figures, _) => self.overlay = Some(Overlay::Figures(0)),

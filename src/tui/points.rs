@@ -5,12 +5,12 @@ use super::state::State;
 use crate::figure::Point;
 use crate::gp::MOST_PRECISE_ROWS;
 use crate::settings::Settings;
-use crate::study::lengthscale::Shape;
+use crate::study::lengthscale::DataShape;
 
 /// The points as they are shown, if they can be edited: a file's cannot, nor the grid's.
 pub fn shown(settings: &Settings) -> Option<Vec<Point>> {
     let (inputs, y) =
-        settings.example().table().ok().filter(|_| !settings.uses_file && settings.shape != Shape::Grid)?;
+        settings.example().table().ok().filter(|_| !settings.uses_file && settings.shape != DataShape::Grid)?;
     Some(inputs[0].iter().copied().zip(y).collect())
 }
 

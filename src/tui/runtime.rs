@@ -9,7 +9,7 @@ use ratatui::buffer::Buffer;
 
 use super::events::{Event, Message, listen};
 use super::terminal::{Extras, Terminal};
-use crate::export::{Export, Format};
+use crate::export::{Export, ImageFormat};
 use crate::jobs::{Job, Report, Scheduler};
 use crate::study::Cache;
 
@@ -31,7 +31,7 @@ pub enum Effect {
 pub struct Plan {
     pub jobs: Vec<Job>,
     /// Files to write, the stem of their names, and the figure's format.
-    pub export: Option<(Export, String, Format)>,
+    pub export: Option<(Export, String, ImageFormat)>,
     pub alarm: Option<Instant>,
 }
 

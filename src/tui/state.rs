@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::figure::{Colours, Graphics, Look};
 use crate::input::{self, Selection, Table};
-use crate::settings::{self, Context, Series, Settings};
-use crate::view::Cursor;
+use crate::settings::{self, BuiltInSeries, Context, Settings};
+use crate::view::LengthscaleCursor;
 use crate::view::figures::Preset;
 use crate::view::tour::SCENES;
 
@@ -21,7 +21,7 @@ pub struct State {
     /// What the terminal can show, where the settings leave it open.
     pub(super) detected: Look,
     /// From the last screen: where λ stands, and how many panels there are.
-    pub(super) cursor: Option<Cursor>,
+    pub(super) cursor: Option<LengthscaleCursor>,
     pub(super) choices: usize,
     pub(super) scene: Option<usize>,
 }
@@ -39,7 +39,7 @@ impl State {
             parked: others,
             file,
             file_selection: Selection::default(),
-            built_in: [Arc::new(Series::Nile.table()?), Arc::new(Series::Co2.table()?)],
+            built_in: [Arc::new(BuiltInSeries::Nile.table()?), Arc::new(BuiltInSeries::Co2.table()?)],
             detected,
             cursor: None,
             choices: 0,
@@ -50,7 +50,7 @@ impl State {
     pub fn table(&self) -> &Arc<Table> {
         match (self.settings.series, &self.file) {
             (None, Some(file)) => file,
-            (series, _) => &self.built_in[series.unwrap_or(Series::Nile) as usize],
+            (series, _) => &self.built_in[series.unwrap_or(BuiltInSeries::Nile) as usize],
         }
     }
 

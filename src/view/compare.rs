@@ -2,7 +2,7 @@
 
 use super::View;
 use super::latest::{UPDATING, dimmed};
-use crate::figure::{Chart, Height, Layer, Layout, Mark, Panel, Role, Screen, Shape, Span, Text};
+use crate::figure::{Chart, Layer, Layout, Mark, Panel, PanelHeight, Role, Screen, Shape, Span, Text};
 use crate::input::excerpt;
 use crate::settings::{Comparison, Settings};
 
@@ -92,8 +92,11 @@ fn overlaid(row: &[Panel], labels: &[Pair]) -> Panel {
 
 /// The panel that the user has picked, or else the view's first two.
 fn rows(screen: &Screen) -> Vec<usize> {
-    let shared =
-        screen.layout(true).into_iter().flat_map(|column| column.1).filter(|panel| matches!(panel.1, Height::Share(_)));
+    let shared = screen
+        .layout(true)
+        .into_iter()
+        .flat_map(|column| column.1)
+        .filter(|panel| matches!(panel.1, PanelHeight::Share(_)));
     let rows: Vec<usize> = shared.map(|panel| panel.0).filter(|&index| index < screen.panels.len()).take(2).collect();
     if rows.is_empty() { vec![0] } else { rows }
 }
@@ -138,7 +141,7 @@ pub fn view(settings: &Settings, comparison: &Comparison, single: impl Fn(usize,
         (panel.title, panel.verdict) = (format!("{label} {value}"), do_leads_differ.then(|| lead(screen)));
     }
     let layout = |rows: usize| -> Layout {
-        let height = |row: usize| Height::Share(if row == 0 { 5 } else { 4 });
+        let height = |row: usize| PanelHeight::Share(if row == 0 { 5 } else { 4 });
         (0..count).map(|column| (1, (0..rows).map(|row| (row * count + column, height(row))).collect())).collect()
     };
     let (wide, compact, key) = (layout(panels.len() / count), layout(1), fullest.key.clone());

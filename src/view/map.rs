@@ -5,8 +5,8 @@ use ndarray::Array2;
 use super::scale::{NEAR, describe, is_right, role};
 use super::{labelled, sentence};
 use crate::figure::{
-    Axis, CURSOR, Chart, Heat, Height::*, Layer, Mark, Panel, Quantity, Ramp, Role, Screen, Shape, Spacing, Stroke,
-    Text,
+    Axis, AxisKind, CURSOR, Chart, Heat, Layer, Mark, Panel, PanelHeight::*, Quantity, Ramp, Role, Screen, Shape,
+    Stroke, Text,
 };
 use crate::jobs::Board;
 use crate::numeric::extent;
@@ -43,19 +43,19 @@ fn key() -> Text {
 }
 
 /// From the first value to the last, and half a step beyond each.
-fn cells_axis(label: &str, spacing: Spacing, values: &[f64]) -> Axis {
+fn cells_axis(label: &str, spacing: AxisKind, values: &[f64]) -> Axis {
     let (low, high) = extent(values.iter().copied()).unwrap_or((0.0, 1.0));
     let half = (high - low) / (2 * values.len().saturating_sub(1).max(1)) as f64;
     Axis::exactly(label, spacing, (((low - half) * 1e9).round() / 1e9, high + half))
 }
 
 fn smoothness_axis(map: &Map) -> Axis {
-    cells_axis("smoothness", Spacing::Linear, &map.smoothnesses).of(Quantity::Smoothness)
+    cells_axis("smoothness", AxisKind::Linear, &map.smoothnesses).of(Quantity::Smoothness)
 }
 
 fn heat(map: &Map, columns: &[Column], estimator: Estimator, cursor: Option<(usize, usize)>) -> Panel {
     let log_sizes: Vec<f64> = map.sizes.iter().map(|&n| (n as f64).log10()).collect();
-    let (x, y) = (smoothness_axis(map), cells_axis("N", Spacing::Log, &log_sizes).of(Quantity::Size));
+    let (x, y) = (smoothness_axis(map), cells_axis("N", AxisKind::Log, &log_sizes).of(Quantity::Size));
     // Smoothnesses and sizes need not be evenly spaced, so each cell of an even grid takes the nearest.
     let nearest = |axis: &Axis, values: &[f64], cell: usize| {
         let centre = axis.at((cell as f64 + 0.5) / values.len() as f64);
@@ -104,7 +104,7 @@ fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
         layers.push(Layer::marks(format!("{name} measured"), role, Mark::Ring, measured).unlisted());
     }
     let y = |(low, high): (f64, f64)| {
-        Axis::exactly("power of N in σ²", Spacing::Linear, (low.min(-3.0).floor(), high.max(1.0).ceil()))
+        Axis::exactly("power of N in σ²", AxisKind::Linear, (low.min(-3.0).floor(), high.max(1.0).ceil()))
     };
     let note = if is_proved { "lines: theory; rings: measured" } else { "measured; no theorem applies" };
     Panel::chart("Slope of σ² in N", Chart::fitted(x, y, layers)).noting(note)
@@ -114,7 +114,7 @@ fn slopes(map: &Map, columns: &[Column], cursor: Option<f64>) -> Panel {
 fn section(map: &Map, columns: &[Column], estimator: Estimator, (column, row): (usize, usize)) -> Panel {
     let column = &columns[column.min(columns.len() - 1)];
     let sizes = map.sizes.iter().fold((usize::MAX, 0), |(low, high), &n| (low.min(n), high.max(n)));
-    let context = super::scale::rates::Context { estimator, n: map.sizes.get(row).copied(), sizes };
+    let context = super::scale::rates::RateCharts { estimator, n: map.sizes.get(row).copied(), sizes };
     Panel { title: format!("Error² ÷ variance at {}", column.smoothness), ..context.ratios(&column.table) }
 }
 

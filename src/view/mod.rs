@@ -24,7 +24,7 @@ use crate::study::Cache;
 
 /// Where λ stands on a screen, for the keys that move it from there.
 #[derive(Clone, Debug)]
-pub struct Cursor {
+pub struct LengthscaleCursor {
     pub kernel: Kernel,
     /// As given or estimated; a limit has a stand-in.
     pub lengthscales: Vec<f64>,
@@ -36,7 +36,7 @@ pub struct Cursor {
 
 pub struct View {
     pub screen: Screen,
-    pub cursor: Option<Cursor>,
+    pub cursor: Option<LengthscaleCursor>,
     /// How many panels there are to choose among, which a comparison repeats for each value.
     pub choices: usize,
 }

@@ -2,7 +2,7 @@
 
 use super::statement;
 use crate::figure::{
-    Axis, Chart, Heat, Height::*, Layer, Panel, Ramp, Role, Screen, Shape, Spacing, Stroke, Text, side_by_side,
+    Axis, AxisKind, Chart, Heat, Layer, Panel, PanelHeight::*, Ramp, Role, Screen, Shape, Stroke, Text, side_by_side,
 };
 use crate::jobs::Latest;
 use crate::numeric::extent;
@@ -18,8 +18,8 @@ fn kernel(study: &PriorDraws, portrait: &Portrait, input: &str) -> Panel {
     let middle = number((study.range.0 + study.range.1) / 2.0);
     let layers = vec![Layer::curve("kernel", Role::Exact, Stroke::Solid, along(portrait, &portrait.kernel)).unlisted()];
     let y =
-        |(_, high): (f64, f64)| Axis::exactly(&format!("k({input}, {middle})"), Spacing::Linear, (0.0, 1.05 * high));
-    Panel::chart("Kernel", Chart::fitted(Axis::exactly(input, Spacing::Linear, study.range), y, layers))
+        |(_, high): (f64, f64)| Axis::exactly(&format!("k({input}, {middle})"), AxisKind::Linear, (0.0, 1.05 * high));
+    Panel::chart("Kernel", Chart::fitted(Axis::exactly(input, AxisKind::Linear, study.range), y, layers))
 }
 
 fn draws(study: &PriorDraws, portrait: &Portrait, input: &str) -> Panel {
@@ -33,14 +33,14 @@ fn draws(study: &PriorDraws, portrait: &Portrait, input: &str) -> Panel {
     // Three sd hold nearly every draw, so the axis stays still from one to the next.
     let least = 3.0 * extent(portrait.variances.iter().copied()).map_or(1.0, |range| range.1).sqrt();
     let y = |(low, high): (f64, f64)| Axis::symmetric("f at σ² = 1", least.max(high).max(-low));
-    Panel::chart("Draws from the prior", Chart::fitted(Axis::exactly(input, Spacing::Linear, study.range), y, layers))
+    Panel::chart("Draws from the prior", Chart::fitted(Axis::exactly(input, AxisKind::Linear, study.range), y, layers))
 }
 
 fn matrix(portrait: &Portrait) -> Panel {
     let (count, most) = (portrait.matrix.nrows(), extent(portrait.matrix.iter().copied()).map_or(1.0, |range| range.1));
     let limits = (1..7).map(|class| most * f64::from(class) / 7.0).collect();
     let heat = Heat { values: portrait.matrix.clone(), limits, ramp: Ramp::Rising };
-    let axis = |label| Axis::exactly(label, Spacing::Whole, (0.5, count as f64 + 0.5));
+    let axis = |label| Axis::exactly(label, AxisKind::Whole, (0.5, count as f64 + 0.5));
     let swatches = (0..7).map(|class| Role::Heat(Ramp::Rising, class).span(" "));
     let key = [Role::Dim.span("0 ")].into_iter().chain(swatches).chain([Role::Dim.span(format!(" {}", number(most)))]);
     let layers = vec![Layer::new("covariance", Role::Plain, Shape::Heat(heat))];

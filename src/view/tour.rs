@@ -1,7 +1,7 @@
 //! The tour: live scenes that each bring in one thing, with a key to try.
 
 use super::figures::Preset;
-use crate::figure::{Height, Role, Screen, side_by_side};
+use crate::figure::{PanelHeight, Role, Screen, side_by_side};
 use crate::settings::Context::{self, DataView, LengthscaleView, MapView, ScaleView};
 use crate::settings::Settings;
 
@@ -56,7 +56,7 @@ impl Scene {
             if let [(chart, _), (table @ 1, _)] = *self.panels
                 && own.context == LengthscaleView
             {
-                screen.compact = vec![(1, vec![(chart, Height::Share(1)), (table, Height::Rows(10))])];
+                screen.compact = vec![(1, vec![(chart, PanelHeight::Share(1)), (table, PanelHeight::Rows(10))])];
             }
             screen.wide = screen.compact.clone();
         }

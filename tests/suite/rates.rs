@@ -1,7 +1,7 @@
 //! Expectations, rates and coverage on known truths.
 
 use gpscope::numeric::watch::Watch;
-use gpscope::study::scale::rates::{Rates, Table};
+use gpscope::study::scale::rates::{RateTable, Rates};
 use gpscope::study::scale::thinning::{Curve, Thinning};
 use gpscope::study::scale::{Estimator, Scenario};
 use gpscope::study::{Cache, Study};
@@ -11,7 +11,7 @@ use gpscope::{Kernel, Mean};
 use crate::support::draws::{of_family, simulated, with_prior};
 use crate::support::json;
 
-fn rates(scenario: Scenario, sizes: &[usize], paths: usize) -> Table {
+fn rates(scenario: Scenario, sizes: &[usize], paths: usize) -> RateTable {
     Rates::asked(scenario, sizes.to_vec(), paths).answer(&Cache::default(), &Watch::default()).unwrap()
 }
 

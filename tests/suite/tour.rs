@@ -12,7 +12,7 @@ use gpscope::study::lengthscale::stability::Stability;
 use gpscope::study::scale::Estimator::{self, Cv, Icv, Matched, Ml};
 use gpscope::study::scale::picture::Picture;
 use gpscope::study::scale::rates::Rates;
-use gpscope::study::scale::scoreboard::Scores;
+use gpscope::study::scale::scoreboard::Scoring;
 use gpscope::study::scale::terms::Terms;
 use gpscope::study::scale::thinning::Thinning;
 use gpscope::study::{Cache, Study};
@@ -29,7 +29,7 @@ fn answer<S: Study>(study: S) -> S::Output {
 
 /// The coverage and rms z on the scene's path.
 fn band(scene: &Settings, estimator: Estimator) -> (f64, f64) {
-    let outcome = answer(Scores { scenario: scene.scenario(), n: scene.n }).outcomes[estimator];
+    let outcome = answer(Scoring { scenario: scene.scenario(), n: scene.n }).outcomes[estimator];
     (outcome.coverage.unwrap(), outcome.mean_square_z.unwrap().sqrt())
 }
 

@@ -6,7 +6,7 @@ use crate::figure::{Glyphs, Point};
 pub const MOSTLY: f64 = 0.7;
 
 /// A cell's column and row, from the top left.
-pub type Place = (usize, usize);
+pub type CellIndex = (usize, usize);
 
 /// Whose dots these are.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -70,7 +70,7 @@ impl Ink {
 }
 
 pub struct Canvas {
-    size: Place,
+    size: CellIndex,
     /// The dots from one to the next of a dotted line.
     period: (usize, usize),
     cells: Vec<Option<Ink>>,
@@ -79,23 +79,23 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(glyphs: Glyphs, size: Place, layers: usize) -> Self {
+    pub fn new(glyphs: Glyphs, size: CellIndex, layers: usize) -> Self {
         let period = if glyphs == Glyphs::Braille { (3, 3) } else { (4, 8) };
         Self { size, period, cells: vec![None; size.0 * size.1], touched: vec![Vec::new(); layers] }
     }
 
     /// The dot at shares of the width and height. A cell has two across and four down.
-    pub fn dot_at(&self, (x, y): Point) -> Place {
+    pub fn dot_at(&self, (x, y): Point) -> CellIndex {
         let across = 2 * self.size.0;
         (((x * across as f64) as usize).min(across - 1), row_at(y, 4 * self.size.1))
     }
 
-    pub fn cell_at(&self, point: Point) -> Place {
+    pub fn cell_at(&self, point: Point) -> CellIndex {
         let (x, y) = self.dot_at(point);
         (x / 2, y / 4)
     }
 
-    fn ink(&mut self, (x, y): Place, owner: Owner) {
+    fn ink(&mut self, (x, y): CellIndex, owner: Owner) {
         let (index, dot) = (y / 4 * self.size.0 + x / 2, 1 << (y % 4 * 2 + x % 2));
         match &mut self.cells[index] {
             Some(ink) if ink.owner == owner => ink.dots |= dot,
@@ -124,16 +124,16 @@ impl Canvas {
         }
     }
 
-    pub fn at(&self, (column, row): Place) -> Option<Ink> {
+    pub fn at(&self, (column, row): CellIndex) -> Option<Ink> {
         self.cells[row * self.size.0 + column]
     }
 
-    pub fn is_blank(&self, place: Place) -> bool {
+    pub fn is_blank(&self, place: CellIndex) -> bool {
         self.at(place).is_none_or(|ink| ink.owner.rank == Rank::Guide)
     }
 
     /// The cells that show a layer, in the order in which it was drawn.
-    pub fn cells_of(&self, layer: usize) -> Vec<Place> {
+    pub fn cells_of(&self, layer: usize) -> Vec<CellIndex> {
         let mut seen = std::collections::HashSet::new();
         let shown =
             self.touched[layer].iter().filter(|&&index| self.cells[index].is_some_and(|ink| ink.owner.layer == layer));

@@ -5,7 +5,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 use ratatui::widgets::Widget;
 
-use super::canvas::{Place, Rank, row_at};
+use super::canvas::{CellIndex, Rank, row_at};
 use super::sketch::{Dress, Sketch, dress};
 use super::{Pen, Plot, fill, legend};
 use crate::figure::{Chart, Glyphs, Role, Shape, palette};
@@ -30,7 +30,7 @@ impl<'a> ChartWidget<'a> {
         self.sketch.iter().flat_map(|sketch| legend::entries(self.chart, self.plot, &sketch.canvas, self.pen)).collect()
     }
 
-    fn position(&self, (column, row): Place) -> Position {
+    fn position(&self, (column, row): CellIndex) -> Position {
         Position::new(self.plot.area.x + column as u16, self.plot.area.y + row as u16)
     }
 

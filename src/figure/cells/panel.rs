@@ -8,7 +8,7 @@ use ratatui::widgets::{self, HighlightSpacing, Row, StatefulWidget, TableState, 
 use super::legend::Entry;
 use super::placement::parts;
 use super::{ChartWidget, Pen, Plot};
-use crate::figure::{Body, Chart, Panel, Role, Span, Table, Text};
+use crate::figure::{Body, Chart, Panel, Role, Span, Text, TextTable};
 
 pub struct PanelWidget<'a> {
     pub panel: &'a Panel,
@@ -53,7 +53,7 @@ fn shelve(legend: Vec<Line<'static>>, shelves: &mut [Shelf]) {
     }
 }
 
-fn draw_table(pen: Pen, table: &Table, area: Rect, buffer: &mut Buffer) {
+fn draw_table(pen: Pen, table: &TextTable, area: Rect, buffer: &mut Buffer) {
     let headings: Vec<Span> = table.headings.iter().map(|heading| Role::Dim.span(heading)).collect();
     let widest = |column: usize| {
         let cells = [&headings].into_iter().chain(&table.rows).filter_map(|row| row.get(column));

@@ -1,6 +1,6 @@
 //! A chart's curves, marks and labels, worked out on a grid of cells.
 
-use super::canvas::{Canvas, Owner, Place, Rank};
+use super::canvas::{Canvas, CellIndex, Owner, Rank};
 use super::{Pen, Plot};
 use crate::figure::chart::between;
 use crate::figure::{Axes, Chart, Glyphs, Layer, Mark, Point, Role, Shape, Stroke, palette};
@@ -61,8 +61,8 @@ fn at_columns(points: &[Point], axes: &Axes, count: usize) -> Vec<Point> {
 pub struct Sketch {
     pub canvas: Canvas,
     /// Whole-cell glyphs over the dots.
-    pub stamps: Vec<(Place, char, Role)>,
-    size: Place,
+    pub stamps: Vec<(CellIndex, char, Role)>,
+    size: CellIndex,
     axes: Axes,
     pen: Pen,
 }
@@ -171,7 +171,7 @@ impl Sketch {
         let (count, size) = (letters.chars().count(), self.size);
         let start = if column + 1 + count <= size.0 { column + 1 } else { column.saturating_sub(count) };
         let cells = |row: usize| (start..size.0.min(start + count)).map(move |column| (column, row));
-        let is_free = |cell: Place| self.canvas.is_blank(cell) && self.stamps.iter().all(|stamp| stamp.0 != cell);
+        let is_free = |cell: CellIndex| self.canvas.is_blank(cell) && self.stamps.iter().all(|stamp| stamp.0 != cell);
         let mut rows = [0, -1, 1, -2, 2].into_iter().filter_map(|by| row.checked_add_signed(by));
         if let Some(row) = rows.find(|&row| row < size.1 && cells(row).all(is_free)) {
             self.stamps.extend(cells(row).zip(letters.chars()).map(|(cell, letter)| (cell, letter, role)));

@@ -8,7 +8,9 @@ use super::plot::{Frame, Weight, wash};
 use super::{Anchor, Area, Drawing, Font, Item, Run};
 use crate::figure::layout::arrange;
 use crate::figure::look::is_bright;
-use crate::figure::{Body, Chart, Height, Layer, Layout, Panel, Point, Role, Screen, Shape, Span, Table, Text, Theme};
+use crate::figure::{
+    Body, Chart, Layer, Layout, Panel, PanelHeight, Point, Role, Screen, Shape, Span, Text, TextTable, Theme,
+};
 
 /// All text on a page has this size.
 pub const FONT: Font = Font { is_mono: false, size: 13.0 };
@@ -131,7 +133,7 @@ fn chart(drawing: &mut Drawing, whole: Area, chart: &Chart) {
     drawing.text((whole.left + 11.0, y), Anchor::Upright, FONT, &[chart.y.label.as_str().into()]);
 }
 
-fn table(drawing: &mut Drawing, area: Area, table: &Table) {
+fn table(drawing: &mut Drawing, area: Area, table: &TextTable) {
     const INDENT: f64 = 14.0;
     let headings: Vec<Span> = table.headings.iter().map(|heading| Role::Dim.span(heading)).collect();
     let rows: Vec<&Vec<Span>> = [&headings].into_iter().chain(&table.rows).collect();
@@ -193,15 +195,16 @@ fn panels(drawing: &mut Drawing, placed: &[(&Panel, Area)], have_legends: bool) 
 fn layout(screen: &Screen, width: f64) -> (Layout, f64) {
     let mut layout = screen.layout(true);
     if width / (layout.len() as f64) < NARROWEST_COLUMN {
-        let even = |(index, height)| (index, if let Height::Share(_) = height { Height::Share(1) } else { height });
+        let even =
+            |(index, height)| (index, if let PanelHeight::Share(_) = height { PanelHeight::Share(1) } else { height });
         layout = vec![(1, layout.into_iter().flat_map(|column| column.1).map(even).collect())];
     }
     let chart_height = (0.7 * width / layout.len().max(1) as f64).clamp(290.0, 460.0);
-    let needed = |(_, panels): &(u16, Vec<(usize, Height)>)| {
+    let needed = |(_, panels): &(u16, Vec<(usize, PanelHeight)>)| {
         let each = if panels.len() > 1 { chart_height.min(300.0) } else { chart_height };
         panels
             .iter()
-            .map(|panel| if let Height::Rows(rows) = panel.1 { f64::from(rows) * LINE } else { each })
+            .map(|panel| if let PanelHeight::Rows(rows) = panel.1 { f64::from(rows) * LINE } else { each })
             .sum::<f64>()
     };
     let height = layout.iter().map(needed).fold(0.0, f64::max);

@@ -10,7 +10,7 @@ use crate::numeric::watch::Watch;
 use crate::truth::{Stream, normals};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
+pub enum DataShape {
     /// y = (1, …, 1, 1.1): at N = 3, the example of Karvonen and Oates.
     Paper,
     Constant,
@@ -28,7 +28,7 @@ pub enum Shape {
     Grid,
 }
 
-impl Shape {
+impl DataShape {
     /// The prior mean that these data are meant for.
     pub fn mean(self) -> Mean {
         if self == Self::Sloping { Mean::Linear(0.0, 0.5) } else { Mean::Given(0.0) }
@@ -46,7 +46,7 @@ impl Shape {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Example {
-    pub shape: Shape,
+    pub shape: DataShape,
     pub n: usize,
     /// The user's own points, in order of x, in place of the shape's.
     pub points: Option<Vec<(f64, f64)>>,
@@ -72,17 +72,17 @@ impl Example {
 
     /// The observations of y.
     pub fn values(&self) -> usize {
-        let usual = if self.shape == Shape::Grid { self.side().pow(2) } else { self.n };
+        let usual = if self.shape == DataShape::Grid { self.side().pow(2) } else { self.n };
         self.points.as_ref().map_or(usual, Vec::len)
     }
 
     /// The observations, a slope included.
     pub fn rows(&self) -> usize {
-        self.values() + usize::from(self.shape == Shape::ZeroSlope)
+        self.values() + usize::from(self.shape == DataShape::ZeroSlope)
     }
 
     pub fn is_series(&self) -> bool {
-        !matches!(self.shape, Shape::ZeroSlope | Shape::Grid)
+        !matches!(self.shape, DataShape::ZeroSlope | DataShape::Grid)
     }
 
     fn random(&self, x: &[f64]) -> Result<Vec<f64>, Error> {
@@ -97,7 +97,7 @@ impl Example {
     fn shaped(&self) -> Result<(Vec<Vec<f64>>, Vec<f64>), Error> {
         let (side, grid) = (self.side(), even(self.side()));
         let inputs = match (self.shape, self.n) {
-            (Shape::Grid, _) => vec![
+            (DataShape::Grid, _) => vec![
                 (0..side * side).map(|i| grid[i / side]).collect(),
                 (0..side * side).map(|i| grid[i % side]).collect(),
             ],
@@ -105,14 +105,17 @@ impl Example {
             (_, n) => vec![even(n)],
         };
         let value = |&x: &f64| match self.shape {
-            Shape::Sloping => 1.0 + 0.5 * x,
-            Shape::Line => 2.0 * x - 2.0,
-            Shape::Wave => (6.0 * x).sin(),
-            Shape::Grid => 1.0 + (3.0 * (x - 1.0)).sin(),
+            DataShape::Sloping => 1.0 + 0.5 * x,
+            DataShape::Line => 2.0 * x - 2.0,
+            DataShape::Wave => (6.0 * x).sin(),
+            DataShape::Grid => 1.0 + (3.0 * (x - 1.0)).sin(),
             _ => 1.0,
         };
-        let y =
-            if self.shape == Shape::Random { self.random(&inputs[0])? } else { inputs[0].iter().map(value).collect() };
+        let y = if self.shape == DataShape::Random {
+            self.random(&inputs[0])?
+        } else {
+            inputs[0].iter().map(value).collect()
+        };
         Ok((inputs, y))
     }
 
@@ -124,7 +127,7 @@ impl Example {
             }
             None => self.shaped()?,
         };
-        let is_raised = self.shape == Shape::Paper && self.points.is_none();
+        let is_raised = self.shape == DataShape::Paper && self.points.is_none();
         let last = (y.len(), if is_raised { 0.1 } else { 0.0 } + self.epsilon);
         for &(point, by) in self.moves.iter().chain([&last]) {
             y.get_mut(point.wrapping_sub(1)).into_iter().for_each(|value| *value += by);
@@ -135,7 +138,7 @@ impl Example {
     pub fn dataset(&self) -> Result<Dataset, Error> {
         let (mut inputs, mut y) = self.table()?;
         let mut slopes = vec![false; y.len()];
-        if self.shape == Shape::ZeroSlope {
+        if self.shape == DataShape::ZeroSlope {
             let between = (inputs[0][0] + inputs[0][1]) / 2.0;
             inputs[0].push(between);
             y.push(0.0);

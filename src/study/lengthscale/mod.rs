@@ -8,7 +8,7 @@ pub mod remedies;
 pub mod stability;
 pub mod surface;
 
-pub use example::{Example, Shape};
+pub use example::{DataShape, Example};
 
 use crate::gp::Points;
 

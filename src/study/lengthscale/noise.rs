@@ -21,7 +21,7 @@ pub struct NoiseSweep {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Row {
+pub struct NoiseRow {
     /// The noise sd over σ, whose square is the nugget.
     pub noise: f64,
     pub lengthscale: Option<f64>,
@@ -29,9 +29,9 @@ pub struct Row {
 }
 
 impl Study for NoiseSweep {
-    type Output = Vec<Row>;
+    type Output = Vec<NoiseRow>;
 
-    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Vec<Row>>) -> Result<Vec<Row>, Error> {
+    fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Vec<NoiseRow>>) -> Result<Vec<NoiseRow>, Error> {
         let (data, mut rows) = (self.subject.source.load(&cache.data)?.data, Vec::new());
         for noise in spaced(0.0, MOST_NOISE, STEPS) {
             watch.progress(noise / MOST_NOISE)?;
@@ -43,7 +43,7 @@ impl Study for NoiseSweep {
             };
             let estimate = fit.and_then(|fit| fit.lengthscales().get(self.slot).copied());
             let (lengthscale, status) = estimate.unwrap_or((None, Status::BeyondPrecision));
-            rows.push(Row { noise, lengthscale, status });
+            rows.push(NoiseRow { noise, lengthscale, status });
             if data.len() > 16 {
                 partial(rows.clone());
             }

@@ -25,7 +25,7 @@ pub struct Stability {
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Row {
+pub struct StabilityRow {
     pub perturbation: f64,
     /// The estimate with ε added.
     pub lengthscale: Option<f64>,
@@ -42,7 +42,7 @@ pub struct Sweep {
     /// Of the estimate and of the distance against ε on log axes, over the four smallest ε that have one.
     pub lengthscale_slope: Option<f64>,
     pub hellinger_slope: Option<f64>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<StabilityRow>,
 }
 
 /// A prediction, and the Hellinger distance by which rounding and the search's tolerance may have moved it.
@@ -88,18 +88,18 @@ impl Stability {
         Ok((estimate, Some((best, blur))))
     }
 
-    fn row(&self, settled: &Settled, at: &Points, perturbation: f64, watch: &Watch) -> Result<Row, gp::Error> {
+    fn row(&self, settled: &Settled, at: &Points, perturbation: f64, watch: &Watch) -> Result<StabilityRow, gp::Error> {
         let pair: Vec<_> = [1.0, 0.5]
             .par_iter()
             .map(|share| self.refit(settled, at, perturbation * share, watch))
             .collect::<Result<_, _>>()?;
         let distance = pair[0].1.zip(pair[1].1).map(|(a, b)| (hellinger(a.0, b.0), a.1 + b.1));
         let hellinger = distance.filter(|(distance, blur)| *distance > 10.0 * blur).map(|distance| distance.0);
-        Ok(Row { perturbation, lengthscale: pair[0].0.0, status: pair[0].0.1, hellinger })
+        Ok(StabilityRow { perturbation, lengthscale: pair[0].0.0, status: pair[0].0.1, hellinger })
     }
 }
 
-fn measured_slope(rows: &[Row], pick: impl Fn(&Row) -> Option<f64>) -> Option<f64> {
+fn measured_slope(rows: &[StabilityRow], pick: impl Fn(&StabilityRow) -> Option<f64>) -> Option<f64> {
     let mut points: Vec<(f64, f64)> =
         rows.iter().filter_map(|row| Some((row.perturbation.abs().ln(), pick(row)?.ln()))).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));

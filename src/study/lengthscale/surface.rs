@@ -15,9 +15,9 @@ pub const RANGES: [(f64, f64); 2] = [(-1.5, 1.0), (-1.5, 4.0)];
 const CELLS: [usize; 2] = [21, 23];
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Surface(pub Subject);
+pub struct ObjectiveSurface(pub Subject);
 
-impl Study for Surface {
+impl Study for ObjectiveSurface {
     /// Indexed by the second input's λ, then the first's. NaN where not yet known or out of reach.
     type Output = Array2<f64>;
 

@@ -1,6 +1,6 @@
 //! Calibration over smoothness and N, and the measured slope against smoothness.
 
-use super::rates::{Rates, Table};
+use super::rates::{RateTable, Rates};
 use super::{Estimator, MOST_POINTS, Scenario, doublings, measured_slope};
 use crate::numeric::watch::Watch;
 use crate::study::{Cache, Error, Partial, Study};
@@ -23,7 +23,7 @@ pub struct Map {
 pub struct Column {
     pub smoothness: f64,
     #[serde(flatten)]
-    pub table: Table,
+    pub table: RateTable,
 }
 
 impl Column {

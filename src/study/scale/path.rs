@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Scenario;
-use super::trial::{Trial, observe};
+use super::trial::{PathTrial, observe};
 use crate::gp;
 use crate::numeric::watch::Watch;
 use crate::truth::{Design, Family, Sampler, Stream, Truth, Workspace, normals, refinement};
@@ -20,7 +20,7 @@ struct Shelf {
     workspace: Workspace,
     sampler: Option<Sampler>,
     path: Option<(PathKey, Arc<Vec<f64>>)>,
-    trial: Option<(Scenario, usize, Arc<Trial>)>,
+    trial: Option<(Scenario, usize, Arc<PathTrial>)>,
 }
 
 impl Shelf {
@@ -74,7 +74,7 @@ impl PathCache {
         self.shelf(quick).path(scenario, cells, watch)
     }
 
-    pub(super) fn trial(&self, scenario: &Scenario, n: usize, watch: &Watch) -> Result<Arc<Trial>, gp::Error> {
+    pub(super) fn trial(&self, scenario: &Scenario, n: usize, watch: &Watch) -> Result<Arc<PathTrial>, gp::Error> {
         let mut shelf = self.shelf(is_quick(scenario, n));
         if let Some(known) = shelf.trial.take_if(|known| known.0 == *scenario && known.1 == n) {
             return Ok(shelf.trial.insert(known).2.clone());
@@ -82,7 +82,7 @@ impl PathCache {
         shelf.trial = None;
         let path = shelf.path(scenario, n * refinement(n), &watch.part(0.0, 0.7))?;
         watch.progress(0.7)?;
-        let trial = Arc::new(Trial::new(scenario, path, n, 0, &watch.part(0.7, 1.0))?);
+        let trial = Arc::new(PathTrial::new(scenario, path, n, 0, &watch.part(0.7, 1.0))?);
         Ok(shelf.trial.insert((scenario.clone(), n, trial)).2.clone())
     }
 }

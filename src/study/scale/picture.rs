@@ -1,8 +1,8 @@
 //! The truth, the data and the posterior in a window of x, reduced to what a chart can show.
 
 use super::path::is_quick;
+use super::trial::PathTrial;
 pub use super::trial::Profile;
-use super::trial::Trial;
 use super::{Each, Scenario};
 use crate::gp;
 use crate::numeric::spaced;
@@ -77,7 +77,7 @@ fn with_data(x: &[f64], window: (f64, f64), count: usize) -> Vec<f64> {
 
 /// Grid places across a window: the points at which coverage is counted, or finer ones if those are under `fewest`.
 fn grid_across(
-    trial: &Trial,
+    trial: &PathTrial,
     (low, high): (f64, f64),
     fewest: usize,
 ) -> impl ExactSizeIterator<Item = usize> + Clone + use<> {
@@ -89,7 +89,7 @@ fn grid_across(
     (at(low).floor() as usize..at(high).ceil() as usize + 1).map(move |step| step * stride)
 }
 
-fn envelope(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<Profile, gp::Error> {
+fn envelope(trial: &PathTrial, window: (f64, f64), watch: &Watch) -> Result<Profile, gp::Error> {
     let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
     let rows = rows_around(x, window);
     let kept: Vec<usize> = extremes(rows.clone(), BUCKETS, |row| y[row]);
@@ -104,7 +104,7 @@ fn envelope(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<Profile,
     })
 }
 
-fn close_up(trial: &Trial, window: (f64, f64), watch: &Watch) -> Result<CloseUp, gp::Error> {
+fn close_up(trial: &PathTrial, window: (f64, f64), watch: &Watch) -> Result<CloseUp, gp::Error> {
     let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
     let (window, cells) = (close_window(x, window, CLOSE_CELLS), trial.cells() as f64);
     let (known, rows) = (grid_across(trial, window, FEWEST_PLACES[1]), rows_around(x, window));

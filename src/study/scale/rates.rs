@@ -22,7 +22,7 @@ pub struct Rates {
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Row {
+pub struct RateRow {
     pub n: usize,
     /// E σ̂².
     pub expected: Each<Option<f64>>,
@@ -37,7 +37,7 @@ pub struct Row {
     pub rounding: bool,
 }
 
-impl Row {
+impl RateRow {
     /// E σ̂², exact if possible.
     pub fn scale(&self, estimator: Estimator) -> Option<f64> {
         self.expected[estimator].or_else(|| self.simulated?[estimator].mean)
@@ -56,11 +56,11 @@ impl Row {
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Table {
+pub struct RateTable {
     pub theory: Each<Theory>,
     /// The same slopes as measured over the three largest doublings, or fewer.
     pub measured: Each<Theory>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<RateRow>,
 }
 
 /// How a band's width goes with N, against the error that it should follow.
@@ -87,7 +87,7 @@ impl Pace {
 /// The sizes over which slopes are measured: three doublings.
 const MEASURED_SIZES: usize = 4;
 
-impl Table {
+impl RateTable {
     /// The least and greatest N of the measured slopes.
     pub fn measured_between(&self, estimator: Estimator) -> Option<(usize, usize)> {
         let known = self.rows.iter().filter(|row| row.calibration(estimator).is_some());
@@ -118,7 +118,7 @@ impl Rates {
         Self { scenario, sizes, exact_up_to: 1024, paths, simulated_up_to: usize::MAX }
     }
 
-    fn row(&self, n: usize, watch: &Watch) -> Result<Row, gp::Error> {
+    fn row(&self, n: usize, watch: &Watch) -> Result<RateRow, gp::Error> {
         let exact =
             exact(&self.scenario, n, self.exact_up_to, &watch.part(0.0, if self.paths > 0 { 0.2 } else { 1.0 }))?;
         let paths = if self.paths == 0 && exact.is_none() { FALLBACK_PATHS } else { self.paths };
@@ -128,7 +128,7 @@ impl Rates {
         let (expected, midpoint) = exact.map(|exact| (exact.measured.scales, exact.midpoint)).unwrap_or_default();
         let ratios =
             |pick: fn((f64, f64)) -> f64| Each::from_fn(|estimator| Some(pick(midpoint?) / expected[estimator]?));
-        Ok(Row {
+        Ok(RateRow {
             n,
             expected,
             ratio: ratios(|m| m.0),
@@ -139,24 +139,24 @@ impl Rates {
         })
     }
 
-    fn table(&self, rows: Vec<Row>) -> Table {
-        let mut sorted: Vec<&Row> = rows.iter().collect();
+    fn table(&self, rows: Vec<RateRow>) -> RateTable {
+        let mut sorted: Vec<&RateRow> = rows.iter().collect();
         sorted.sort_by_key(|row| row.n);
-        let slope = |pick: &dyn Fn(&Row) -> Option<f64>| {
+        let slope = |pick: &dyn Fn(&RateRow) -> Option<f64>| {
             measured_slope(sorted.iter().map(|row| (row.n, pick(row))), MEASURED_SIZES)
         };
         let measured = Each::from_fn(|e| Theory {
             slope: slope(&|row| row.scale(e)),
             ratio_slope: slope(&|row| row.calibration(e)),
         });
-        Table { theory: self.scenario.theory(), measured, rows }
+        RateTable { theory: self.scenario.theory(), measured, rows }
     }
 }
 
 impl Study for Rates {
-    type Output = Table;
+    type Output = RateTable;
 
-    fn run(&self, _: &Cache, watch: &Watch, partial: Partial<Table>) -> Result<Table, Error> {
+    fn run(&self, _: &Cache, watch: &Watch, partial: Partial<RateTable>) -> Result<RateTable, Error> {
         self.scenario.kernel()?;
         let simulates = self.paths > 0 || !self.scenario.has_closed_form();
         if simulates && self.sizes.iter().any(|&n| n > MOST_POINTS && n <= self.simulated_up_to) {

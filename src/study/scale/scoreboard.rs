@@ -7,7 +7,7 @@ use crate::study::{Cache, Error, Partial, Study};
 use crate::truth::{POINTS_A_CELL, refinement};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Scores {
+pub struct Scoring {
     pub scenario: Scenario,
     pub n: usize,
 }
@@ -21,7 +21,7 @@ pub struct Scoreboard {
     pub points_a_cell: usize,
 }
 
-impl Study for Scores {
+impl Study for Scoring {
     type Output = Scoreboard;
 
     fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Scoreboard>) -> Result<Scoreboard, Error> {

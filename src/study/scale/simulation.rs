@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use super::trial::Trial;
+use super::trial::PathTrial;
 use super::{Each, Estimator, Outcome, Scenario};
 use crate::gp::Error;
 use crate::gp::error::within_reach;
@@ -40,8 +40,9 @@ pub fn simulate(scenario: &Scenario, n: usize, paths: usize, watch: &Watch) -> R
         let mut workspace = spare().pop().unwrap_or_default();
         let path = Arc::new(sampler.draw(normals(scenario.seed, Stream::Path, index as u64), &mut workspace));
         spare().push(workspace);
-        let outcomes =
-            within_reach(Trial::new(scenario, path, n, index as u64, &quiet).and_then(|trial| trial.outcomes(&quiet)))?;
+        let outcomes = within_reach(
+            PathTrial::new(scenario, path, n, index as u64, &quiet).and_then(|trial| trial.outcomes(&quiet)),
+        )?;
         watch.progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / paths as f64)?;
         Ok(outcomes.unwrap_or(Each([Outcome { rounding: true, ..Outcome::default() }; 5])))
     };

@@ -22,7 +22,7 @@ pub struct Paths(pub Vec<Curve>);
 
 /// An estimate over the paths at one N.
 #[derive(Clone, Copy, Debug)]
-pub struct Level {
+pub struct Dispersion {
     pub n: usize,
     pub mean: f64,
     /// Unknown for a single path.
@@ -31,12 +31,12 @@ pub struct Level {
 
 impl Paths {
     /// At each N where every path has an estimate.
-    pub fn levels(&self, estimator: Estimator) -> Vec<Level> {
+    pub fn levels(&self, estimator: Estimator) -> Vec<Dispersion> {
         let level = |(row, &(n, _)): (usize, &(usize, _))| {
             let scales: Vec<f64> =
                 self.0.iter().map(|curve| curve.0[row].1.scales[estimator]).collect::<Option<_>>()?;
             let sd = standard_error(&scales).map(|error| error * (scales.len() as f64).sqrt());
-            Some(Level { n, mean: mean(&scales), sd })
+            Some(Dispersion { n, mean: mean(&scales), sd })
         };
         self.0.iter().take(1).flat_map(|first| first.0.iter().enumerate()).filter_map(level).collect()
     }

@@ -3,7 +3,7 @@
 use super::Scenario;
 use super::path::is_quick;
 use super::picture::{close_window, rows_around};
-use super::trial::Trial;
+use super::trial::PathTrial;
 use crate::gp::solver::Residuals;
 use crate::numeric::stats::mean;
 use crate::numeric::watch::Watch;
@@ -31,7 +31,7 @@ pub struct Breakdown {
     pub close: ((f64, f64), Vec<[f64; 3]>),
 }
 
-fn breakdown(trial: &Trial, residuals: &Residuals, window: (f64, f64)) -> Breakdown {
+fn breakdown(trial: &PathTrial, residuals: &Residuals, window: (f64, f64)) -> Breakdown {
     let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
     let unit = (residuals.unit * trial.problem.unit_squared()).to_f64();
     let squares: Vec<f64> = residuals.z.iter().map(|z| z * z * unit).collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 pub use super::trial::Measured;
-use super::trial::{Trial, rounding_floor};
+use super::trial::{PathTrial, rounding_floor};
 use super::{Estimator, MOST_POINTS, Scenario, doublings, measured_slope};
 use crate::numeric::largest_magnitude;
 use crate::numeric::watch::Watch;
@@ -70,7 +70,7 @@ impl Thinning {
         for n in doublings(most) {
             let part = watch.part(n as f64 / (2 * most) as f64, n as f64 / most as f64);
             part.progress(0.0)?;
-            let trial = crate::gp::error::within_reach(Trial::new(&self.scenario, path.clone(), n, index, &part))?;
+            let trial = crate::gp::error::within_reach(PathTrial::new(&self.scenario, path.clone(), n, index, &part))?;
             curve.0.push((
                 n,
                 trial.map_or(Measured { rounding: super::Each([true; 5]), ..Measured::default() }, |trial| {

@@ -96,7 +96,7 @@ impl Profile {
     }
 }
 
-pub struct Trial {
+pub struct PathTrial {
     pub path: Arc<Vec<f64>>,
     /// The observed places on the path's grid.
     pub places: Vec<usize>,
@@ -129,7 +129,7 @@ pub fn given_covariance(scenario: &Scenario) -> Result<Covariance, Error> {
     Ok(Covariance::along(scenario.kernel()?, lengthscale, scenario.model.nugget.unwrap_or(0.0)))
 }
 
-impl Trial {
+impl PathTrial {
     pub fn new(scenario: &Scenario, path: Arc<Vec<f64>>, n: usize, index: u64, watch: &Watch) -> Result<Self, Error> {
         let mut covariance = given_covariance(scenario)?;
         let (places, x, y) = observe(scenario, &path, n, index);

@@ -1,7 +1,7 @@
 //! The figure of `audit` and `validate`: coverage at every level, the shape of z, and z along an input.
 
 use super::z_chart;
-use crate::figure::{Axis, Chart, Height::Share, Layer, Panel, Role, Screen, Spacing, Stroke};
+use crate::figure::{Axis, AxisKind, Chart, Layer, Panel, PanelHeight::Share, Role, Screen, Stroke};
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{largest_magnitude, spaced};
 use crate::study::predictions::Predictions;
@@ -24,7 +24,7 @@ fn calibration(held_out: &HeldOut) -> Panel {
     let held = |level: f64| sizes.partition_point(|&z| z <= band_multiplier(level)) as f64 / sizes.len() as f64;
     let curve = spaced(0.01, 0.99, 99).into_iter().map(|level| (100.0 * level, 100.0 * held(level)));
     let layers = vec![diagonal("calibrated", (0.0, 100.0)), Layer::curve("held", Role::Exact, Stroke::Solid, curve)];
-    let axis = |label| Axis::exactly(label, Spacing::Linear, (0.0, 100.0));
+    let axis = |label| Axis::exactly(label, AxisKind::Linear, (0.0, 100.0));
     Panel::chart("Share held against level", Chart::new(axis("level, %"), axis("held, %"), layers))
         .noting("below the line is too narrow")
 }

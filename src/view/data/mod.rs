@@ -6,14 +6,16 @@ mod reach;
 use std::sync::Arc;
 
 use super::lengthscale::curves;
-use super::{Cursor, fitted, labelled, sentence};
-use crate::figure::{Axis, Body, Chart, Height::*, Layer, Mark, Panel, Point, Role, Screen, Spacing, Stroke, Text};
+use super::{LengthscaleCursor, fitted, labelled, sentence};
+use crate::figure::{
+    Axis, AxisKind, Body, Chart, Layer, Mark, Panel, PanelHeight::*, Point, Role, Screen, Stroke, Text,
+};
 use crate::gp::Model;
 use crate::input::Table;
 use crate::jobs::Board;
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
-use crate::settings::{Series, Settings};
+use crate::settings::{BuiltInSeries, Settings};
 use crate::study::Error;
 use crate::study::band::{Band, Section, Slice};
 use crate::study::data::{Source, Subject};
@@ -105,11 +107,11 @@ fn thinning(diagnosis: &Diagnosis) -> Panel {
     ];
     let x = Axis::exactly(
         "rows",
-        Spacing::Log,
+        AxisKind::Log,
         extent(checks.thinning.iter().map(|level| (level.n as f64).log10())).unwrap_or_default(),
     );
     let y = |(low, high): Point| {
-        Axis::exactly("σ² ÷ the band's", Spacing::Log, ((low - 0.1).min(-0.35), (high + 0.1).max(0.35)))
+        Axis::exactly("σ² ÷ the band's", AxisKind::Log, ((low - 0.1).min(-0.35), (high + 0.1).max(0.35)))
     };
     let note =
         format!("1 is the band's; end slope {}", maybe(checks.thinning_slope.map(|slope| slope.value), text::slope));
@@ -148,7 +150,7 @@ fn choice(table: &Table) -> Screen {
     Screen::side_by_side(vec![labelled("data", &table.source)], vec![panel], how)
 }
 
-pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<Cursor>) {
+pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
     let (model, level) = (&settings.model, settings.model.level);
     let subject = Subject { source: Source::File(table.clone(), settings.selection.clone()), model: model.clone() };
     let latest = board.ask(Diagnose(subject.clone()));
@@ -200,7 +202,7 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
             against_observed(section).noting(if study.0.window == (0.0, 1.0) { "" } else { "the points in view" })
         })
     }));
-    if let Some(series) = settings.series.or(settings.file.is_none().then_some(Series::Nile)) {
+    if let Some(series) = settings.series.or(settings.file.is_none().then_some(BuiltInSeries::Nile)) {
         panels[0].note = format!("data: {}", series.credit());
     }
     let mut header =
@@ -239,7 +241,7 @@ pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, 
     };
     (
         screen,
-        cursor.map(|(found, range)| Cursor {
+        cursor.map(|(found, range)| LengthscaleCursor {
             kernel: found.kernel,
             lengthscales: found.covariance.lengthscales.clone(),
             slot,

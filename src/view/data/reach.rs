@@ -1,7 +1,8 @@
 //! View 4's second page: each reach's held-out rows against their band. Also the untested part of the fit's own band.
 
 use crate::figure::{
-    Axis, Body, Chart, Height::*, Layer, Mark, Panel, Point, Role, Screen, Shape, Spacing, Span, Stroke, Table, Text,
+    Axis, AxisKind, Body, Chart, Layer, Mark, Panel, PanelHeight::*, Point, Role, Screen, Shape, Span, Stroke, Text,
+    TextTable,
 };
 use crate::gp::forecast::Direction;
 use crate::jobs::Latest;
@@ -106,7 +107,7 @@ fn held_out(reach: Reach, diagnosis: &Diagnosis, section: Option<&Section>, leve
         // Several inputs have no one order, so the rows stand in that of their band's width.
         let mut rows = shown.rows.clone();
         rows.sort_by(|a, b| a.sd.total_cmp(&b.sd));
-        let x = Axis::exactly("rows, by width of band", Spacing::Linear, (0.0, rows.len() as f64 + 1.0));
+        let x = Axis::exactly("rows, by width of band", AxisKind::Linear, (0.0, rows.len() as f64 + 1.0));
         (misses(x, (1..).map(f64::from).zip(rows).collect(), level, |_, _| true), String::new())
     } else {
         let mut rows: Vec<(f64, Row)> = shown.at.input(0).iter().copied().zip(shown.rows.clone()).collect();
@@ -142,9 +143,9 @@ fn by_distance(diagnosis: &Diagnosis, level: f64) -> Panel {
         [input] => format!("{} from the data", input.name),
         _ => "ranges from the data".to_string(),
     };
-    let x = Axis::exactly(&unit, Spacing::Log, (nearest - 0.2, furthest + 0.2));
+    let x = Axis::exactly(&unit, AxisKind::Log, (nearest - 0.2, furthest + 0.2));
     let y = |(low, _): Point| {
-        Axis::exactly("held, %", Spacing::Linear, ((low / 10.0 - 0.5).floor().max(0.0) * 10.0, 100.0))
+        Axis::exactly("held, %", AxisKind::Linear, ((low / 10.0 - 0.5).floor().max(0.0) * 10.0, 100.0))
     };
     Panel::chart(TITLE, Chart::fitted(x, y, layers))
 }
@@ -168,7 +169,7 @@ fn table(diagnosis: &Diagnosis) -> Panel {
         [vec![reach.name().into()], diagnosis.reach.get(reach).map_or_else(blank, numbers)].concat()
     };
     let headings = ["", "verdict", "as far as", "holds", "rms z"].map(String::from).to_vec();
-    Panel::new("By reach", Body::Table(Table { headings, rows: Reach::TESTED.map(row).to_vec(), selected: None }))
+    Panel::new("By reach", Body::Table(TextTable { headings, rows: Reach::TESTED.map(row).to_vec(), selected: None }))
 }
 
 /// The furthest reach that fails on its own, or else how far the band holds.

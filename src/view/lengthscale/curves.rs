@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use crate::figure::{
-    Axis, CURSOR, Chart, Heat, Layer, Mark, Panel, Point, Quantity, Ramp, Role, Shape, Spacing, Stroke,
+    Axis, AxisKind, CURSOR, Chart, Heat, Layer, Mark, Panel, Point, Quantity, Ramp, Role, Shape, Stroke,
 };
 use crate::gp::{Criterion, Model};
 use crate::numeric::extent;
@@ -34,7 +34,7 @@ impl Marks<'_> {
     }
 
     fn axis(&self, curves: &Curves) -> Axis {
-        Axis::exactly(self.name, Spacing::Log, (curves.range.0.log10(), curves.range.1.log10()))
+        Axis::exactly(self.name, AxisKind::Log, (curves.range.0.log10(), curves.range.1.log10()))
             .of(Quantity::Lengthscale)
     }
 }
@@ -137,7 +137,7 @@ pub fn condition(curves: &Curves, marks: &Marks) -> Panel {
         ),
     ]);
     let y = |(_, high): Point| {
-        Axis::exactly("condition number", Spacing::Log, (0.0, Axis::decades("", (0.0, high.max(20.0))).range.1))
+        Axis::exactly("condition number", AxisKind::Log, (0.0, Axis::decades("", (0.0, high.max(20.0))).range.1))
     };
     let mut chart = Chart::fitted(marks.axis(curves), y, layers);
     chart.layers.push(failures(curves, &chart.y));
@@ -151,7 +151,7 @@ pub fn surface(values: &Array2<f64>, given: Option<&[f64]>) -> Panel {
     let limits: Vec<f64> = (1..=6).map(|class| lowest + depth * f64::from(class) / 5.5).collect();
     let axis = |label: &str, (low, high): Point, cells: usize| {
         let half = (high - low) / (2 * (cells - 1)) as f64;
-        Axis::exactly(label, Spacing::Log, (low - half, high + half))
+        Axis::exactly(label, AxisKind::Log, (low - half, high + half))
     };
     // The irrelevant input runs across, as in the curves below.
     let (x, y) = (axis("λ of v", RANGES[1], values.nrows()), axis("λ of u", RANGES[0], values.ncols()));

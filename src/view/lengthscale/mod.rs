@@ -9,8 +9,8 @@ pub mod stability;
 
 use std::sync::Arc;
 
-use super::{Cursor, fitted, labelled, prior};
-use crate::figure::{Height::*, Layout, Panel, Screen};
+use super::{LengthscaleCursor, fitted, labelled, prior};
+use crate::figure::{Layout, Panel, PanelHeight::*, Screen};
 use crate::gp::{Covariance, MOST_PRECISE_ROWS, Model};
 use crate::input::{Table, excerpt};
 use crate::jobs::{Board, Latest};
@@ -19,12 +19,12 @@ use crate::settings::{SHAPES, Settings, name_of};
 use crate::study::band::{Band, Draws, Slice};
 use crate::study::data::{Source, Subject};
 use crate::study::diagnosis::{Diagnose, Verdict};
-use crate::study::lengthscale::Shape;
+use crate::study::lengthscale::DataShape;
 use crate::study::lengthscale::noise::NoiseSweep;
 use crate::study::lengthscale::prior::{MOST_IN_MATRIX, PriorDraws};
 use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
 use crate::study::lengthscale::remedies::{Remedies, Remedy};
-use crate::study::lengthscale::surface::Surface;
+use crate::study::lengthscale::surface::ObjectiveSurface;
 use crate::text::{self, UNKNOWN, number};
 
 /// What all the pages are about.
@@ -43,7 +43,7 @@ struct Topic<'a> {
 
 impl<'a> Topic<'a> {
     fn new(settings: &'a Settings, table: &Arc<Table>, board: &Board) -> Self {
-        let (model, is_grid) = (&settings.model, settings.shape == Shape::Grid);
+        let (model, is_grid) = (&settings.model, settings.shape == DataShape::Grid);
         let (source, inputs) = match settings.uses_file {
             true => {
                 let inputs = table.chosen(&settings.selection).map_or(1, |chosen| chosen.0.len().max(1));
@@ -130,13 +130,13 @@ impl<'a> Topic<'a> {
         }
     }
 
-    fn cursor(&self, range: (f64, f64)) -> Option<Cursor> {
+    fn cursor(&self, range: (f64, f64)) -> Option<LengthscaleCursor> {
         let model = &self.settings.model;
         let found = self.diagnosis.output().map(|found| (found.kernel, found.covariance.lengthscales.clone()));
         let (kernel, lengthscales) = found
             .filter(|found| found.1.len() == model.lengthscale_count(self.inputs))
             .or_else(|| model.given_kernel().zip(model.lengthscales.clone()))?;
-        Some(Cursor { kernel, lengthscales, slot: self.slot, range, inputs: self.inputs })
+        Some(LengthscaleCursor { kernel, lengthscales, slot: self.slot, range, inputs: self.inputs })
     }
 
     /// The remedies are changes to the paper's model, which a file needs only if it is in the paper's trouble.
@@ -165,7 +165,7 @@ fn layouts(count: usize, has_remedies: bool) -> (Layout, Layout) {
     (vec![(1, left), (1, right)], compact)
 }
 
-fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
+fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
     let Topic { settings, diagnosis, slot, .. } = topic;
     let (model, mean) = (&settings.model, settings.shape.mean());
     // With a file or a second input the other studies start from the first fit, so they wait for it.
@@ -176,8 +176,8 @@ fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
         (!settings.uses_file).then(|| board.ask_as(0, Draws { slice, seed: settings.seed }, band.current().is_some()));
     let profile = board.ask_as(1, topic.profile(), may_start);
     let effects = topic.wants_remedies().then(|| board.ask(Remedies::new(&topic.open, mean, *slot)));
-    let has_surface = settings.shape == Shape::Grid && model.lengthscale_count(2) == 2;
-    let surface = has_surface.then(|| board.ask(Surface(topic.open.clone())));
+    let has_surface = settings.shape == DataShape::Grid && model.lengthscale_count(2) == 2;
+    let surface = has_surface.then(|| board.ask(ObjectiveSurface(topic.open.clone())));
 
     let (given, estimate) = (topic.given(), diagnosis.current().and_then(|found| found.lengthscales.get(*slot)));
     let marks = curves::Marks { given, estimate, bound: model.max_lengthscale, name: &topic.name };
@@ -225,7 +225,7 @@ fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
 }
 
 /// At the given λ, or else at the estimate. A file's matrix is that of even places across it.
-fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
+fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
     let settings = topic.settings;
     let found = topic
         .diagnosis
@@ -253,7 +253,7 @@ fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<Cursor>) {
     (prior::page(&latest, &section.input.name), topic.cursor(range))
 }
 
-pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<Cursor>) {
+pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
     let topic = Topic::new(settings, table, board);
     let (page, cursor) = match settings.page {
         0 => first_page(&topic, board),

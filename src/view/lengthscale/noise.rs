@@ -1,18 +1,18 @@
 //! The page of the estimate against the noise that the model allows for.
 
-use crate::figure::{Axis, Chart, Layer, Mark, Panel, Role, Screen, Spacing, Stroke, Text};
+use crate::figure::{Axis, AxisKind, Chart, Layer, Mark, Panel, Role, Screen, Stroke, Text};
 use crate::gp::search::Status;
 use crate::jobs::Latest;
-use crate::study::lengthscale::noise::{MOST_NOISE, NoiseSweep, Row};
+use crate::study::lengthscale::noise::{MOST_NOISE, NoiseRow, NoiseSweep};
 use crate::text::number;
 use crate::view::statement;
 
 const TITLE: &str = "λ against the noise allowed for";
 
-fn panel(rows: &[Row]) -> Panel {
+fn panel(rows: &[NoiseRow]) -> Panel {
     let estimates = rows.iter().map(|row| (row.noise, row.lengthscale.map_or(f64::NAN, f64::log10)));
     let layers = vec![Layer::curve("estimate", Role::Exact, Stroke::Solid, estimates)];
-    let x = Axis::exactly("noise sd ÷ σ", Spacing::Linear, (0.0, MOST_NOISE));
+    let x = Axis::exactly("noise sd ÷ σ", AxisKind::Linear, (0.0, MOST_NOISE));
     let mut chart = Chart::fitted(x, |range| Axis::decades("estimate of λ", range), layers);
     // A cross ends the curve where the next estimate is infinite.
     let ends = rows.windows(2).filter(|pair| pair[1].status == Status::Unbounded);
@@ -24,7 +24,7 @@ fn panel(rows: &[Row]) -> Panel {
     Panel::chart(TITLE, chart)
 }
 
-fn sentence(rows: &[Row]) -> Text {
+fn sentence(rows: &[NoiseRow]) -> Text {
     let finite_until = rows.iter().rposition(|row| row.status != Status::Unbounded);
     let found: Vec<f64> = rows.iter().filter_map(|row| row.lengthscale).collect();
     let why = "Noise that is large enough explains the differences in y, and then the data are as good as constant.";

@@ -1,6 +1,6 @@
 //! The band at a chosen λ, and its sd on a log axis, where a narrow band can be told from none.
 
-use crate::figure::{Axis, CURSOR, Chart, Layer, Mark, Panel, Point, Quantity, Role, Spacing, Stroke};
+use crate::figure::{Axis, AxisKind, CURSOR, Chart, Layer, Mark, Panel, Point, Quantity, Role, Stroke};
 use crate::gp::MOST_PRECISE_ROWS;
 use crate::numeric::extent;
 use crate::settings::Settings;
@@ -22,7 +22,7 @@ pub fn band(section: &Section, settings: &Settings, title: String, draws: Option
         }
         let margin = (0.1 * (high - low)).max(1.0);
         let [bottom, top] = [low.min(-1.0) - margin, high.max(1.0) + margin].map(|end| (2.0 * end).round() / 2.0);
-        Axis::exactly(&section.output, Spacing::Linear, (bottom, top)).of(Quantity::Observations)
+        Axis::exactly(&section.output, AxisKind::Linear, (bottom, top)).of(Quantity::Observations)
     };
     let mut chart = fitted::chart(section, settings.model.level, lines, y);
     if let (Some(point), Ok((inputs, y))) = (settings.point, settings.example().table()) {

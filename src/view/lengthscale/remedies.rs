@@ -1,6 +1,6 @@
 //! The table of remedies.
 
-use crate::figure::{Body, Panel, Role, Span, Table};
+use crate::figure::{Body, Panel, Role, Span, TextTable};
 use crate::gp::Model;
 use crate::gp::search::Status;
 use crate::input::Variable;
@@ -46,7 +46,7 @@ pub fn table(study: &Remedies, effects: &Effects, applied: Option<Remedy>) -> Pa
     };
     let place = effects.probe.iter().map(|&x| number(x)).collect::<Vec<_>>().join(", ");
     let headings = vec!["remedy".into(), "λ found".into(), format!("sd at {place}"), "band".into()];
-    let table = Table {
+    let table = TextTable {
         headings,
         rows: Remedy::ALL.into_iter().enumerate().map(row).collect(),
         selected: applied.map(|remedy| remedy as usize),

@@ -1,6 +1,6 @@
 //! The second page: how the estimate and the prediction answer a small change in the data.
 
-use crate::figure::{Axis, Chart, Layer, Mark, Panel, Point, Role, Screen, Spacing, Stroke, Text};
+use crate::figure::{Axis, AxisKind, Chart, Layer, Mark, Panel, Point, Role, Screen, Stroke, Text};
 use crate::gp::Model;
 use crate::gp::search::Status;
 use crate::jobs::Board;
@@ -9,7 +9,7 @@ use crate::settings::Settings;
 use crate::study::data::{Source, Subject};
 use crate::study::lengthscale::Example;
 use crate::study::lengthscale::remedies::Remedy;
-use crate::study::lengthscale::stability::{Row, Stability, Sweep};
+use crate::study::lengthscale::stability::{Stability, StabilityRow, Sweep};
 use crate::text;
 use crate::view::sentence;
 
@@ -18,14 +18,19 @@ const PERTURBATIONS: [f64; 9] = [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8,
 /// A sweep with its name and colour.
 pub type Named<'a> = (String, Role, &'a Sweep);
 
-fn points(sweep: &Sweep, pick: impl Fn(&Row) -> Option<f64>) -> Vec<Point> {
+fn points(sweep: &Sweep, pick: impl Fn(&StabilityRow) -> Option<f64>) -> Vec<Point> {
     let mut points: Vec<Point> =
         sweep.rows.iter().map(|row| (row.perturbation.abs().log10(), pick(row).map_or(f64::NAN, f64::log10))).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     points
 }
 
-fn chart(label: &str, sweeps: &[Named], pick: fn(&Row) -> Option<f64>, slope: fn(&Sweep) -> Option<f64>) -> Chart {
+fn chart(
+    label: &str,
+    sweeps: &[Named],
+    pick: fn(&StabilityRow) -> Option<f64>,
+    slope: fn(&Sweep) -> Option<f64>,
+) -> Chart {
     let sizes = sweeps.iter().flat_map(|named| &named.2.rows).map(|row| row.perturbation.abs().log10());
     let (low, high) = extent(sizes).unwrap_or((-9.0, -1.0));
     let layers = sweeps.iter().enumerate().flat_map(|(index, (name, role, sweep))| {
@@ -39,7 +44,7 @@ fn chart(label: &str, sweeps: &[Named], pick: fn(&Row) -> Option<f64>, slope: fn
         [curve, Layer::marks(name, *role, Mark::Point, points(sweep, pick)).unlisted()]
     });
     Chart::fitted(
-        Axis::exactly("ε", Spacing::Log, (low - 0.3, high + 0.3)),
+        Axis::exactly("ε", AxisKind::Log, (low - 0.3, high + 0.3)),
         |range| Axis::decades(label, range),
         layers.collect(),
     )

@@ -1,7 +1,7 @@
 //! The posterior on the truth, and the error inside each band.
 
 use super::role;
-use crate::figure::{Axis, Chart, Layer, Mark, Panel, Point, Quantity, Role, Shape, Spacing, Stroke};
+use crate::figure::{Axis, AxisKind, Chart, Layer, Mark, Panel, Point, Quantity, Role, Shape, Stroke};
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
 use crate::study::scale::Estimator;
@@ -100,7 +100,7 @@ impl Shown {
         let y = |(least, most): Point| {
             Axis::around("f", (least.min(low - 0.05 * (high - low)), most.max(high + 0.05 * (high - low))))
         };
-        let x = Axis::exactly("x", Spacing::Linear, picture.window).of(Quantity::Input);
+        let x = Axis::exactly("x", AxisKind::Linear, picture.window).of(Quantity::Input);
         Panel::chart("Posterior", Chart::fitted(x, y, layers)).noting(note)
     }
 
@@ -154,6 +154,6 @@ impl Shown {
         };
         let rounding = close.errors.is_empty().then(|| "the error is only rounding".into());
         let note = rounding.or(beyond).or(self.holds().filter(|_| !self.has_close_up)).unwrap_or_default();
-        Panel::chart(title, Chart::new(Axis::exactly("x", Spacing::Linear, close.window), y, layers)).noting(note)
+        Panel::chart(title, Chart::new(Axis::exactly("x", AxisKind::Linear, close.window), y, layers)).noting(note)
     }
 }

@@ -7,14 +7,14 @@ mod spread;
 mod terms;
 
 use super::{labelled, prior};
-use crate::figure::{Height::*, Role, Screen};
+use crate::figure::{PanelHeight::*, Role, Screen};
 use crate::gp::{Covariance, Kernel, Mean};
 use crate::jobs::Board;
 use crate::settings::{DESIGNS, Settings, name_of};
 use crate::study::lengthscale::prior::{MOST_IN_MATRIX, PriorDraws};
 use crate::study::scale::picture::Picture;
 use crate::study::scale::rates::{FALLBACK_PATHS, Rates};
-use crate::study::scale::scoreboard::Scores;
+use crate::study::scale::scoreboard::Scoring;
 use crate::study::scale::thinning::Thinning;
 use crate::study::scale::{Estimator, MOST_POINTS, Scenario, doublings};
 use crate::text::{self, number};
@@ -88,14 +88,14 @@ fn prior_page(scenario: &Scenario, n: usize, board: &Board) -> Screen {
 fn first_page(settings: &Settings, board: &Board) -> Screen {
     let (scenario, n, estimator) = (settings.scenario(), settings.n, Estimator::of(settings.model.scale));
     let picture = board.ask(Picture { scenario: scenario.clone(), n, window: settings.window });
-    let scores = board.ask(Scores { scenario: scenario.clone(), n });
+    let scores = board.ask(Scoring { scenario: scenario.clone(), n });
     let has_theorem = scenario.has_closed_form() && estimator != Estimator::Matched;
     let here = has_theorem.then(|| board.ask_as(1, Rates::asked(scenario.clone(), vec![n], 0), true));
     let thinning = board.ask(Thinning::at(&scenario, n));
     let expected = board.ask(expectations(&scenario, estimator));
 
     let most = if scenario.has_closed_form() { MOST_POINTS } else { n.max(1 << 16) };
-    let context = rates::Context { estimator, n: Some(n), sizes: (2, most) };
+    let context = rates::RateCharts { estimator, n: Some(n), sizes: (2, most) };
     let shown = band::Shown {
         estimator,
         coverage: scores.current().and_then(|board| board.outcomes[estimator].coverage),
@@ -103,7 +103,7 @@ fn first_page(settings: &Settings, board: &Board) -> Screen {
         is_compared: settings.comparison.is_some(),
     };
     let scales = |study: &Thinning, curve: &_| context.scales(&study.scenario, Some(curve), expected.output());
-    let table = |study: &Scores, board: &_| rates::table(&study.scenario, board, thinning.output(), estimator);
+    let table = |study: &Scoring, board: &_| rates::table(&study.scenario, board, thinning.output(), estimator);
     let panels = vec![
         scores.marking(picture.panel("Posterior", |study, drawing| shown.posterior(study, drawing))),
         scores.marking(picture.panel("Close-up of the error", |study, drawing| shown.close_up(study, drawing))),

@@ -1,8 +1,8 @@
 //! σ̂² and calibration against N, and the table of estimators.
 
 use super::role;
-use crate::figure::{Axis, Body, Chart, Layer, Mark, Panel, Point, Quantity, Role, Spacing, Span, Stroke, Table};
-use crate::study::scale::rates::{self, Row};
+use crate::figure::{Axis, AxisKind, Body, Chart, Layer, Mark, Panel, Point, Quantity, Role, Span, Stroke, TextTable};
+use crate::study::scale::rates::{RateRow, RateTable};
 use crate::study::scale::scoreboard::Scoreboard;
 use crate::study::scale::thinning::Curve;
 use crate::study::scale::{Estimator, Scenario};
@@ -10,7 +10,7 @@ use crate::text::{self, maybe, number};
 use crate::truth::Family;
 use crate::truth::expected::{quadratic_variation, slope_energy};
 
-pub struct Context {
+pub struct RateCharts {
     pub estimator: Estimator,
     /// The N to mark.
     pub n: Option<usize>,
@@ -21,7 +21,7 @@ pub(super) fn logs(curve: impl IntoIterator<Item = (usize, Option<f64>)>) -> Vec
     curve.into_iter().map(|(n, value)| ((n as f64).log10(), value.map_or(f64::NAN, f64::log10))).collect()
 }
 
-fn of_rows(table: &rates::Table, pick: impl Fn(&Row) -> Option<f64>) -> Vec<Point> {
+fn of_rows(table: &RateTable, pick: impl Fn(&RateRow) -> Option<f64>) -> Vec<Point> {
     let mut points = logs(table.rows.iter().map(|row| (row.n, pick(row))));
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     points
@@ -38,14 +38,14 @@ fn limits(scenario: &Scenario, x: &Axis) -> Vec<Layer> {
     level.into_iter().chain(slope_energy(scenario.truth).map(falling)).filter(|_| scenario.is_brownian()).collect()
 }
 
-impl Context {
+impl RateCharts {
     fn chart(&self, label: &str, least: Point, mut layers: Vec<Layer>) -> Chart {
         layers.extend(self.n.map(|n| Layer::cursor((n as f64).log10())));
         Chart::fitted(self.x(), |(low, high)| Axis::decades(label, (low.min(least.0), high.max(least.1))), layers)
     }
 
     fn x(&self) -> Axis {
-        Axis::exactly("N", Spacing::Log, ((self.sizes.0 as f64).log10(), (self.sizes.1 as f64).log10()))
+        Axis::exactly("N", AxisKind::Log, ((self.sizes.0 as f64).log10(), (self.sizes.1 as f64).log10()))
             .of(Quantity::Size)
     }
 
@@ -55,7 +55,7 @@ impl Context {
     }
 
     /// One path's estimates, if given, over their expectations.
-    pub fn scales(&self, scenario: &Scenario, path: Option<&Curve>, expected: Option<&rates::Table>) -> Panel {
+    pub fn scales(&self, scenario: &Scenario, path: Option<&Curve>, expected: Option<&RateTable>) -> Panel {
         let mut layers = limits(scenario, &self.x());
         let mut is_simulated = false;
         for estimator in Estimator::SCALES {
@@ -63,7 +63,7 @@ impl Context {
             layers
                 .extend(path.map(|curve| Layer::curve(name, role, self.stroke(estimator), logs(curve.of(estimator)))));
             let Some(table) = expected else { continue };
-            let simulated = |row: &Row| row.simulated.and_then(|all| all[estimator].mean);
+            let simulated = |row: &RateRow| row.simulated.and_then(|all| all[estimator].mean);
             if path.is_some() {
                 is_simulated |=
                     table.rows.iter().any(|row| row.expected[estimator].is_none() && simulated(row).is_some());
@@ -96,7 +96,7 @@ impl Context {
         Panel::chart("σ² against N", self.chart("σ²", (-0.9, 0.9), layers)).noting(note)
     }
 
-    pub fn ratios(&self, table: &rates::Table) -> Panel {
+    pub fn ratios(&self, table: &RateTable) -> Panel {
         let mut layers = vec![Layer::horizontal(Role::Dim, 0.0, "")];
         // The unscaled band soon leaves the others far behind, so it is shown only when it is the subject.
         let shown = Estimator::ALL
@@ -136,6 +136,6 @@ pub fn table(scenario: &Scenario, board: &Scoreboard, curve: Option<&Curve>, sel
             .collect()
     };
     let headings = ["", "σ²", "slope", "theory", "holds", "rms z"].map(String::from).to_vec();
-    let table = Table { headings, rows: Estimator::ALL.map(row).to_vec(), selected: Some(selected as usize) };
+    let table = TextTable { headings, rows: Estimator::ALL.map(row).to_vec(), selected: Some(selected as usize) };
     Panel::new("Estimators on this path", Body::Table(table))
 }

@@ -2,7 +2,7 @@
 
 use super::is_right;
 use crate::figure::Text;
-use crate::study::scale::rates::{Pace, Row, Table};
+use crate::study::scale::rates::{Pace, RateRow, RateTable};
 use crate::study::scale::scoreboard::Scoreboard;
 use crate::study::scale::{Estimator, Scenario};
 use crate::text::{self, misfit, percent};
@@ -78,7 +78,7 @@ fn no_band(scenario: &Scenario, estimator: Estimator, is_rounding: bool) -> Text
 }
 
 /// From the theorem and the exact expectation at this N.
-pub fn expected(scenario: &Scenario, row: &Row, estimator: Estimator) -> Text {
+pub fn expected(scenario: &Scenario, row: &RateRow, estimator: Estimator) -> Text {
     let (Some(ratio), Some(slope)) = (row.ratio[estimator], scenario.theory()[estimator].ratio_slope) else {
         return no_band(scenario, estimator, false);
     };
@@ -91,7 +91,7 @@ pub fn expected(scenario: &Scenario, row: &Row, estimator: Estimator) -> Text {
 }
 
 /// From this path's errors, with the rate from a theorem if there is one and otherwise as measured.
-pub fn measured(scenario: &Scenario, board: &Scoreboard, expected: Option<&Table>, estimator: Estimator) -> Text {
+pub fn measured(scenario: &Scenario, board: &Scoreboard, expected: Option<&RateTable>, estimator: Estimator) -> Text {
     let outcome = board.outcomes[estimator];
     let (Some(ratio), Some(coverage)) = (outcome.mean_square_z, outcome.coverage) else {
         return no_band(scenario, estimator, outcome.rounding);

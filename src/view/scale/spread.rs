@@ -2,10 +2,10 @@
 
 use super::rates::logs;
 use super::role;
-use crate::figure::{Axis, Chart, Layer, Panel, Role, Screen, Spacing, Stroke, Text};
+use crate::figure::{Axis, AxisKind, Chart, Layer, Panel, Role, Screen, Stroke, Text};
 use crate::jobs::Board;
 use crate::numeric::extent;
-use crate::study::scale::spread::{Level, Paths, Spread};
+use crate::study::scale::spread::{Dispersion, Paths, Spread};
 use crate::study::scale::{Estimator, Scenario};
 use crate::text::{self, maybe};
 use crate::view::statement;
@@ -34,10 +34,10 @@ fn panel(paths: &Paths, estimator: Estimator) -> Panel {
         ),
     ];
     // Both panels take in both means, and a decade below for the paths.
-    let means = SHOWN.into_iter().flat_map(|shown| paths.levels(shown)).map(|level: Level| level.mean.log10());
+    let means = SHOWN.into_iter().flat_map(|shown| paths.levels(shown)).map(|level: Dispersion| level.mean.log10());
     let (low, high) = extent(means).unwrap_or((0.0, 0.0));
     let sizes = extent(paths.0.iter().take(1).flat_map(|curve| &curve.0).map(|row| (row.0 as f64).log10()));
-    let x = Axis::exactly("N", Spacing::Log, sizes.unwrap_or((0.0, 1.0)));
+    let x = Axis::exactly("N", AxisKind::Log, sizes.unwrap_or((0.0, 1.0)));
     let chart = Chart::new(x, Axis::decades(&format!("σ² by {name}"), (low - 0.9, high + 0.7)), layers);
     Panel::chart(format!("{name} over paths"), chart)
         .noting(format!("slope {}", maybe(paths.slope(estimator), text::slope)))

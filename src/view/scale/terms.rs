@@ -1,6 +1,6 @@
 //! The second page: what each point adds to the ML and to the CV scale.
 
-use crate::figure::{Axis, Chart, Height::*, Layer, Mark, Panel, Quantity, Role, Screen, Spacing, Stroke, Text};
+use crate::figure::{Axis, AxisKind, Chart, Layer, Mark, Panel, PanelHeight::*, Quantity, Role, Screen, Stroke, Text};
 use crate::jobs::Board;
 use crate::numeric::stats::mean;
 use crate::study::scale::Scenario;
@@ -40,7 +40,7 @@ fn misses(which: usize, all: &[Breakdown; 2], is_linear: bool) -> Panel {
     let margin = (window.1 - window.0) * 0.02;
     Panel::chart(
         format!("{name} predicts {from}"),
-        Chart::new(Axis::exactly("x", Spacing::Linear, (window.0 - margin, window.1 + margin)), y, layers),
+        Chart::new(Axis::exactly("x", AxisKind::Linear, (window.0 - margin, window.1 + margin)), y, layers),
     )
 }
 
@@ -62,7 +62,7 @@ fn terms(which: usize, study: &Terms, all: &[Breakdown; 2]) -> Panel {
     let y = Axis::decades("miss² ÷ variance", crate::numeric::extent(heights).unwrap_or((0.0, 1.0)));
     Panel::chart(
         format!("Terms in {name}'s σ²"),
-        Chart::new(Axis::exactly("x", Spacing::Linear, study.window).of(Quantity::Input), y, layers),
+        Chart::new(Axis::exactly("x", AxisKind::Linear, study.window).of(Quantity::Input), y, layers),
     )
 }
 

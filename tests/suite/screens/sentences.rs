@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use gpscope::numeric::watch::Watch;
-use gpscope::settings::{Context, Series, Settings};
+use gpscope::settings::{BuiltInSeries, Context, Settings};
 use gpscope::study::data::{Source, Subject};
 use gpscope::study::scale::Estimator;
 use gpscope::study::scale::path::sample;
 use gpscope::study::scale::rates::Rates;
-use gpscope::study::scale::scoreboard::Scores;
+use gpscope::study::scale::scoreboard::Scoring;
 use gpscope::study::{Cache, Study};
 use gpscope::view::figures::Preset;
 use gpscope::{Model, Points, Status};
@@ -20,7 +20,7 @@ fn settings(context: Context, flags: String) -> Settings {
 fn said(settings: &Settings) -> String {
     let screen = gpscope::view::complete(
         settings,
-        &Arc::new(Series::Nile.table().unwrap()),
+        &Arc::new(BuiltInSeries::Nile.table().unwrap()),
         &Cache::default(),
         &Watch::default(),
     );
@@ -89,7 +89,7 @@ fn without_a_theorem_the_rate_is_the_one_that_the_path_shows() {
         let settings = settings(Context::ScaleView, format!("{flags} n 1024"));
         let estimator = Estimator::of(settings.model.scale);
         let [here, later] = [1 << 10, 1 << 16].map(|n| {
-            Scores { scenario: settings.scenario(), n }.answer(&Cache::default(), &Watch::default()).unwrap().outcomes
+            Scoring { scenario: settings.scenario(), n }.answer(&Cache::default(), &Watch::default()).unwrap().outcomes
                 [estimator]
         });
         let drift = (later.mean_square_z.unwrap() / here.mean_square_z.unwrap()).log2() / 6.0;
