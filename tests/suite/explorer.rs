@@ -172,6 +172,36 @@ fn every_screen_draws_at_every_size_down_to_nothing() {
     }
 }
 
+fn point_at_random(driver: &mut Driver, random: &mut Random) {
+    use {MouseButton::*, MouseEventKind::*};
+    for _ in 0..3 {
+        let kind =
+            random.pick(&[Down(Left), Down(Left), Drag(Left), Up(Left), Down(Right), Moved, ScrollUp, ScrollDown]);
+        driver.point(kind, (random.below(100) as u16, random.below(30) as u16));
+    }
+    // A drag holds the axes still, so it ends before screens are compared.
+    driver.point(Up(Left), (0, 0));
+}
+
+/// Whether the slow jobs of these settings are worth running at this step.
+fn is_cheap(settings: &Settings, step: usize) -> bool {
+    let is_small = match settings.context {
+        Context::LengthscaleView => settings.example().rows() <= 4 && settings.model.nugget.is_some(),
+        Context::DataView => {
+            matches!(settings.model.kernel, gpscope::KernelChoice::Given(kernel) if kernel.smoothness() % 1.0 == 0.5)
+        }
+        context => {
+            settings.n <= 4096
+                && settings.scenario().has_closed_form()
+                && (context == Context::ScaleView || step.is_multiple_of(40))
+        }
+    };
+    is_small
+        && settings.page < 3
+        && (settings.pinned.is_none() && settings.comparison.is_none()
+            || step.is_multiple_of(5) && settings.context == Context::ScaleView)
+}
+
 /// Results come late and out of order, as they do from threads. Whatever is not marked as updating
 /// must be what a fresh start with the same settings gives.
 #[test]
@@ -184,39 +214,10 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
     for step in 0..6000 {
         driver.press(random.pick(&keys));
         if step % 3 == 0 {
-            use {MouseButton::*, MouseEventKind::*};
-            for _ in 0..3 {
-                let kind = random.pick(&[
-                    Down(Left),
-                    Down(Left),
-                    Drag(Left),
-                    Up(Left),
-                    Down(Right),
-                    Moved,
-                    ScrollUp,
-                    ScrollDown,
-                ]);
-                driver.point(kind, (random.below(100) as u16, random.below(30) as u16));
-            }
-            // A drag holds the axes still, so it ends before screens are compared.
-            driver.point(Up(Left), (0, 0));
+            point_at_random(&mut driver, &mut random);
         }
         let (jobs, settings) = (driver.app.plan().jobs, driver.app.state.settings.clone());
-        let is_cheap = match settings.context {
-            Context::LengthscaleView => settings.example().rows() <= 4 && settings.model.nugget.is_some(),
-            Context::DataView => {
-                matches!(settings.model.kernel, gpscope::KernelChoice::Given(kernel) if kernel.smoothness() % 1.0 == 0.5)
-            }
-            context => {
-                settings.n <= 4096
-                    && settings.scenario().has_closed_form()
-                    && (context == Context::ScaleView || step % 40 == 0)
-            }
-        };
-        let is_cheap = is_cheap
-            && settings.page < 3
-            && (settings.pinned.is_none() && settings.comparison.is_none()
-                || step % 5 == 0 && settings.context == Context::ScaleView);
+        let is_cheap = is_cheap(&settings, step);
         let wanted: Vec<Job> =
             jobs.into_iter().filter(|job| (job.is_quick || is_cheap) && !waiting.contains(job)).collect();
         waiting.extend(wanted.into_iter().filter(|_| random.below(3) == 0));

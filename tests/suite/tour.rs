@@ -56,47 +56,13 @@ fn curves(scene: &Settings) -> Curves {
     })
 }
 
-fn claim_holds(title: &str, scene: &Settings) -> bool {
-    let own = Estimator::of(scene.model.scale);
+fn lengthscale_claim_holds(title: &str, scene: &Settings) -> bool {
     match title {
-        "A curve and some points" | "A guess" => {
-            let picture = answer(Picture { scenario: scene.scenario(), n: scene.n, window: (0.0, 1.0) });
-            let mean_at = |x: f64| picture.whole.means[picture.whole.x.partition_point(|&other| other < x)];
-            picture.data.len() == scene.n && picture.data.iter().all(|&(x, y)| (mean_at(x) - y).abs() < 1e-12)
-        }
-        "What a band claims" => (0.92..=0.98).contains(&band(scene, own).0) && scene.truth.smoothness == 0.5,
-        "A rougher truth" | "A closer look" => band(scene, own).0 < 2.0 / 3.0 && drift(scene, own) > 0.5,
-        "A smoother truth" => band(scene, own).0 == 1.0 && band(scene, own).1 < 0.25,
-        "Cross-validation" => {
-            band(scene, Cv).1 < 0.8 && band(scene, Cv).1 > 3.0 * band(scene, Ml).1 && drift(scene, Cv).abs() < 0.02
-        }
-        "The whole map" => [(0.8, Ml), (1.3, Cv), (1.9, Icv)].into_iter().all(|(smoothness, estimator)| {
-            let at = |smoothness| Settings { truth: Truth::fractional(smoothness), ..scene.clone() };
-            drift(&at(smoothness), estimator).abs() < 0.03
-                && (estimator == Icv || drift(&at(smoothness + 0.4), estimator) < -0.15)
-        }),
         "The lengthscale" | "Choosing it" => {
             let rows = curves(scene).rows;
             let estimate = fit_of(scene).fit.lengthscales()[0].0.unwrap();
             rows[1..].is_sorted_by_key(|row| row.objective) && (1.0..10.0).contains(&estimate)
         }
-        "Estimating the scale" => {
-            let grows = answer(Thinning::at(&scene.scenario(), scene.n)).slope(own) > Some(0.5);
-            grows
-                && drift(scene, Ml).abs() < 0.01
-                && drift(scene, Cv).abs() < 0.01
-                && (1.1..2.0).contains(&band(scene, own).1)
-        }
-        "ML gives up" => {
-            (answer(Thinning::at(&scene.scenario(), scene.n)).slope(Ml).unwrap() + 1.0).abs() < 0.01
-                && drift(scene, Ml) < -0.5
-                && drift(scene, Cv).abs() < 0.02
-        }
-        "Then CV does" => {
-            let [_, cv] = answer(Terms { scenario: scene.scenario(), n: scene.n, window: (0.0, 1.0) });
-            drift(scene, Cv) < -0.5 && drift(scene, Icv).abs() < 0.01 && cv.last.1 > 0.9 * cv.mean * scene.n as f64
-        }
-        "The right size" => (band(scene, Cv).0 - 0.83).abs() < 0.015 && (band(scene, Matched).0 - 0.95).abs() < 0.015,
         "Constant data" => curves(scene).rows.windows(2).all(|pair| pair[1].objective < pair[0].objective),
         "The collapse" => {
             let fitted = fit_of(scene);
@@ -133,12 +99,52 @@ fn claim_holds(title: &str, scene: &Settings) -> bool {
             let past: Vec<_> = rows.iter().filter(|row| row.log10_condition > Some(20.0)).collect();
             past.len() > 4 && past.iter().all(is_wrong) && !is_wrong(&&rows[0])
         }
+        _ => false,
+    }
+}
+
+fn claim_holds(title: &str, scene: &Settings) -> bool {
+    let own = Estimator::of(scene.model.scale);
+    match title {
+        "A curve and some points" | "A guess" => {
+            let picture = answer(Picture { scenario: scene.scenario(), n: scene.n, window: (0.0, 1.0) });
+            let mean_at = |x: f64| picture.whole.means[picture.whole.x.partition_point(|&other| other < x)];
+            picture.data.len() == scene.n && picture.data.iter().all(|&(x, y)| (mean_at(x) - y).abs() < 1e-12)
+        }
+        "What a band claims" => (0.92..=0.98).contains(&band(scene, own).0) && scene.truth.smoothness == 0.5,
+        "A rougher truth" | "A closer look" => band(scene, own).0 < 2.0 / 3.0 && drift(scene, own) > 0.5,
+        "A smoother truth" => band(scene, own).0 == 1.0 && band(scene, own).1 < 0.25,
+        "Cross-validation" => {
+            band(scene, Cv).1 < 0.8 && band(scene, Cv).1 > 3.0 * band(scene, Ml).1 && drift(scene, Cv).abs() < 0.02
+        }
+        "The whole map" => [(0.8, Ml), (1.3, Cv), (1.9, Icv)].into_iter().all(|(smoothness, estimator)| {
+            let at = |smoothness| Settings { truth: Truth::fractional(smoothness), ..scene.clone() };
+            drift(&at(smoothness), estimator).abs() < 0.03
+                && (estimator == Icv || drift(&at(smoothness + 0.4), estimator) < -0.15)
+        }),
+        "Estimating the scale" => {
+            let grows = answer(Thinning::at(&scene.scenario(), scene.n)).slope(own) > Some(0.5);
+            grows
+                && drift(scene, Ml).abs() < 0.01
+                && drift(scene, Cv).abs() < 0.01
+                && (1.1..2.0).contains(&band(scene, own).1)
+        }
+        "ML gives up" => {
+            (answer(Thinning::at(&scene.scenario(), scene.n)).slope(Ml).unwrap() + 1.0).abs() < 0.01
+                && drift(scene, Ml) < -0.5
+                && drift(scene, Cv).abs() < 0.02
+        }
+        "Then CV does" => {
+            let [_, cv] = answer(Terms { scenario: scene.scenario(), n: scene.n, window: (0.0, 1.0) });
+            drift(scene, Cv) < -0.5 && drift(scene, Icv).abs() < 0.01 && cv.last.1 > 0.9 * cv.mean * scene.n as f64
+        }
+        "The right size" => (band(scene, Cv).0 - 0.83).abs() < 0.015 && (band(scene, Matched).0 - 0.95).abs() < 0.015,
         "Your own file" => {
             let mut driver = Driver::new(scene.clone());
             driver.settle();
             driver.text(120, 36).contains("of the points left out")
         }
-        _ => false,
+        _ => lengthscale_claim_holds(title, scene),
     }
 }
 

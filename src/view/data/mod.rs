@@ -12,14 +12,14 @@ use crate::figure::{
 };
 use crate::gp::Model;
 use crate::input::Table;
-use crate::jobs::Board;
+use crate::jobs::{Board, Latest};
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
 use crate::settings::{BuiltInSeries, Settings};
 use crate::study::Error;
 use crate::study::band::{Band, Section, Slice};
 use crate::study::data::{Source, Subject};
-use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Finding, Verdict};
+use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Finding, Lengthscale, Verdict};
 use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
 use crate::text::{self, maybe, number};
 use crate::verdict::checks::Judgement;
@@ -150,103 +150,160 @@ fn choice(table: &Table) -> Screen {
     Screen::side_by_side(vec![labelled("data", &table.source)], vec![panel], how)
 }
 
-pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
-    let (model, level) = (&settings.model, settings.model.level);
-    let subject = Subject { source: Source::File(table.clone(), settings.selection.clone()), model: model.clone() };
-    let latest = board.ask(Diagnose(subject.clone()));
-    if latest.error.as_ref().is_some_and(Error::is_doubt_about_y) {
-        return (choice(table), None);
+/// What the board has for this view.
+struct Studies<'a> {
+    settings: &'a Settings,
+    diagnosis: Latest<Diagnose>,
+    band: Latest<Band>,
+    profile: Latest<Profile>,
+    /// Asked for only where it is shown and may help.
+    advice: Option<Latest<Advise>>,
+    inputs: usize,
+    /// Which λ belongs to the input that the charts run along.
+    slot: usize,
+}
+
+/// The input along which the band does worst, if it fails along any.
+fn worst_input(diagnosis: &Diagnosis) -> Option<usize> {
+    let regions = diagnosis.checks.as_ref()?.held_out.regions.as_ref()?;
+    regions.fails.then_some(regions.input)
+}
+
+impl<'a> Studies<'a> {
+    /// The other studies start from the fit behind `diagnosis`, so they wait for it.
+    fn ask(settings: &'a Settings, subject: Subject, diagnosis: Latest<Diagnose>, board: &Board) -> Self {
+        let (model, is_fitted) = (&settings.model, diagnosis.updating.is_none());
+        let inputs = diagnosis.output().map_or(1, |diagnosis| diagnosis.variables.len());
+        let along = settings.along.or(diagnosis.output().and_then(worst_input)).unwrap_or(0).min(inputs - 1);
+        let slot = along.min(model.lengthscale_count(inputs) - 1);
+        let band = board.ask_as(0, Band(Slice { subject: subject.clone(), along, window: settings.window }), is_fitted);
+        let profile = Profile {
+            subject: subject.with_model(Model { lengthscales: None, ..model.clone() }),
+            lengthscales: Lengthscales::FromData(48),
+            along: Some(along),
+            detail: Detail::Objective,
+            for_picture: true,
+        };
+        let profile = board.ask_as(0, profile, is_fitted);
+        let wants_advice = settings.page == 0 && diagnosis.current().is_some_and(Diagnosis::wants_advice);
+        let advice = wants_advice.then(|| board.ask(Advise(subject)));
+        Self { settings, diagnosis, band, profile, advice, inputs, slot }
     }
-    // The other studies start from this one's fit, so they wait for it.
-    let (diagnosis, is_fitted) = (latest.output(), latest.updating.is_none());
-    let inputs = diagnosis.map_or(1, |diagnosis| diagnosis.variables.len());
-    let worst = diagnosis
-        .and_then(|diagnosis| diagnosis.checks.as_ref()?.held_out.regions.as_ref())
-        .filter(|regions| regions.fails);
-    let along = settings.along.or(worst.map(|regions| regions.input)).unwrap_or(0).min(inputs - 1);
-    let slot = along.min(model.lengthscale_count(inputs) - 1);
-    let band = board.ask_as(0, Band(Slice { subject: subject.clone(), along, window: settings.window }), is_fitted);
-    let open = subject.with_model(Model { lengthscales: None, ..model.clone() });
-    let profile = Profile {
-        subject: open,
-        lengthscales: Lengthscales::FromData(48),
-        along: Some(along),
-        detail: Detail::Objective,
-        for_picture: true,
-    };
-    let profile = board.ask_as(0, profile, is_fitted);
-    let wants_advice = settings.page == 0 && latest.current().is_some_and(Diagnosis::wants_advice);
-    let advice = wants_advice.then(|| board.ask(Advise(subject.clone())));
-    let advising = advice.as_ref().and_then(|advice| advice.updating);
-    let advice = advice.as_ref().and_then(|advice| advice.current()?.as_ref());
-    let estimate = latest.current().and_then(|diagnosis| diagnosis.lengthscales.get(slot));
-    let given = model.lengthscales.as_ref().and_then(|given| given.get(slot)).copied();
-    let name = if estimate.is_some_and(|estimate| estimate.unit.is_some()) { "λ in days" } else { "λ" };
-    let marks =
-        curves::Marks { given, estimate: estimate.filter(|_| given.is_none()), bound: model.max_lengthscale, name };
-    let objective = |study: &Profile, all: &_| Panel {
-        title: format!("Objective against {name}"),
-        ..curves::objective(all, &study.subject.model, &marks, false)
-    };
-    let mut panels = vec![
-        latest.marking(band.panel("Fit", |_, section| fit(section, latest.current(), level))),
-        latest.marking(band.panel("Each point left out", |_, section| left_out(section, latest.current(), level))),
-        latest.panel("σ² against rows used", |_, diagnosis| thinning(diagnosis)),
-        latest.marking(profile.panel("Objective against λ", objective)),
-        latest.panel("Findings", |_, diagnosis| findings(diagnosis, advice)),
-    ];
-    panels[0].updating = latest.updating.or(band.updating);
-    panels[4].updating = latest.updating.or(advising);
-    panels.extend((inputs > 1).then(|| {
-        band.panel("Predicted against observed", |study, section| {
+
+    fn fitted_lengthscale(&self) -> Option<&Lengthscale> {
+        self.diagnosis.current()?.lengthscales.get(self.slot)
+    }
+
+    fn given_lengthscale(&self) -> Option<f64> {
+        self.settings.model.lengthscales.as_ref()?.get(self.slot).copied()
+    }
+
+    fn fit_panel(&self) -> Panel {
+        let settings = self.settings;
+        let mut panel =
+            self.band.panel("Fit", |_, section| fit(section, self.diagnosis.current(), settings.model.level));
+        panel.updating = self.diagnosis.updating.or(self.band.updating);
+        if let Some(series) = settings.series.or(settings.file.is_none().then_some(BuiltInSeries::Nile)) {
+            panel.note = format!("data: {}", series.credit());
+        }
+        panel
+    }
+
+    fn left_out_panel(&self) -> Panel {
+        let (diagnosis, level) = (self.diagnosis.current(), self.settings.model.level);
+        self.diagnosis.marking(self.band.panel("Each point left out", |_, section| left_out(section, diagnosis, level)))
+    }
+
+    fn objective_panel(&self) -> Panel {
+        let (estimate, given) = (self.fitted_lengthscale(), self.given_lengthscale());
+        let name = if estimate.is_some_and(|estimate| estimate.unit.is_some()) { "λ in days" } else { "λ" };
+        let bound = self.settings.model.max_lengthscale;
+        let marks = curves::Marks { given, estimate: estimate.filter(|_| given.is_none()), bound, name };
+        let objective = |study: &Profile, all: &_| Panel {
+            title: format!("Objective against {name}"),
+            ..curves::objective(all, &study.subject.model, &marks, false)
+        };
+        self.diagnosis.marking(self.profile.panel("Objective against λ", objective))
+    }
+
+    fn findings_panel(&self) -> Panel {
+        let advising = self.advice.as_ref().and_then(|advice| advice.updating);
+        let advice = self.advice.as_ref().and_then(|advice| advice.current()?.as_ref());
+        let panel = self.diagnosis.panel("Findings", |_, diagnosis| findings(diagnosis, advice));
+        Panel { updating: self.diagnosis.updating.or(advising), ..panel }
+    }
+
+    fn observed_panel(&self) -> Panel {
+        self.band.panel("Predicted against observed", |study, section| {
             against_observed(section).noting(if study.0.window == (0.0, 1.0) { "" } else { "the points in view" })
         })
-    }));
-    if let Some(series) = settings.series.or(settings.file.is_none().then_some(BuiltInSeries::Nile)) {
-        panels[0].note = format!("data: {}", series.credit());
     }
-    let mut header =
-        vec![labelled("data", crate::input::excerpt(table.source.rsplit(['/', '\\']).next().unwrap_or_default()))];
-    let shown = latest.current();
-    let every =
-        if settings.selection.every > 1 { format!(" (1 in {})", settings.selection.every) } else { String::new() };
-    header.push(labelled("N", shown.map_or("…".into(), |diagnosis| text::count(diagnosis.n)) + &every));
-    let chosen = shown
-        .filter(|_| model.given_kernel().is_none())
-        .map(|diagnosis| format!("{} (best)", diagnosis.kernel.title()));
-    header.push(labelled("kernel", chosen.unwrap_or(fitted::kernel(model.kernel))));
-    header.extend(
-        estimate.map(|estimate| labelled("λ", estimate.describe() + if given.is_some() { " (given)" } else { "" })),
-    );
-    header.extend(fitted::describe(model, inputs));
-    let range = profile.output().map(|curves| (curves.range.0.log10(), curves.range.1.log10()));
-    let cursor = shown.zip(range).filter(|pair| pair.0.kernel.is_stationary());
-    let screen = Screen {
-        header,
-        panels,
-        wide: vec![
-            (7, vec![(0, Share(3)), (1, Share(2))]),
-            (5, vec![(if inputs > 1 { 5 } else { 2 }, Share(9)), (3, Share(9)), (4, Share(12))]),
-        ],
-        compact: vec![(1, vec![(0, Share(5)), (1, Share(4))])],
-        sentence: latest.sentence(|_, diagnosis| {
-            sentence(diagnosis.verdict == Verdict::Calibrated, diagnosis.verdict.title(), &diagnosis.summary)
-        }),
-        ..Screen::default()
-    };
-    let screen = if settings.page == 0 {
-        screen
-    } else {
-        Screen { header: screen.header, ..reach::page(&latest, &band, level) }
-    };
-    (
-        screen,
-        cursor.map(|(found, range)| LengthscaleCursor {
+
+    fn first_page(&self) -> Screen {
+        let mut panels = vec![
+            self.fit_panel(),
+            self.left_out_panel(),
+            self.diagnosis.panel("σ² against rows used", |_, diagnosis| thinning(diagnosis)),
+            self.objective_panel(),
+            self.findings_panel(),
+        ];
+        panels.extend((self.inputs > 1).then(|| self.observed_panel()));
+        Screen {
+            panels,
+            wide: vec![
+                (7, vec![(0, Share(3)), (1, Share(2))]),
+                (5, vec![(if self.inputs > 1 { 5 } else { 2 }, Share(9)), (3, Share(9)), (4, Share(12))]),
+            ],
+            compact: vec![(1, vec![(0, Share(5)), (1, Share(4))])],
+            sentence: self.diagnosis.sentence(|_, diagnosis| {
+                sentence(diagnosis.verdict == Verdict::Calibrated, diagnosis.verdict.title(), &diagnosis.summary)
+            }),
+            ..Screen::default()
+        }
+    }
+
+    fn header(&self, table: &Table) -> Vec<(String, String)> {
+        let (model, every, shown) = (&self.settings.model, self.settings.selection.every, self.diagnosis.current());
+        let file_name = table.source.rsplit(['/', '\\']).next().unwrap_or_default();
+        let thinned = if every > 1 { format!(" (1 in {every})") } else { String::new() };
+        let chosen = shown
+            .filter(|_| model.given_kernel().is_none())
+            .map(|diagnosis| format!("{} (best)", diagnosis.kernel.title()));
+        let mut header = vec![
+            labelled("data", crate::input::excerpt(file_name)),
+            labelled("N", shown.map_or("…".into(), |diagnosis| text::count(diagnosis.n)) + &thinned),
+            labelled("kernel", chosen.unwrap_or(fitted::kernel(model.kernel))),
+        ];
+        let given = if self.given_lengthscale().is_some() { " (given)" } else { "" };
+        header.extend(self.fitted_lengthscale().map(|lengthscale| labelled("λ", lengthscale.describe() + given)));
+        header.extend(fitted::describe(model, self.inputs));
+        header
+    }
+
+    fn cursor(&self) -> Option<LengthscaleCursor> {
+        let found = self.diagnosis.current().filter(|diagnosis| diagnosis.kernel.is_stationary())?;
+        let (shortest, longest) = self.profile.output()?.range;
+        Some(LengthscaleCursor {
             kernel: found.kernel,
             lengthscales: found.covariance.lengthscales.clone(),
-            slot,
-            range,
-            inputs,
-        }),
-    )
+            slot: self.slot,
+            range: (shortest.log10(), longest.log10()),
+            inputs: self.inputs,
+        })
+    }
+}
+
+pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
+    let source = Source::File(table.clone(), settings.selection.clone());
+    let subject = Subject { source, model: settings.model.clone() };
+    let diagnosis = board.ask(Diagnose(subject.clone()));
+    if diagnosis.error.as_ref().is_some_and(Error::is_doubt_about_y) {
+        return (choice(table), None);
+    }
+    let studies = Studies::ask(settings, subject, diagnosis, board);
+    let page = match settings.page {
+        0 => studies.first_page(),
+        _ => reach::page(&studies.diagnosis, &studies.band, settings.model.level),
+    };
+    (Screen { header: studies.header(table), ..page }, studies.cursor())
 }
