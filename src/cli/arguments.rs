@@ -10,7 +10,7 @@ use color_eyre::Result;
 
 use super::commands::{COMMANDS, Subcommand};
 use super::{Usage, output};
-use crate::settings::{self, Context, Flags, Settings, Takes, VIEWS, shell_line};
+use crate::settings::{self, Context, Settings, Takes, VIEWS};
 
 const EXAMPLES: &str = "gpscope                  open the explorer; t starts a tour
   gpscope data.csv         open it on your own file
@@ -142,32 +142,6 @@ pub fn parse(arguments: &[OsString]) -> Result<Option<ArgMatches>> {
         [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand].into_iter().find_map(|kind| error.get(kind));
     let advice = suggestion.map_or("see --help".into(), |suggestion| format!("did you mean {suggestion}?"));
     Err(Usage(format!("{}; {advice}", complaint.join(" "))).into())
-}
-
-/// The settings given, as typed.
-pub fn flags(matches: &ArgMatches) -> Flags {
-    let mut flags = Flags::new();
-    for (_, setting) in settings::all() {
-        if let Ok(Some(values)) = matches.try_get_many::<String>(setting.name)
-            && flags.iter().all(|flag| flag.0 != setting.name)
-        {
-            flags.push((setting.name, values.cloned().collect()));
-        }
-    }
-    flags
-}
-
-/// The command without the flags for figures, for a shell.
-pub fn as_typed(arguments: &[OsString]) -> String {
-    let (mut typed, mut kept) = (arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()), Vec::new());
-    while let Some(word) = typed.next() {
-        match word.split_once('=').map_or((word.as_str(), false), |(flag, _)| (flag, true)) {
-            ("--svg" | "--png" | "--width", false) => drop(typed.next()),
-            ("--svg" | "--png" | "--width" | "--bare", _) => {}
-            _ => kept.push(word),
-        }
-    }
-    shell_line(&kept)
 }
 
 pub fn completions(matches: &ArgMatches) -> Result<()> {

@@ -11,7 +11,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::run::Figures;
-use super::{Run, Usage, arguments, output};
+use super::{Run, Usage, output, typed};
 use crate::export::{self, ImageFormat};
 use crate::figure::cells::ansi;
 use crate::figure::{Colours, Look};
@@ -64,7 +64,7 @@ fn settings_for(context: Context, flags: &Flags, file: Option<&PathBuf>) -> Resu
 
 /// The first view's settings, and those of the others that have a file to come back to.
 fn settings(matches: &ArgMatches) -> Result<(Settings, Vec<Settings>), Usage> {
-    let (mut flags, file, figure) = (arguments::flags(matches), matches.get_one::<PathBuf>("file"), figure(matches)?);
+    let (mut flags, file, figure) = (typed::flags(matches), matches.get_one::<PathBuf>("file"), figure(matches)?);
     let from_figure: Flags = figure
         .iter()
         .flat_map(|preset| preset.flags())

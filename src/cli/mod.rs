@@ -3,6 +3,7 @@
 mod arguments;
 mod audit;
 mod commands;
+mod error;
 mod explore;
 mod fit;
 mod map;
@@ -14,6 +15,7 @@ mod report;
 mod run;
 mod sample;
 mod stability;
+mod typed;
 mod validate;
 
 use std::ffi::OsString;
@@ -21,24 +23,9 @@ use std::process::ExitCode;
 
 use color_eyre::Result;
 
-use crate::input::Table;
 use commands::COMMANDS;
+use error::{Usage, in_file};
 use run::Run;
-
-/// Wrong usage, as opposed to input that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
-
-/// Puts the file's name before an error in its data, which the mathematics reports without one.
-fn in_file(table: &Table) -> impl Fn(crate::study::Error) -> color_eyre::Report {
-    move |error| match error {
-        crate::study::Error::Model(error) => {
-            crate::input::Error { source_name: table.source.clone(), problem: error.into() }.into()
-        }
-        other => other.into(),
-    }
-}
 
 fn dispatch(arguments: Vec<OsString>) -> Result<ExitCode> {
     let Some(matches) = arguments::parse(&arguments)? else { return Ok(ExitCode::SUCCESS) };

@@ -8,7 +8,7 @@ use clap::ArgMatches;
 use color_eyre::Result;
 
 use super::output::{self, note};
-use super::{Usage, arguments};
+use super::{Usage, typed};
 use crate::export::{self, Export, ImageFormat, Style};
 use crate::figure::Screen;
 use crate::input::Table;
@@ -68,11 +68,11 @@ pub struct Run {
 
 impl Run {
     pub fn new(context: Context, matches: &ArgMatches, typed: &[OsString]) -> Result<Self> {
-        let mut settings = Settings::new(context).with_flags(&arguments::flags(matches)).map_err(Usage)?;
+        let mut settings = Settings::new(context).with_flags(&typed::flags(matches)).map_err(Usage)?;
         settings.file = matches.try_get_one::<PathBuf>("file").ok().flatten().cloned();
         let figures = Figures::new(matches)?;
         figures.ensure_used()?;
-        Ok(Self { settings, figures, command_line: arguments::as_typed(typed), cache: Cache::default() })
+        Ok(Self { settings, figures, command_line: typed::as_typed(typed), cache: Cache::default() })
     }
 
     /// Reads the file, and says on stderr what was left out of it.

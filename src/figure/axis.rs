@@ -2,9 +2,11 @@
 
 use jiff::civil::{Date, DateTime};
 
-use super::Point;
 use crate::input::{Kind, Variable, date};
 use crate::text::{significant, superscript};
+
+/// A coordinate that is not finite leaves a gap.
+pub type Point = (f64, f64);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AxisKind {

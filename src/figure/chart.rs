@@ -2,13 +2,10 @@
 
 use ndarray::Array2;
 
-use super::{Axes, Axis, Ramp, Role, Text};
+use super::{Axes, Axis, Point, Ramp, Role, Text};
 
 /// The name of the layers that show where a setting stands.
 pub const CURSOR: &str = "cursor";
-
-/// A coordinate that is not finite leaves a gap.
-pub type Point = (f64, f64);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {

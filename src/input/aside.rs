@@ -1,8 +1,10 @@
 //! Columns of numbers that are neither y nor an input: ids, flags, fitted values and repeats of the date.
 
 use super::cell::share;
-use super::name::{among, core_of};
+use super::levels::levels;
+use super::name::core_of;
 use super::unit::is_unit_word;
+use super::words::among;
 use super::{Column, Kind, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,13 +46,6 @@ const LIKELY_FLAGS: &str = "quality qual dataquality qualitycode qualitylevel qu
 const MOST_FLAG_LEVELS: usize = 32;
 /// Good, doubtful, bad and missing. A rating has five or more.
 const MOST_GRADES: usize = 4;
-
-/// How many different values there are, and how often the commonest occurs.
-pub fn levels(values: &[f64]) -> (usize, usize) {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted.chunk_by(|a, b| a == b).fold((0, 0), |(count, most), same| (count + 1, most.max(same.len())))
-}
 
 pub fn are_whole(values: &[f64]) -> bool {
     values.iter().all(|value| value.fract() == 0.0)

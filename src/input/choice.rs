@@ -1,8 +1,26 @@
 //! The columns that a selection comes to, and notes on those that it leaves out.
 
 use super::aside::Aside;
-use super::{Kind, Problem, Selection, Table, excerpt};
+use super::{Kind, Problem, Table, excerpt};
 use crate::gp::{self, MOST_INPUTS};
+
+/// Columns by name, or by position from 1. Whatever is left open is chosen from the table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub x: Vec<String>,
+    pub y: Option<String>,
+    pub slope: Option<String>,
+    /// Whether y holds the steps of the path.
+    pub increments: bool,
+    /// Keeps one place in this many.
+    pub every: usize,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self { x: Vec::new(), y: None, slope: None, increments: false, every: 1 }
+    }
+}
 
 pub struct Choice {
     pub inputs: Vec<usize>,

@@ -1,20 +1,13 @@
 //! What the numbers show of a column, to set beside what its name says.
 
 use super::Table;
-use super::aside::levels;
+use super::levels::{are_settings, levels};
 use crate::numeric::stats::mean;
 
-/// A column with no more different values than this, each repeated, holds the settings of an experiment.
-pub const MOST_SETTINGS: usize = 20;
 /// Among fewer rows, unrelated columns often seem to follow one another.
 const FEWEST_ROWS_TO_FOLLOW: usize = 8;
 /// One column follows another if that leaves less than this share of its variance, which chance seldom does.
 const MOST_UNEXPLAINED: f64 = 0.5;
-
-/// Whether so few different values among so many rows are settings and not measurements.
-pub fn are_settings(levels: usize, rows: usize) -> bool {
-    levels <= MOST_SETTINGS && 3 * levels <= rows
-}
 
 fn sum_of_squares(values: &[f64]) -> f64 {
     let centre = mean(values);

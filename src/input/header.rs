@@ -3,8 +3,8 @@
 use super::cell::is_value;
 use super::column::Kind;
 use super::excerpt;
-use super::layout::Outline;
 use super::name::Name;
+use super::outline::Outline;
 use super::unit::{is_surely_unit, is_unit};
 
 /// Loggers write up to four: a title, names, units and a statistic.

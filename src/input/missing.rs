@@ -1,6 +1,6 @@
 //! Codes such as -999 that stand for a missing value.
 
-use super::evidence::{MOST_SETTINGS, are_settings};
+use super::levels::{MOST_SETTINGS, are_settings};
 use crate::numeric::{extent, largest_magnitude};
 
 /// Which cells are missing, besides the empty ones and words like NA.

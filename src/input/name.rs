@@ -2,6 +2,7 @@
 
 use super::date::runs;
 use super::unit::is_unit_word;
+use super::words::among;
 
 /// Names for the quantity to fit. A bare `y` may also be a coordinate.
 const OUTPUTS: &str = "value values val target response output outcome wert messwert valeur valor valore waarde";
@@ -16,11 +17,6 @@ const TIMES: &str = "date dates datetime timestamp time day week month quarter y
 const FILLERS: &str = "value values val mean avg average obs observed measured measurement meas of in";
 /// And those that do so after x or y.
 const AFTER_COORDINATE: &str = "m s h d train test data true coord";
-
-/// Whether the word is in a list that has spaces between its words.
-pub fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
-}
 
 /// A name as lower-case words and numbers, without whatever stands in brackets.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,7 @@
 //! Which column is y when the user does not say: by its name, by its error column, or else by its position.
 
-use super::aside::{Aside, FITS, FLAGS, REPEATS, are_whole, levels};
+use super::aside::{Aside, FITS, FLAGS, REPEATS, are_whole};
+use super::levels::levels;
 use super::{Kind, Problem, Table};
 
 /// A dated table with this many other columns of numbers holds several series, not inputs and an output.

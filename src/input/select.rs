@@ -3,26 +3,8 @@
 use std::sync::Arc;
 
 use super::choice::Choice;
-use super::{Error, Kind, Problem, Table, Variable};
+use super::{Error, Kind, Problem, Selection, Table, Variable, name_lines};
 use crate::gp::{Data, Points};
-
-/// Columns by name, or by position from 1. Whatever is left open is chosen from the table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Selection {
-    pub x: Vec<String>,
-    pub y: Option<String>,
-    pub slope: Option<String>,
-    /// Whether y holds the steps of the path.
-    pub increments: bool,
-    /// Keeps one place in this many.
-    pub every: usize,
-}
-
-impl Default for Selection {
-    fn default() -> Self {
-        Self { x: Vec::new(), y: None, slope: None, increments: false, every: 1 }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Dataset {
@@ -31,20 +13,6 @@ pub struct Dataset {
     pub output: String,
     /// What was fitted against what, if there was a choice; then what was left out, and why.
     pub notes: Vec<String>,
-}
-
-/// "line 3", or "lines 3, 7-9 and 12 more". The lines must be in order.
-pub fn name_lines(lines: &[usize]) -> String {
-    let runs: Vec<&[usize]> = lines.chunk_by(|a, b| a + 1 == *b).take(30).collect();
-    let name =
-        |run: &&[usize]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
-    let unnamed = lines.len() - runs.iter().map(|run| run.len()).sum::<usize>();
-    let more = if unnamed > 0 { format!(" and {unnamed} more") } else { String::new() };
-    format!(
-        "line{} {}{more}",
-        if lines.len() == 1 { "" } else { "s" },
-        runs.iter().map(name).collect::<Vec<_>>().join(", ")
-    )
 }
 
 /// Whether the average gap is so near the rounding of the values that the gaps are distorted.

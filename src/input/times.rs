@@ -2,9 +2,9 @@
 
 use super::cell::{is_missing, is_same_suffix};
 use super::column::Kind;
-use super::date::{self, DateOrder, Moment, SECONDS_A_DAY};
-use super::name::among;
-use super::values::Reading;
+use super::date::{self, DateOrder, SECONDS_A_DAY, moment};
+use super::reading::Reading;
+use super::words::among;
 use super::{Problem, Table};
 use crate::numeric::extent;
 
@@ -25,11 +25,6 @@ fn pace(days: &[f64]) -> Option<u32> {
     let mut steps: Vec<u32> = steps.filter(|&step| step > 0).take(STEPS_FOR_PACE).collect();
     steps.sort_unstable();
     steps.get(steps.len() / 2).copied()
-}
-
-pub fn moment(cell: &str, order: DateOrder) -> Option<Moment<'_>> {
-    let compact = date::compact(cell).map(|seconds| Moment { seconds, has_date: true, ..Moment::default() });
-    compact.or_else(|| date::parse(cell, order))
 }
 
 fn seconds(cell: &str, order: DateOrder) -> Option<f64> {

@@ -2,7 +2,8 @@
 
 use super::aside::Aside;
 use super::cell::MOST_CELLS;
-use super::name::{Name, among, core_of};
+use super::name::{Name, core_of};
+use super::words::among;
 use super::{Kind, Table};
 use crate::numeric::extent;
 

@@ -1,7 +1,7 @@
 //! Cells that describe a column rather than name it: units, types and rules.
 
 use super::date::runs;
-use super::name::among;
+use super::words::among;
 
 /// Those that take a prefix.
 const SYMBOLS: &str = "s m g l v a w j n pa hz wh mol bar ohm ev jy sec amp volt watt gram meter metre liter litre";

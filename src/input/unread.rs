@@ -2,7 +2,7 @@
 
 use super::cell::{MOST_CELLS, is_missing, share};
 use super::date::{self, DateOrder};
-use super::name::among;
+use super::words::among;
 use super::{Kind, Problem, Table};
 
 /// Words that stand among the figures of a date, besides the months and weekdays.

@@ -2,14 +2,9 @@
 
 use super::cell::{UNCOMPUTED, is_missing, is_same_suffix};
 use super::number::{self, Decimal};
-use super::parts::Part;
+use super::part::Part;
+use super::reading::Reading;
 use super::{Column, Kind, Missing, Problem, Table, date};
-
-/// A column's values, NaN where one is missing, with what the user should know of how they were read.
-pub(super) struct Reading {
-    pub values: Vec<f64>,
-    pub note: Option<String>,
-}
 
 impl Table {
     /// Every row's value in a column; NaN where it is missing.

@@ -1,40 +1,14 @@
 //! Settings that only the commands take.
 
-use std::path::PathBuf;
-
 use super::Context::*;
 use super::value::*;
 use super::{Setting, Takes};
-use crate::study::predictions::Named;
-use crate::study::validation::Split;
 
 /// A file with one of these names needs a path in front of it.
 pub const NAMES: [&str; 11] =
     ["sample", "rates", "map", "profile", "stability", "fit", "predict", "validate", "audit", "completions", "help"];
 
 const MOST_PLACES: usize = crate::gp::MOST_ROWS;
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Options {
-    /// Whether the plain model was asked for by name.
-    pub plain: bool,
-    pub json: bool,
-    pub check: bool,
-    pub no_condition: bool,
-    pub sizes: Option<Vec<usize>>,
-    pub paths: Option<usize>,
-    pub smoothnesses: Option<Vec<f64>>,
-    pub lengthscales: Option<Vec<f64>>,
-    pub perturbations: Option<Vec<f64>>,
-    /// As typed: they may be dates.
-    pub at: Vec<String>,
-    pub at_file: Option<PathBuf>,
-    pub grid: Option<usize>,
-    pub split: Option<Split>,
-    pub test: Option<PathBuf>,
-    pub predictions: Option<PathBuf>,
-    pub columns: Named,
-}
 
 /// These never appear in the explorer's command line, so they have nothing to print.
 const fn option(

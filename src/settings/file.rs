@@ -2,36 +2,12 @@
 
 use super::Context::*;
 use super::value::*;
-use super::{Context, Setting, Takes};
-use crate::input::{DateOrder, Decimal, Error, Format, Missing, NO_DELIMITER, Table};
+use super::{BuiltInSeries, Context, Setting, Takes};
+use crate::input::{DateOrder, Decimal, Missing, NO_DELIMITER};
 
 const READING: &[Context] = &[DataView, Profile, Stability, Fit, Predict, Validate];
 /// `audit` reads a table, but fits nothing.
 const ANY_TABLE: &[Context] = &[DataView, Profile, Stability, Fit, Predict, Validate, Audit];
-
-/// The real data that are built in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BuiltInSeries {
-    Nile,
-    Co2,
-}
-
-impl BuiltInSeries {
-    pub fn table(self) -> Result<Table, Error> {
-        let (name, bytes): (_, &[u8]) = match self {
-            Self::Nile => ("Nile flow", include_bytes!("../../assets/nile.csv")),
-            Self::Co2 => ("Mauna Loa CO₂", include_bytes!("../../assets/co2.csv")),
-        };
-        Table::from_bytes(name, bytes, &Format::default())
-    }
-
-    pub fn credit(self) -> &'static str {
-        match self {
-            Self::Nile => "Cobb (1978)",
-            Self::Co2 => "Keeling and Whorf (2004)",
-        }
-    }
-}
 
 const SERIES: [(&str, Option<BuiltInSeries>); 3] =
     [("nile", Some(BuiltInSeries::Nile)), ("co2", Some(BuiltInSeries::Co2)), ("file", None)];

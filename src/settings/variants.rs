@@ -1,32 +1,16 @@
 //! Other settings on the same screen: the values of a comparison, and those that are pinned.
 
-use std::fmt;
-
 use super::value::Parsed;
-use super::{Setting, Settings, Takes, display};
-
-/// One setting at several values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Comparison {
-    pub setting: &'static str,
-    /// As they would be typed.
-    pub values: Vec<String>,
-}
-
-fn is_display(name: &str) -> bool {
-    display::SETTINGS.iter().any(|setting| setting.name == name)
-}
+use super::{Comparison, Setting, Settings, Takes, computed};
 
 /// SETTING=REST, for a setting that changes what is computed.
 fn assignment<'t>(text: &'t str, settings: &Settings) -> Parsed<(&'static Setting, &'t str)> {
     let (name, rest) = text.split_once('=').ok_or("expected a setting's name, =, and what it is to be")?;
-    let setting = super::of(settings.context).find(|setting| setting.name == name && !is_display(name));
+    let setting = computed::find(settings.context, name);
     Ok((setting.ok_or("expected the name of one of this view's settings before the =")?, rest))
 }
 
 impl Comparison {
-    pub const MOST_VALUES: usize = 6;
-
     /// Values that hold commas themselves are parted by semicolons.
     pub(super) fn parse(text: &str, settings: &Settings) -> Parsed<Self> {
         let (setting, rest) = assignment(text, settings)?;
@@ -47,7 +31,7 @@ impl Comparison {
 
     fn applied(&self, settings: &Settings, value: &str) -> Parsed<Settings> {
         let mut variant = settings.clone();
-        let setting = super::of(settings.context).find(|setting| setting.name == self.setting);
+        let setting = computed::find(settings.context, self.setting);
         setting.map_or(Ok(()), |setting| (setting.parse)(&mut variant, value))?;
         // A view has one table, so its columns cannot show different ones.
         if variant.series != settings.series {
@@ -61,13 +45,6 @@ impl Comparison {
         let checked =
             |value: &String| self.applied(settings, value).and_then(|variant| variant.check().map(|()| variant));
         self.values.iter().map(checked).collect()
-    }
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let between = if self.values.iter().any(|value| value.contains(',')) { ";" } else { "," };
-        write!(f, "{}={}", self.setting, self.values.join(between))
     }
 }
 
@@ -89,23 +66,5 @@ pub(super) fn print_pin(settings: &Settings) -> Vec<String> {
     match &settings.pinned {
         Some(flags) if flags.is_empty() => vec![UNCHANGED.into()],
         flags => flags.iter().flatten().map(|(name, values)| format!("{name}={}", values.concat())).collect(),
-    }
-}
-
-impl Settings {
-    /// Keeps the present curves as a ghost.
-    pub fn pin(&mut self) {
-        let computed = self.flags().into_iter().filter(|flag| !is_display(flag.0));
-        self.pinned = Some(
-            computed.flat_map(|(name, values)| values.into_iter().map(move |value| (name, vec![value]))).collect(),
-        );
-    }
-
-    /// The pinned settings, shown as these are. A ghost of another series is left out.
-    pub fn as_pinned(&self) -> Option<Self> {
-        let pinned = Self::new(self.context).with_flags(self.pinned.as_ref()?).ok()?;
-        let Self { page, panel, window, overlay, .. } = *self;
-        let comparison = self.comparison.clone();
-        (pinned.series == self.series).then_some(Self { page, panel, window, overlay, comparison, ..pinned })
     }
 }

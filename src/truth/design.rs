@@ -4,7 +4,16 @@ use std::f64::consts::TAU;
 
 use rand::RngExt;
 
-use super::{POINTS_A_CELL, Stream, generator};
+use super::{Stream, generator};
+
+/// The points a cell at which coverage is defined.
+pub const POINTS_A_CELL: usize = 16;
+
+/// How many grid cells the explorer's path has in each of `n` cells: 16, but at least 2¹⁶ and at most 2²¹ in all.
+pub fn refinement(n: usize) -> usize {
+    let wanted = POINTS_A_CELL * (1usize << 12).div_ceil(n);
+    wanted.min((1 << 21) / n).max(2)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Design {

@@ -1,7 +1,7 @@
 //! What views 2 and 4 share: the model in words, and a fit's band on its data.
 
 use super::labelled;
-use crate::figure::{Axis, Chart, Layer, Mark, Point, Role, Stroke};
+use crate::figure::{Axis, Chart, Layer, Mark, Panel, Point, Role, Stroke};
 use crate::gp::{Criterion, Geometry, KernelChoice, Mean, Model, Prior};
 use crate::study::band::{Dot, Section};
 use crate::text::{self, number};
@@ -98,4 +98,8 @@ pub fn held(section: &Section) -> String {
         .iter()
         .map(|(input, value)| format!("{} = {}", input.name, input.as_time(*value).unwrap_or(number(*value))));
     if section.held.len() > 2 { "others at their medians".into() } else { each.collect::<Vec<_>>().join(", ") }
+}
+
+pub fn no_band(title: &str) -> Panel {
+    Panel::message(title, Role::Dim.span("There is no band to check."))
 }

@@ -1,6 +1,7 @@
 //! From settings and results to a screen, with the sentence that says what it means.
 
 mod compare;
+mod composed;
 pub mod data;
 pub mod figures;
 mod fitted;
@@ -11,35 +12,18 @@ pub mod map;
 mod prior;
 pub mod scale;
 pub mod tour;
+mod wording;
 
 use std::sync::Arc;
 
-use crate::figure::{Role, Screen, Text};
-use crate::gp::Kernel;
+use crate::figure::Screen;
 use crate::input::Table;
 use crate::jobs::Board;
 use crate::numeric::watch::Watch;
 use crate::settings::{Context, Settings};
 use crate::study::Cache;
-
-/// Where λ stands on a screen, for the keys that move it from there.
-#[derive(Clone, Debug)]
-pub struct LengthscaleCursor {
-    pub kernel: Kernel,
-    /// As given or estimated; a limit has a stand-in.
-    pub lengthscales: Vec<f64>,
-    /// The one that moves, and the powers of ten between which it may.
-    pub slot: usize,
-    pub range: (f64, f64),
-    pub inputs: usize,
-}
-
-pub struct View {
-    pub screen: Screen,
-    pub cursor: Option<LengthscaleCursor>,
-    /// How many panels there are to choose among, which a comparison repeats for each value.
-    pub choices: usize,
-}
+pub use composed::{LengthscaleCursor, View};
+use wording::{labelled, sentence, statement};
 
 /// The view at one value of each setting.
 fn single(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
@@ -85,18 +69,4 @@ pub fn complete(settings: &Settings, table: &Arc<Table>, cache: &Cache, watch: &
             board.receive(job.clone(), job.run(cache, &watch.step(index, wanted.len()), &drop));
         }
     }
-}
-
-/// A verdict in a word or two, and what follows it.
-fn sentence(is_sound: bool, lead: &str, rest: impl AsRef<str>) -> Text {
-    vec![if is_sound { Role::Sound } else { Role::Fault }.span(format!("{lead}. ")), rest.as_ref().into()]
-}
-
-/// What a picture comes to, where that is neither sound nor a fault.
-fn statement(lead: &str, rest: impl AsRef<str>) -> Text {
-    vec![Role::Strong.span(format!("{lead}. ")), rest.as_ref().into()]
-}
-
-fn labelled(label: &str, value: impl ToString) -> (String, String) {
-    (label.into(), value.to_string())
 }

@@ -2,6 +2,7 @@
 
 mod century;
 mod day;
+mod spelling;
 mod time;
 
 use jiff::civil::{DateTime, Time};
@@ -9,8 +10,8 @@ use jiff::{SignedDuration, civil};
 
 pub(super) use century::keep_in_order;
 pub(super) use day::{LIKELY_YEARS, from_ordinal, from_week, full_year, is_weekday, month_named, runs};
+pub use spelling::{DateOrder, Moment, SECONDS_A_DAY};
 
-pub(super) const SECONDS_A_DAY: f64 = 86_400.0;
 const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 /// The serial numbers of 1970-01-01 in the two date systems of spreadsheets.
 const EPOCH_FROM_1900: f64 = 25_569.0;
@@ -19,45 +20,6 @@ const EPOCH_FROM_1904: f64 = 24_107.0;
 const FALSE_LEAP_DAY: f64 = 60.0;
 /// In bytes: a weekday, a month and a zone, all spelt out, fit within it.
 const LONGEST_SPELLING: usize = 72;
-
-/// How to read a date or time that could mean two things.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum DateOrder {
-    /// For 01/02/2024.
-    DayFirst,
-    MonthFirst,
-    /// For 24-01-02.
-    YearFirst,
-    /// For Jan-20.
-    MonthYear,
-    /// For 15:40.
-    HoursMinutes,
-    MinutesSeconds,
-    /// 20240102 is a number, not a date, and columns of years and months stay apart.
-    None,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Moment<'a> {
-    /// Since 1970-01-01, or since midnight if there is no date.
-    pub seconds: f64,
-    pub has_date: bool,
-    /// Whether the century was supplied.
-    pub has_short_year: bool,
-    /// Whether it is spelt like 15:40 and no more, and so may be minutes and seconds.
-    pub is_pair: bool,
-    /// The name of a zone whose offset is not given. Empty for UTC.
-    pub zone: &'a str,
-}
-
-impl Moment<'_> {
-    /// Whether it is spelt like 99:00, which no clock shows and only `order` can explain.
-    pub(super) fn is_off_the_clock(&self, order: Option<DateOrder>) -> bool {
-        self.is_pair
-            && self.seconds > SECONDS_A_DAY
-            && !matches!(order, Some(DateOrder::HoursMinutes | DateOrder::MinutesSeconds))
-    }
-}
 
 pub fn days(seconds: f64) -> f64 {
     seconds / SECONDS_A_DAY
@@ -151,6 +113,12 @@ pub fn parse(cell: &str, order: DateOrder) -> Option<Moment<'_>> {
 
 fn on_day(midnight: f64, has_short_year: bool, time: Moment<'_>) -> Moment<'_> {
     Moment { seconds: midnight + time.seconds, has_date: true, has_short_year, is_pair: false, zone: time.zone }
+}
+
+/// Any spelling of a date or time, the compact ones included.
+pub fn moment(cell: &str, order: DateOrder) -> Option<Moment<'_>> {
+    let run_together = compact(cell).map(|seconds| Moment { seconds, has_date: true, ..Moment::default() });
+    run_together.or_else(|| parse(cell, order))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use super::{FALSE_ALARM, Trial};
 use crate::numeric::dot;
 use crate::numeric::stats::{mean, normal_tail};
 use crate::text::significant;
+use crate::verdict::scores::Scores;
 use crate::verdict::{Finding, Verdict, finding};
 
 /// Nearer rows are predicted from one another, so that one large error makes three.
@@ -15,7 +16,7 @@ const BURSTY: f64 = 0.12;
 /// Its null distribution has a longer right tail than a normal's, which this allows for.
 const SKEW: f64 = 1.5;
 
-pub fn fault(trial: &Trial) -> Option<Finding> {
+pub fn fault(trial: &Trial, _: &Scores) -> Option<Finding> {
     let held_out = Some(trial.held_out).filter(|held_out| held_out.at.inputs() == 1 && held_out.independent >= 50.0)?;
     let z = held_out.z_along(held_out.at.input(0));
     let centre = mean(&held_out.each(|row| row.z.abs()));

@@ -7,35 +7,25 @@ mod outliers;
 mod regions;
 mod season;
 mod size;
+mod trial;
 
 pub use regions::{Region, Regions};
 pub use size::Departure;
+pub use trial::{DISAGREEMENT, FALSE_ALARM, Trial};
 
 use super::scores::Scores;
-use super::{Finding, HeldOut, finding};
-use crate::input::Variable;
-use crate::text;
+use super::{Finding, finding};
 
-/// The chance that one check fails a sound band.
-pub const FALSE_ALARM: f64 = 0.005;
-/// The least ratio of two variances that matters.
-pub const DISAGREEMENT: f64 = 1.25;
+type Check = fn(&Trial, &Scores) -> Option<Finding>;
+
+/// The checks for a pattern in the errors, tried in this order once the regions of the inputs have passed.
+/// One pattern tends to show in several of them, so only the first fault is reported.
+const PATTERNS: &[Check] = &[season::fault, regions::along_predictions, regions::along_widths, bursts::fault];
+
 /// Patterns are sought in this many independent rows or more.
 const ENOUGH_FOR_PATTERNS: f64 = 8.0;
 /// Under this R² a model has nothing to show for itself.
 const NO_SKILL: f64 = 0.02;
-
-/// Held-out rows, and what they are held to.
-#[derive(Clone, Copy)]
-pub struct Trial<'a> {
-    pub held_out: &'a HeldOut,
-    pub inputs: &'a [Variable],
-    pub level: f64,
-    /// Whether the misses are only the rounding of float64, in which no pattern means anything.
-    pub is_rounding: bool,
-    /// How many such trials one verdict rests on.
-    pub one_of: usize,
-}
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Judgement {
@@ -52,11 +42,6 @@ pub struct Judgement {
 }
 
 impl Trial<'_> {
-    /// Tests at several distances share most of their errors, so the chance is split among only half of them.
-    fn alarm(&self) -> f64 {
-        FALSE_ALARM / self.one_of.div_ceil(2) as f64
-    }
-
     /// Whether the band is the right size as a whole.
     pub fn judge_size(&self) -> Judgement {
         let scores = self.held_out.scores(self.level);
@@ -76,10 +61,7 @@ impl Trial<'_> {
             return judgement;
         }
         let (regions, outliers) = (regions::measure(self), self.held_out.is_normal.then(|| outliers::measure(self)));
-        let pattern = (regions.fault(self).or_else(|| season::fault(self)))
-            .or_else(|| regions::along_predictions(self, &scores))
-            .or_else(|| regions::along_widths(self))
-            .or_else(|| bursts::fault(self));
+        let pattern = regions.fault(self).or_else(|| PATTERNS.iter().find_map(|check| check(self, &scores)));
         let mut uneven = [pattern, outliers.as_ref().and_then(|outliers| outliers.fault(self))];
         // One huge miss makes its whole region look bad, and is then the better account.
         if outliers.as_ref().is_some_and(|worst| worst.share > 0.2) {
@@ -87,12 +69,6 @@ impl Trial<'_> {
         }
         judgement.findings.splice(..0, uneven.into_iter().flatten());
         Judgement { regions: Some(regions), outliers, ..judgement }
-    }
-
-    /// A value of an input, with as many digits as its range calls for.
-    fn place(&self, input: usize, value: f64) -> String {
-        let (low, high) = self.held_out.at.range(input);
-        text::place(value, high - low, &self.inputs[input])
     }
 }
 

@@ -110,7 +110,7 @@ pub fn along_predictions(trial: &Trial, scores: &Scores) -> Option<Finding> {
     along_own(trial, "level", "the prediction", &predicted, "The scatter changes with the level of y.")
 }
 
-pub fn along_widths(trial: &Trial) -> Option<Finding> {
+pub fn along_widths(trial: &Trial, _: &Scores) -> Option<Finding> {
     let sds = trial.held_out.each(|row| row.sd);
     let varies = quantile(sds.clone(), 0.9) > DISAGREEMENT * quantile(sds.clone(), 0.1);
     varies.then(|| along_own(trial, "width", "the sd claimed", &sds, "The band's width does not follow the errors."))?

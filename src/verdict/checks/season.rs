@@ -7,6 +7,7 @@ use super::regions::Parts;
 use crate::input::Kind;
 use crate::numeric::stats::mean;
 use crate::text;
+use crate::verdict::scores::Scores;
 use crate::verdict::{Finding, Verdict, finding};
 
 /// The year, the week and the day, in days.
@@ -50,7 +51,7 @@ fn along(trial: &Trial, input: usize) -> Option<Finding> {
     })
 }
 
-pub fn fault(trial: &Trial) -> Option<Finding> {
+pub fn fault(trial: &Trial, _: &Scores) -> Option<Finding> {
     let is_time = |&input: &usize| trial.inputs.len() == 1 || trial.inputs[input].kind != Kind::Number;
     (0..trial.inputs.len()).filter(is_time).find_map(|input| along(trial, input))
 }

@@ -5,6 +5,7 @@ mod reach;
 
 use std::sync::Arc;
 
+use super::fitted::no_band;
 use super::lengthscale::curves;
 use super::{LengthscaleCursor, fitted, labelled, sentence};
 use crate::figure::{
@@ -34,10 +35,6 @@ fn fit(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Panel {
     let mut chart = fitted::chart(section, level, Vec::new(), y);
     diagnosis.inspect(|diagnosis| reach::mark_untested(&mut chart, section, diagnosis));
     Panel::chart(title, chart).noting(fitted::held(section))
-}
-
-fn no_band(title: &str) -> Panel {
-    Panel::message(title, Role::Dim.span("There is no band to check."))
 }
 
 /// Each point's z inside the band that is claimed, and the band that each stretch of the input would need.

@@ -12,6 +12,7 @@ use crate::study::band::{Band, Section};
 use crate::study::diagnosis::{Diagnose, Diagnosis};
 use crate::text::{self, significant};
 use crate::verdict::{Reach, Row, Tested, Verdict, describe_distance};
+use crate::view::fitted::no_band;
 use crate::view::sentence;
 
 const TITLES: [&str; 3] = ["Between: each place left out", "Gap: blocks left out", "Ahead: predicted from one side"];
@@ -137,7 +138,7 @@ fn by_distance(diagnosis: &Diagnosis, level: f64) -> Panel {
             layers.push(Layer::marks(name, role, Mark::Point, points));
         }
     }
-    let Some((nearest, furthest)) = extent(distances) else { return super::no_band(TITLE) };
+    let Some((nearest, furthest)) = extent(distances) else { return no_band(TITLE) };
     let unit = match &diagnosis.variables[..] {
         [input] if input.as_time(0.0).is_some() => "days from the data".into(),
         [input] => format!("{} from the data", input.name),

@@ -1,13 +1,14 @@
 //! View 1: how each scale estimator's band does on a known truth.
 
 mod band;
+mod estimators;
 pub mod rates;
 mod sentence;
 mod spread;
 mod terms;
 
 use super::{labelled, prior};
-use crate::figure::{PanelHeight::*, Role, Screen};
+use crate::figure::{PanelHeight::*, Screen};
 use crate::gp::{Covariance, Kernel, Mean};
 use crate::jobs::Board;
 use crate::settings::{DESIGNS, Settings, name_of};
@@ -19,18 +20,7 @@ use crate::study::scale::thinning::Thinning;
 use crate::study::scale::{Estimator, MOST_POINTS, Scenario, doublings};
 use crate::text::{self, number};
 use crate::truth::{Design, Family, POINTS_A_CELL};
-
-/// A band within this factor of the right width counts as right.
-pub const NEAR: f64 = 1.15;
-
-/// Whether a calibration ratio is that of a band of the right width.
-pub fn is_right(ratio: f64) -> bool {
-    ratio.ln().abs() < 2.0 * NEAR.ln()
-}
-
-pub fn role(estimator: Estimator) -> Role {
-    [Role::Unscaled, Role::Ml, Role::Cv, Role::Icv, Role::Matched][estimator as usize]
-}
+pub use estimators::{NEAR, is_right, role};
 
 /// The parts of a scenario beyond the truth that are not at their usual values, and the prior.
 pub fn describe(scenario: &Scenario) -> Vec<(String, String)> {

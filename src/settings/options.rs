@@ -1,0 +1,28 @@
+//! The values of the settings that only the commands take.
+
+use std::path::PathBuf;
+
+use crate::study::predictions::Named;
+use crate::study::validation::Split;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// Whether the plain model was asked for by name.
+    pub plain: bool,
+    pub json: bool,
+    pub check: bool,
+    pub no_condition: bool,
+    pub sizes: Option<Vec<usize>>,
+    pub paths: Option<usize>,
+    pub smoothnesses: Option<Vec<f64>>,
+    pub lengthscales: Option<Vec<f64>>,
+    pub perturbations: Option<Vec<f64>>,
+    /// As typed: they may be dates.
+    pub at: Vec<String>,
+    pub at_file: Option<PathBuf>,
+    pub grid: Option<usize>,
+    pub split: Option<Split>,
+    pub test: Option<PathBuf>,
+    pub predictions: Option<PathBuf>,
+    pub columns: Named,
+}
