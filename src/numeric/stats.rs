@@ -2,18 +2,31 @@
 
 use std::f64::consts::SQRT_2;
 
+use statrs::distribution::{ChiSquared, ContinuousCDF, Normal, StudentsT};
 use statrs::function::beta::checked_beta_reg;
-use statrs::function::gamma::checked_gamma_ur;
+use statrs::function::erf::erf_inv;
 
 /// P(Z > z) for a standard normal Z.
 pub fn normal_tail(z: f64) -> f64 {
+    // statrs' own tail has only ten digits.
     libm::erfc(z / SQRT_2) / 2.0
+}
+
+/// The z with P(Z ≤ z) = p. NaN unless p is from 0 to 1.
+pub fn normal_quantile(p: f64) -> f64 {
+    if (0.0..=1.0).contains(&p) { Normal::standard().inverse_cdf(p) } else { f64::NAN }
 }
 
 /// The α for which mean ± α·sd holds the share `level` of a normal distribution.
 pub fn band_multiplier(level: f64) -> f64 {
-    let excess = |z: f64| if level < 0.5 { libm::erf(z / SQRT_2) - level } else { 1.0 - level - 2.0 * normal_tail(z) };
-    bisect(0.0, 40.0, 120, excess)
+    // The quantile at (1 + level)/2 would round away the digits of a level near 0 or 1.
+    SQRT_2 * erf_inv(level)
+}
+
+/// The t with P(T ≤ t) = p for Student's T. NaN unless p is from 0 to 1 and `degrees` is above 0.
+pub fn student_quantile(p: f64, degrees: f64) -> f64 {
+    let student = StudentsT::new(0.0, 1.0, degrees).ok().filter(|_| (0.0..=1.0).contains(&p));
+    student.map_or(f64::NAN, |student| student.inverse_cdf(p))
 }
 
 /// Where an increasing function crosses zero; the nearer end if it does not.
@@ -27,7 +40,8 @@ pub fn bisect(mut low: f64, mut high: f64, steps: usize, f: impl Fn(f64) -> f64)
 
 /// P(χ²ₖ > x), for any k above 0.
 pub fn chi_squared_tail(x: f64, degrees: f64) -> f64 {
-    if x > 0.0 { checked_gamma_ur(degrees / 2.0, x / 2.0).unwrap_or(0.0) } else { 1.0 }
+    // statrs panics where x/2 rounds to 0.
+    if x / 2.0 > 0.0 { ChiSquared::new(degrees).map_or(0.0, |chi_squared| chi_squared.sf(x)) } else { 1.0 }
 }
 
 /// The chance of `count` or more successes in `trials`, where neither need be whole.
@@ -98,6 +112,15 @@ mod tests {
         {
             assert!((band_multiplier(level) - multiplier).abs() < 1e-14);
         }
+    }
+
+    #[test]
+    fn quantiles_and_tails_match_their_tables() {
+        assert!((normal_quantile(0.025) + 1.959_963_984_540_054).abs() < 1e-14);
+        assert!((student_quantile(1e-5, 3.0) + 47.927_728_375_933_9).abs() < 1e-11);
+        assert!((chi_squared_tail(3.0, 2.0) - (-1.5f64).exp()).abs() < 1e-14);
+        assert_eq!([5e-324, f64::INFINITY].map(|x| chi_squared_tail(x, 2.0)), [1.0, 0.0]);
+        assert!(normal_quantile(1.5).is_nan() && student_quantile(0.5, 0.0).is_nan());
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::{FALSE_ALARM, Trial};
 use crate::numeric::dot;
-use crate::numeric::stats::band_multiplier;
+use crate::numeric::stats::{band_multiplier, student_quantile};
 use crate::text;
 use crate::verdict::{Finding, Verdict, finding};
 
@@ -29,8 +29,7 @@ pub fn measure(trial: &Trial) -> Outliers {
     let (before, after) = (&z[..worst.saturating_sub(neighbours)], &z[(worst + 1 + neighbours).min(z.len())..]);
     let others = (before.len() + after.len()) as f64;
     let spread = ((dot(before, before) + dot(after, after)) / others).sqrt();
-    let (normal, degrees) = (band_multiplier(1.0 - FALSE_ALARM / z.len() as f64), others / held_out.dependence());
-    let student = (degrees * (normal * normal / (degrees - 0.5)).exp_m1()).sqrt();
+    let student = -student_quantile(FALSE_ALARM / (2 * z.len()) as f64, others / held_out.dependence());
     let limit = (student * spread).max(band_multiplier(1.0 - 0.5 / z.len() as f64));
     let count = z.iter().filter(|z| z.abs() > limit).count();
     Outliers {
