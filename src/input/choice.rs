@@ -44,6 +44,20 @@ impl Table {
         }
     }
 
+    /// The columns of a flag that may be repeated. A value that names no column is a list with commas.
+    pub fn find_all(&self, values: &[String]) -> Result<Vec<usize>, Problem> {
+        let one_or_list = |text: &String| {
+            self.find(text).map(|one| vec![one]).or_else(|_| text.split(',').map(|name| self.find(name)).collect())
+        };
+        Ok(values.iter().map(one_or_list).collect::<Result<Vec<Vec<usize>>, _>>()?.concat())
+    }
+
+    /// The name of the first column to come a second time.
+    pub fn chosen_twice(&self, columns: &[usize]) -> Option<String> {
+        let again = (1..columns.len()).find(|&i| columns[..i].contains(&columns[i]))?;
+        Some(self.columns[columns[again]].name.clone())
+    }
+
     /// How to name a column in a flag: by name, or by position where the name would not find it.
     pub fn handle(&self, column: usize) -> String {
         let name = &self.columns[column].name;
@@ -120,18 +134,15 @@ impl Table {
     }
 
     pub(super) fn choose(&self, selection: &Selection) -> Result<Choice, Problem> {
-        let one_or_list = |text: &String| {
-            self.find(text).map(|one| vec![one]).or_else(|_| text.split(',').map(|name| self.find(name)).collect())
-        };
-        let given: Vec<usize> = selection.x.iter().map(one_or_list).collect::<Result<Vec<Vec<usize>>, _>>()?.concat();
+        let given = self.find_all(&selection.x)?;
         let slope = selection.slope.as_deref().map(|name| self.find(name)).transpose()?;
         let chosen = selection.y.as_deref().map(|name| self.find(name)).transpose()?;
         let mut taken: Vec<usize> = given.iter().copied().chain(slope).collect();
         let asides = self.asides(chosen);
         let output = chosen.map_or_else(|| self.default_output(&asides, &taken), Ok)?;
         taken.push(output);
-        if let Some(twice) = (1..taken.len()).find(|&i| taken[..i].contains(&taken[i])) {
-            return Err(Problem::ChosenTwice(self.columns[taken[twice]].name.clone()));
+        if let Some(name) = self.chosen_twice(&taken) {
+            return Err(Problem::ChosenTwice(name));
         }
         if matches!(self.columns[output].kind, Some(Kind::Date | Kind::Clock)) {
             return Err(Problem::DateOutput(self.columns[output].name.clone()));

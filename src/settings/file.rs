@@ -51,6 +51,29 @@ fn missing(text: &str) -> Parsed<Missing> {
     }
 }
 
+const X: Setting = Setting {
+    name: "x",
+    takes: Takes::Many("COLUMN"),
+    help: "An input, by name or position from 1; by default every column of numbers or dates but y, errors, ids and flags",
+    contexts: READING,
+    live: true,
+    parse: |s, text| {
+        s.selection.x.extend(column(text));
+        Ok(())
+    },
+    print: |s| s.selection.x.clone(),
+};
+
+const Y: Setting = Setting {
+    name: "y",
+    takes: Takes::One("COLUMN"),
+    help: "The output; by default the column named like one, or else the last column of numbers",
+    contexts: READING,
+    live: true,
+    parse: |s, text| set(&mut s.selection.y, Ok(column(text))),
+    print: |s| s.selection.y.iter().cloned().collect(),
+};
+
 pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "data",
@@ -61,26 +84,17 @@ pub const SETTINGS: &[Setting] = &[
         parse: |s, text| set(&mut s.series, named(&SERIES, text)),
         print: |s| show(name_of(&SERIES, &s.series)),
     },
+    X,
     Setting {
-        name: "x",
-        takes: Takes::Many("COLUMN"),
-        help: "An input, by name or position from 1; by default every column of numbers or dates but y, errors, ids and flags",
-        contexts: ANY_TABLE,
-        live: true,
-        parse: |s, text| {
-            s.selection.x.extend(column(text));
-            Ok(())
-        },
-        print: |s| s.selection.x.clone(),
+        help: "An input to check the band along, by name or position from 1; by default each column of numbers or dates that has no other part",
+        contexts: &[Audit],
+        ..X
     },
+    Y,
     Setting {
-        name: "y",
-        takes: Takes::One("COLUMN"),
-        help: "The output; by default the column named like one, or else the last column of numbers",
-        contexts: ANY_TABLE,
-        live: true,
-        parse: |s, text| set(&mut s.selection.y, Ok(column(text))),
-        print: |s| s.selection.y.iter().cloned().collect(),
+        help: "The observed values; by default the column with a name such as observed, actual or y",
+        contexts: &[Audit],
+        ..Y
     },
     Setting {
         name: "slope",

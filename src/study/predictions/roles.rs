@@ -89,12 +89,10 @@ impl Roles {
         let flagged = flagged.map(|name| name.as_deref().map(find).transpose());
         let [y, mean, sd, lower, upper] =
             <[_; 5]>::try_from(flagged.into_iter().collect::<Result<Vec<_>, _>>()?).unwrap_or_default();
-        let one_or_list =
-            |text: &String| find(text).map(|one| vec![one]).or_else(|_| text.split(',').map(find).collect());
-        let given: Vec<usize> = selection.x.iter().map(one_or_list).collect::<Result<Vec<Vec<usize>>, _>>()?.concat();
+        let given = table.find_all(&selection.x).map_err(|problem| table.fail(problem))?;
         let taken: Vec<usize> = [y, mean, sd, lower, upper].into_iter().flatten().chain(given.clone()).collect();
-        if let Some(twice) = (1..taken.len()).find(|&i| taken[..i].contains(&taken[i])) {
-            return Err(Error::ChosenTwice(table.source.clone(), table.columns[taken[twice]].name.clone()));
+        if let Some(name) = table.chosen_twice(&taken) {
+            return Err(Error::ChosenTwice(table.source.clone(), name));
         }
         let free = || (0..table.columns.len()).filter(|column| !taken.contains(column));
         let called =
