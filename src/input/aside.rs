@@ -1,29 +1,12 @@
 //! Columns of numbers that are neither y nor an input: ids, flags, fitted values and repeats of the date.
 
+use super::aside_kind::Aside;
 use super::cell::share;
 use super::levels::levels;
 use super::name::core_of;
 use super::unit::is_unit_word;
 use super::words::among;
 use super::{Column, Kind, Table};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Aside {
-    RowNames,
-    Id,
-    Flag,
-    /// The error of another column. One that `is_named` after its value is surer than one that stands beside it.
-    Error {
-        value: usize,
-        is_named: bool,
-    },
-    /// What a model made of another column.
-    Fit,
-    /// One of the columns that spell a date between them.
-    DatePart,
-    /// The year or month of a date that the table also has whole.
-    DateRepeat,
-}
 
 const IDS: &str = "id ids uid uuid identifier oid fid gid pid";
 /// Things that are numbered, and the words that say so.
@@ -154,10 +137,6 @@ impl Table {
         // qc is also the resistance of a cone, and QA a flow, which seldom repeat.
         let repeats = count <= MOST_FLAG_LEVELS && (count <= MOST_GRADES || 2 * count <= values.len());
         are_whole(&values) && (is_mostly_one || count <= MOST_GRADES || (repeats && (is_sure || self.is_dated())))
-    }
-
-    pub(super) fn is_dated(&self) -> bool {
-        self.columns.iter().any(|column| matches!(column.kind, Some(Kind::Date | Kind::Clock)))
     }
 
     /// Why each column is no candidate for y or an input. `output` is y, if the user chose it.

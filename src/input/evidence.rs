@@ -1,7 +1,7 @@
 //! What the numbers show of a column, to set beside what its name says.
 
-use super::Table;
 use super::levels::{are_settings, levels};
+use super::{Kind, Table};
 use crate::numeric::stats::mean;
 
 /// Among fewer rows, unrelated columns often seem to follow one another.
@@ -59,6 +59,16 @@ impl Table {
         // A wide table is not searched to its start, since each of its columns may ask.
         const MOST_SEARCHED: usize = 8;
         (0..column).rev().take(MOST_SEARCHED).any(|input| self.follows(column, input))
+    }
+
+    pub(super) fn is_dated(&self) -> bool {
+        self.columns.iter().any(|column| matches!(column.kind, Some(Kind::Date | Kind::Clock)))
+    }
+
+    /// Whether the rows rise or fall along this column.
+    pub(super) fn is_ordered(&self, column: usize) -> bool {
+        let values = self.sampled_numbers(column);
+        values.len() > 2 && (values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b))
     }
 
     /// Whether the table has dates, or its rows run along a time, a depth or the like.

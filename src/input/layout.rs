@@ -7,6 +7,42 @@ use super::outline::Outline;
 use super::{Format, Problem, Table, name_lines, number};
 use crate::gp::MOST_ROWS;
 
+impl Outline<'_> {
+    /// The first row of data. Faulty rows just above the first sound one belong to the data, where they are reported.
+    fn start(&self) -> Result<usize, Problem> {
+        let second = (0..self.grid.len()).filter(|&row| !self.grid.is_comment(row)).nth(1);
+        if let Some(formats) = second.filter(|&row| self.is_row_of_formats(row)) {
+            return Ok(formats + 1);
+        }
+        let rows = || (0..self.grid.len()).filter(|&row| !self.grid.is_comment(row));
+        let is_partial = |&row: &usize| {
+            self.value_cells(row).any(is_value) && self.value_cells(row).all(|c| is_value(c) || is_missing(c))
+        };
+        let sound =
+            rows().find(|&row| self.is_complete(row)).or_else(|| rows().find(is_partial)).ok_or(Problem::NoRows)?;
+        if self.is_row_of_years(sound)
+            && !(0..sound).rev().take(1).any(|row| self.could_be_header(row) && self.is_header(row))
+        {
+            return Ok(sound + 1);
+        }
+        let above = || (0..sound).rev().filter(|&row| !self.grid.is_comment(row));
+        let is_data_like = |&row: &usize| {
+            (!self.is_text(row) || self.is_failed_reading(row)) && (self.has_width(row) || self.starts_with_value(row))
+        };
+        let top = above().take_while(is_data_like).last().unwrap_or(sound);
+        if above().find(|&row| row < top).is_some_and(|row| self.could_be_header(row) && self.has_width(row)) {
+            return Ok(top);
+        }
+        // Without a header above it, a row like "year,2020" or ",0,1" is the header.
+        let is_unnamed_corner = |row: usize| self.grid.cell(row, 0).is_empty() && self.kinds[0].is_some();
+        let is_own = |&row: &usize| self.starts_with_value(row) || (is_partial(&row) && !is_unnamed_corner(row));
+        Ok(above()
+            .take_while(|row| *row >= top && is_own(row) && self.grid.width(*row) >= self.kinds.len())
+            .last()
+            .unwrap_or(sound))
+    }
+}
+
 pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Problem> {
     let mut notes = std::mem::take(&mut grid.notes);
     let (outline, sample) = Outline::new(&grid, &format)?;

@@ -1,6 +1,7 @@
 //! From a user's table to validated data.
 
 mod aside;
+mod aside_kind;
 mod cell;
 mod choice;
 mod column;
@@ -15,6 +16,7 @@ mod header;
 mod layout;
 mod levels;
 mod limits;
+mod lookup;
 mod missing;
 mod name;
 mod number;

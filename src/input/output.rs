@@ -1,6 +1,7 @@
 //! Which column is y when the user does not say: by its name, by its error column, or else by its position.
 
-use super::aside::{Aside, FITS, FLAGS, REPEATS, are_whole};
+use super::aside::{FITS, FLAGS, REPEATS, are_whole};
+use super::aside_kind::Aside;
 use super::levels::levels;
 use super::{Kind, Problem, Table};
 
@@ -34,32 +35,6 @@ impl Table {
             .filter(|&column| self.columns[column].kind == Some(Kind::Number))
             .filter(is_open)
             .collect()
-    }
-
-    /// The one among these columns that its name makes y.
-    pub(super) fn named_output(&self, among: &[usize]) -> Option<usize> {
-        let name = |column: usize| self.name(column);
-        let called = |word: &str| among.iter().copied().rfind(|&column| name(column).is(word));
-        let output = among.iter().copied().rfind(|&column| name(column).is_output());
-        let Some(y) = called("y") else { return output };
-        if self.columns.iter().any(|column| column.meaning.is_numbered_x()) {
-            return Some(y);
-        }
-        // Beside an x or a z, y is a coordinate if anything else was measured.
-        let mut measured =
-            among.iter().copied().filter(|&column| !name(column).is("x y z") && !self.is_constant(column));
-        let is_coordinate = self.columns.iter().any(|column| column.meaning.is("x z"));
-        output.or(match measured.next() {
-            Some(_) if is_coordinate => None,
-            // x,z,y names two inputs and an output, while x,y,z names a surface.
-            _ => called("z").filter(|_| among.last() != Some(&y)).or(Some(y)),
-        })
-    }
-
-    /// Whether the rows rise or fall along this column.
-    pub(super) fn is_ordered(&self, column: usize) -> bool {
-        let values = self.sampled_numbers(column);
-        values.len() > 2 && (values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b))
     }
 
     /// The column of dates or years, if each row has its own.

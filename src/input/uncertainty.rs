@@ -1,6 +1,6 @@
 //! Columns that hold the error of another: yerr, flux_err, e_mag, or sd beside its value.
 
-use super::aside::Aside;
+use super::aside_kind::Aside;
 use super::cell::MOST_CELLS;
 use super::name::{Name, core_of};
 use super::words::among;

@@ -1,6 +1,6 @@
 //! A column's cells as numbers.
 
-use super::cell::{UNCOMPUTED, is_missing, is_same_suffix};
+use super::cell::is_same_suffix;
 use super::number::{self, Decimal};
 use super::part::Part;
 use super::reading::Reading;
@@ -49,29 +49,6 @@ impl Table {
         };
         reading.values.iter_mut().for_each(|value| *value = date::days(*value));
         Ok(reading)
-    }
-
-    pub(super) fn read_all<'t>(
-        &'t self,
-        column: usize,
-        wanted: &'static str,
-        mut read: impl FnMut(&'t str) -> Option<f64>,
-    ) -> Result<Vec<f64>, Problem> {
-        // Formulas without values may be why the column was taken for the wrong kind, so they are named first.
-        let refused = |row: usize, wanted| match self.cells(column).position(|cell| cell == UNCOMPUTED) {
-            Some(formula) => Problem::Uncomputed(self.place(formula, column)),
-            None => Problem::BadCell(self.place(row, column), wanted),
-        };
-        let mut values = Vec::with_capacity(self.rows.len());
-        for (row, cell) in self.cells(column).enumerate() {
-            values.push(match if is_missing(cell) { Some(f64::NAN) } else { read(cell) } {
-                Some(value) if !value.is_infinite() => value,
-                _ if self.format.missing.names(cell) => f64::NAN,
-                Some(_) => return Err(refused(row, "a finite number")),
-                None => return Err(refused(row, wanted)),
-            });
-        }
-        Ok(values)
     }
 
     fn numbers(&self, column: usize) -> Result<Vec<f64>, Problem> {
