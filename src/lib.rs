@@ -74,8 +74,8 @@ pub mod cli;
 
 #[doc(inline)]
 pub use gp::{
-    Criterion, Data, Error, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Prior, Scale, fit::Prediction,
-    search::Status,
+    Criterion, Data, Error, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Prior, Scale, Status, Sum,
+    fit::Prediction, model::Parts,
 };
 #[doc(inline)]
 pub use study::diagnosis::{Diagnosis, Outlook};

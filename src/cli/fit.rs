@@ -6,12 +6,34 @@ use color_eyre::Result;
 
 use super::report::{self, LABEL};
 use super::{Run, in_file, output};
+use crate::gp::fit::TermReport;
 use crate::gp::{Mean, Model, Scale};
+use crate::input::Variable;
 use crate::settings::Context;
 use crate::study::Study;
-use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, repeats_note};
+use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, describe_lengthscale, repeats_note};
 use crate::text::{self, maybe, number, significant};
 use crate::verdict::{Reach, describe_distance};
+
+/// " + 2·u − 0.5·v", for a linear mean.
+fn slopes(diagnosis: &Diagnosis) -> String {
+    let each = diagnosis.parameters.slopes.iter().flatten().zip(&diagnosis.inputs);
+    each.map(|(slope, name)| {
+        format!(" {} {}·{name}", if *slope < 0.0 { "−" } else { "+" }, significant(slope.abs(), 5))
+    })
+    .collect()
+}
+
+fn describe_term(term: &TermReport, inputs: &[Variable]) -> String {
+    let lengthscale = |(&(value, status), input)| describe_lengthscale(value, status, input);
+    let lengthscales: Vec<String> = term.estimates.iter().zip(inputs).map(lengthscale).collect();
+    let with = if lengthscales.is_empty() || term.share == 0.0 {
+        String::new()
+    } else {
+        format!(", λ {}", lengthscales.join(", "))
+    };
+    format!("{}: {} of the variation{with}", term.title, text::percent(term.share))
+}
 
 fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static str, String)> {
     let mut facts = vec![(
@@ -25,6 +47,7 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
         ),
     )];
     let others: Vec<String> = diagnosis
+        .parameters
         .runners_up
         .iter()
         .take(2)
@@ -32,25 +55,35 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
         .collect();
     facts.push((
         "kernel",
-        diagnosis.kernel.title()
+        diagnosis.parameters.kernel.title()
             + &if others.is_empty() { String::new() } else { format!("; beats {}", others.join(", ")) },
     ));
     let named = |one: &Lengthscale| {
-        if diagnosis.lengthscales.len() > 1 { format!("{} {}", one.input, one.describe()) } else { one.describe() }
+        if diagnosis.parameters.lengthscales.len() > 1 {
+            format!("{} {}", one.input, one.describe())
+        } else {
+            one.describe()
+        }
     };
     let given = if model.lengthscales.is_some() { " (given)" } else { "" };
-    facts.extend(
-        (!diagnosis.lengthscales.is_empty())
-            .then(|| ("lengthscale", diagnosis.lengthscales.iter().map(named).collect::<Vec<_>>().join(", ") + given)),
-    );
-    facts.extend(diagnosis.mean.map(|mean| match model.mean {
+    facts.extend((!diagnosis.parameters.lengthscales.is_empty()).then(|| {
+        ("lengthscale", diagnosis.parameters.lengthscales.iter().map(named).collect::<Vec<_>>().join(", ") + given)
+    }));
+    facts.extend(diagnosis.parameters.mean.map(|mean| match model.mean {
         Mean::Linear(level, slope) => ("mean", format!("{level} + {slope}x (given)")),
         Mean::Given(level) => ("mean", format!("{} (given)", text::exact(level))),
-        _ => ("mean", significant(mean, 5)),
+        _ => ("mean", significant(mean, 5) + &slopes(diagnosis)),
     }));
+    let terms = &diagnosis.parameters.terms;
+    facts.extend(
+        terms.iter().filter(|_| terms.len() > 1).map(|term| ("term", describe_term(term, &diagnosis.variables))),
+    );
     let Some(basis) = diagnosis.band_set_by else { return facts };
-    let estimates =
-        [(Scale::Ml, diagnosis.scales.ml), (Scale::Cv, diagnosis.scales.cv), (Scale::Icv, diagnosis.scales.icv)];
+    let estimates = [
+        (Scale::Ml, diagnosis.parameters.scales.ml),
+        (Scale::Cv, diagnosis.parameters.scales.cv),
+        (Scale::Icv, diagnosis.parameters.scales.icv),
+    ];
     let estimates: Vec<String> = estimates
         .iter()
         .filter_map(|(scale, value)| Some(format!("{} {}", scale.title(), text::wide((*value)?))))
@@ -58,8 +91,8 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
     let used = match (model.scale, diagnosis.matched_smoothness) {
         (_, Some(smoothness)) => format!("a matched band of smoothness {smoothness:.2}"),
         (Scale::Given(value), _) => format!("the given {}", number(value)),
-        (Scale::Cv, _) if diagnosis.scale > diagnosis.scales.cv => {
-            format!("CV raised to {}", diagnosis.scale.map(text::wide).unwrap_or_default())
+        (Scale::Cv, _) if diagnosis.parameters.scale > diagnosis.parameters.scales.cv => {
+            format!("CV raised to {}", diagnosis.parameters.scale.map(text::wide).unwrap_or_default())
         }
         (scale, _) => scale.title(),
     };
@@ -75,13 +108,13 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static st
         "noise",
         format!(
             "sd {}, nugget {}",
-            maybe(diagnosis.noise_variance.map(f64::sqrt), number),
-            diagnosis.nugget.map_or("∞".into(), number)
+            maybe(diagnosis.parameters.noise_variance.map(f64::sqrt), number),
+            diagnosis.parameters.nugget.map_or("∞".into(), number)
         ),
     ));
     let condition =
         diagnosis.log10_condition.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2));
-    let likelihood = maybe(diagnosis.log_likelihood, |value| significant(value, 5));
+    let likelihood = maybe(diagnosis.parameters.log_likelihood, |value| significant(value, 5));
     facts.push(("likelihood", format!("log {likelihood}; condition number {condition}")));
     facts.extend(diagnosis.smoothness.map(|smoothness| ("smoothness", smoothness.describe())));
     facts.push(("band set by", basis.title().into()));

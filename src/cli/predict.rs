@@ -157,7 +157,7 @@ pub fn run(run: &Run) -> Result<()> {
     let (predictions, outlook, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
     repeats.iter().for_each(|text| output::note(text));
     let names = format!("{} against {}", diagnosis.output, diagnosis.inputs.join(", "));
-    output::note(&format!("{names}, {}. {}.", diagnosis.kernel.title(), outlook.verdict.title()));
+    output::note(&format!("{names}, {}. {}.", diagnosis.parameters.kernel.title(), outlook.verdict.title()));
     let no_skill =
         diagnosis.findings.iter().filter(|finding| finding.code == "no-skill").map(|finding| &finding.message);
     outlook.warnings.iter().chain(no_skill).for_each(|text| output::note(text));

@@ -7,7 +7,7 @@ use super::{Run, in_file, output};
 use crate::figure::Screen;
 use crate::gp::Kernel;
 use crate::study::Study;
-use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile, Row};
+use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile, ProfileRow};
 use crate::text::{self, number, significant};
 use crate::view::lengthscale::curves;
 
@@ -33,7 +33,7 @@ pub fn run(run: &Run) -> Result<()> {
     if options.json {
         return output::json(&all);
     }
-    let line = |row: &Row| {
+    let line = |row: &ProfileRow| {
         let precise = |value: f64| if value == f64::INFINITY { "over 1e308".into() } else { significant(value, 6) };
         let cells = [
             row.data_fit.map(text::wide),

@@ -1,6 +1,7 @@
 //! Why a model cannot be fitted to some data.
 
-use super::{Kernel, MOST_DENSE_ROWS, MOST_INPUTS, MOST_PRECISE_ROWS, MOST_SEARCHED_ROWS};
+use super::model::Kernel;
+use super::sizes::{MOST_DENSE_ROWS, MOST_INPUTS, MOST_PRECISE_ROWS, MOST_SEARCHED_ROWS};
 use crate::numeric::watch::Cancelled;
 
 /// A model that cannot be fitted or evaluated. Each message names the way round it.
@@ -38,6 +39,12 @@ pub enum Error {
         /// How many the inputs and geometry call for.
         wanted: usize,
     },
+    /// Inputs whose slopes a linear mean cannot tell apart.
+    #[error(
+        "--mean linear needs three rows more than there are inputs, and no input that is a linear function of the \
+         others; leave some out with --x"
+    )]
+    Collinear,
     /// Parts of a model that do not go together, or a number out of range.
     #[error("{0}")]
     Unsupported(&'static str),

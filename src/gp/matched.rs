@@ -5,7 +5,7 @@
 //! Interpolating each point from its neighbours one place away, and again two places away, gives two
 //! estimates of A. The s at which they agree is taken.
 
-use super::{Error, Problem};
+use super::{Error, Response};
 
 /// s is sought between these.
 pub const SMOOTHNESS: (f64, f64) = (0.001, 2.0);
@@ -62,8 +62,8 @@ fn residuals(x: &[f64], y: &[f64], lag: usize, gap: f64) -> Vec<(Position, f64)>
 }
 
 impl Matched {
-    pub fn of(problem: &Problem) -> Result<Self, Error> {
-        Self::new(problem.data.x(), &problem.values)
+    pub fn of(response: &Response) -> Result<Self, Error> {
+        Self::new(response.data.x(), &response.values)
             .ok_or(Error::Unsupported("--scale matched needs at least 5 rows; use --scale cv"))
     }
 
@@ -109,13 +109,13 @@ impl Matched {
     }
 
     /// NaN outside the data, where there is no cell. A given mean counts as a point at x = 0.
-    pub fn variance_at(&self, problem: &Problem, at: f64) -> f64 {
-        let x = problem.data.x();
+    pub fn variance_at(&self, response: &Response, at: f64) -> f64 {
+        let x = response.data.x();
         let right = x.partition_point(|&x| x < at);
         match (right.checked_sub(1), x.get(right)) {
             (_, Some(&right)) if right == at => 0.0,
             (Some(left), Some(right)) => self.variance(at - x[left], right - at),
-            (None, Some(right)) if !problem.estimates_mean() => self.variance(at, right - at),
+            (None, Some(right)) if !response.mean.is_estimated() => self.variance(at, right - at),
             _ => f64::NAN,
         }
     }

@@ -1,46 +1,41 @@
-//! Gaussian processes: kernels, models, solvers, estimators and posteriors.
+//! Gaussian processes. Each module uses only those above it.
 
-mod caution;
-pub mod covariance;
-pub mod data;
-pub mod error;
-pub mod fit;
-pub mod forecast;
-pub mod kernel;
-pub mod leave_out;
-pub mod matched;
+pub mod sizes;
+
 pub mod model;
-pub mod objective;
-pub mod places;
-pub mod posterior;
-mod predict;
-pub mod prepare;
-pub mod prior;
-pub mod problem;
-pub mod resolution;
-pub mod ruler;
-pub mod scales;
-pub mod search;
-pub mod smoothness;
-pub mod solver;
-pub mod structure;
-mod widening;
 
-pub use covariance::Covariance;
+pub mod error;
+
+pub mod data;
+pub mod places;
+mod rounding;
+pub mod ruler;
+
+pub mod entries;
+
+pub mod factor;
+
+mod prepare;
+mod response;
+
+pub mod solver;
+
+pub mod matched;
+pub mod polynomial;
+mod posterior;
+pub mod scales;
+pub mod smoothness;
+
+pub mod estimate;
+
+pub mod fit;
+
 pub use data::{Data, Points};
 pub use error::Error;
+pub use estimate::Status;
 pub use fit::Fit;
-pub use kernel::Kernel;
-pub use model::{Criterion, Geometry, KernelChoice, Mean, Model, Scale};
-pub use posterior::Posterior;
-pub use prior::Prior;
-pub use problem::Problem;
-
-/// Most rows for the O(N) solvers.
-pub const MOST_ROWS: usize = 10_000_000;
-/// Most rows for a dense solve, and for a search made of dense solves.
-pub const MOST_DENSE_ROWS: usize = 20_000;
-pub const MOST_SEARCHED_ROWS: usize = 5_000;
-/// Most rows in arbitrary precision.
-pub const MOST_PRECISE_ROWS: usize = 100;
-pub const MOST_INPUTS: usize = 50;
+pub use model::{Correlation, Covariance, Criterion, Geometry, Kernel, KernelChoice, Mean, Model, Prior, Scale, Sum};
+pub use posterior::{Accuracy, Posterior};
+pub use prepare::{check_model, prepare};
+pub use response::Response;
+pub use sizes::{MOST_INPUTS, MOST_PRECISE_ROWS, MOST_ROWS};

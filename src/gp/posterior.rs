@@ -1,18 +1,23 @@
 //! A model conditioned on data, answering with whichever solver is accurate enough.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 
-use super::solver::{self, Answer, Checked, Evidence, Forecast, Predictions, ROUGH, Residuals, Solver};
-use super::{Covariance, Error, MOST_PRECISE_ROWS, Points, Problem};
+use super::factor::{Checked, Solved};
+use super::solver::{self, Evidence, Forecast, Predictions, ROUGH, Residuals, Solver};
+use super::{Covariance, Error, MOST_PRECISE_ROWS, Points, Response};
 use crate::numeric::watch::Watch;
 
 const MOST_BITS: usize = 32_768;
+/// Arbitrary precision goes on until the error is that of a double.
+const EXACT: f64 = 1e-14;
+/// An answer this close needs one more word of bits, where a worse one needs twice as many.
+const NEARLY_THERE: f64 = 1e-2;
 
 /// The relative error past which arbitrary precision takes over from `f64`, where the data are few enough.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Demand(pub Option<f64>);
+pub struct Accuracy(pub Option<f64>);
 
-impl Demand {
+impl Accuracy {
     /// For numbers that are reported.
     pub const FULL: Self = Self(Some(1e-9));
     /// For pictures.
@@ -40,62 +45,90 @@ impl Demand {
     }
 }
 
-pub struct Posterior<'a> {
-    problem: &'a Problem,
+/// It owns its factor, so any number of questions cost one factorisation.
+pub struct Posterior {
+    response: Response,
     covariance: Covariance,
-    demand: Demand,
-    fast: Option<Box<dyn Solver + 'a>>,
+    accuracy: Accuracy,
+    fast: Option<Box<dyn Solver>>,
     /// The arbitrary-precision solver and its bits, once it has been needed.
-    precise: RefCell<(usize, Option<Box<dyn Solver + 'a>>)>,
+    precise: Mutex<(usize, Option<Box<dyn Solver>>)>,
 }
 
-impl<'a> Posterior<'a> {
-    pub fn new(problem: &'a Problem, covariance: &Covariance, demand: Demand, watch: &Watch) -> Result<Self, Error> {
-        let fast = solver::fastest(problem, covariance, watch)?;
-        Ok(Self { problem, covariance: covariance.clone(), demand, fast, precise: RefCell::new((0, None)) })
+impl std::fmt::Debug for Posterior {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Posterior").field("covariance", &self.covariance).finish_non_exhaustive()
+    }
+}
+
+impl Posterior {
+    pub fn new(response: &Response, covariance: &Covariance, accuracy: Accuracy, watch: &Watch) -> Result<Self, Error> {
+        let fast = solver::fastest(response, covariance, watch)?;
+        Ok(Self {
+            response: response.clone(),
+            covariance: covariance.clone(),
+            accuracy,
+            fast,
+            precise: Mutex::default(),
+        })
     }
 
-    fn ask<T>(&self, watch: &Watch, question: impl Fn(&dyn Solver) -> Answer<T>) -> Result<Checked<T>, Error> {
-        let rows = self.problem.len();
+    pub fn response(&self) -> &Response {
+        &self.response
+    }
+
+    pub fn covariance(&self) -> &Covariance {
+        &self.covariance
+    }
+
+    fn ask<T>(&self, watch: &Watch, question: impl Fn(&dyn Solver) -> Solved<T>) -> Result<Checked<T>, Error> {
+        let rows = self.response.len();
         if let Some(answer) = self.fast.as_deref().map(&question).transpose()?
-            && self.demand.accepts(answer.error, rows)
+            && self.accuracy.accepts(answer.error, rows)
         {
             return Ok(answer);
         }
-        if !self.demand.allows_precise(rows) {
+        if !self.accuracy.allows_precise(rows) {
             return Err(Error::BeyondPrecision);
         }
-        let mut precise = self.precise.borrow_mut();
+        let mut precise = self.precise.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             let bits = match precise.1.as_deref().map(&question).transpose()? {
-                Some(answer) if answer.error <= 1e-14 => return Ok(answer),
-                Some(answer) if answer.error < 1e-2 => precise.0 + 64,
+                Some(answer) if answer.error <= EXACT => return Ok(answer),
+                Some(answer) if answer.error < NEARLY_THERE => precise.0 + 64,
                 _ if precise.0 == 0 => self.likely_bits(),
                 _ => precise.0 * 2,
             };
             if bits > MOST_BITS {
                 return Err(Error::BeyondPrecision);
             }
-            *precise = (bits, solver::precise(self.problem, &self.covariance, bits, &watch.silent())?);
+            *precise = (bits, solver::precise(&self.response, &self.covariance, bits, &watch.silent())?);
         }
     }
 
     /// A first guess from how the smallest eigenvalue falls with λ. The error estimates have the last word.
     fn likely_bits(&self) -> usize {
-        let (data, covariance) = (&self.problem.data, &self.covariance);
+        let (data, covariance) = (&self.response.data, &self.covariance);
         let rows = data.len() as f64;
         let degree = rows.powf(1.0 / data.inputs() as f64) - 1.0;
         let along = |input: usize| {
-            let (spacing, lengthscale) = (data.spacing(input), covariance.lengthscale(input));
+            let (spacing, lengthscale) = (data.spacing(input), covariance.main.lengthscale(input));
             let analytic = degree * ((lengthscale / spacing.span).log2() + degree.max(1.0).log2() / 2.0 + 1.5);
-            2.0 * analytic.min(covariance.kernel.smoothness() * (lengthscale / spacing.least).log2().max(0.0)).max(0.0)
+            2.0 * analytic
+                .min(covariance.main.kernel.smoothness() * (lengthscale / spacing.least).log2().max(0.0))
+                .max(0.0)
         };
-        let lost = if covariance.kernel.is_stationary() { (0..data.inputs()).map(along).sum() } else { 0.0 };
+        let lost = if covariance.main.kernel.is_stationary() { (0..data.inputs()).map(along).sum() } else { 0.0 };
         (lost.min(-covariance.nugget.log2()).clamp(0.0, 1e6) as usize + 72).next_multiple_of(64)
     }
 
     pub fn evidence(&self, watch: &Watch) -> Result<Evidence, Error> {
         Ok(self.ask(watch, |solver| Ok(solver.evidence()))?.value)
+    }
+
+    /// The mean's value at x = 0 and its slope along each input.
+    pub fn mean(&self, watch: &Watch) -> Result<(f64, Vec<f64>), Error> {
+        Ok(self.response.plane(&self.ask(watch, |solver| Ok(solver.coefficients()))?.value))
     }
 
     pub fn one_step_ahead(&self, watch: &Watch) -> Result<Residuals, Error> {
@@ -112,7 +145,7 @@ impl<'a> Posterior<'a> {
 
     pub fn log10_condition(&self, watch: &Watch) -> Result<f64, Error> {
         // Three digits are all that the eigenvalue iteration gives, so far more rounding is harmless.
-        let relaxed = |answer: Checked<f64>| match self.demand.0 {
+        let relaxed = |answer: Checked<f64>| match self.accuracy.0 {
             Some(tolerance) if answer.error <= 1e-3 => Checked { error: answer.error.min(tolerance * 1e-9), ..answer },
             _ => answer,
         };
@@ -136,7 +169,7 @@ impl<'a> Posterior<'a> {
     /// Where only `f64` is at hand, a variance that it cannot resolve is NaN and the rest stand.
     pub fn predict(&self, at: &Points, watch: &Watch) -> Result<Predictions, Error> {
         match &self.fast {
-            Some(fast) if !self.demand.allows_precise(self.problem.len()) => {
+            Some(fast) if !self.accuracy.allows_precise(self.response.len()) => {
                 let predictions = fast.predict(at, watch)?.value;
                 if predictions.means.iter().all(|mean| mean.is_finite()) {
                     Ok(predictions)

@@ -1,9 +1,11 @@
-//! From data and a model to the problem that a fit solves.
+//! From data and a model to the response that a fit solves.
 
 use std::sync::Arc;
 
-use super::resolution::resolution;
-use super::{Data, Error, Model, Problem};
+use super::model::ORDERS;
+use super::rounding::rounding_step;
+use super::sizes::{MOST_DENSE_ROWS, MOST_SEARCHED_ROWS};
+use super::{Data, Error, Kernel, KernelChoice, Mean, Model, Prior, Response, Scale};
 use crate::numeric::stats::quantile;
 
 /// Equal replicates are copies if they are this many times as common as chance would make them, or nearly all there is.
@@ -26,12 +28,80 @@ fn copies(data: &Data, repeats: &[usize]) -> Vec<usize> {
     let recurring = firsts.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 / firsts.len() as f64;
     let share = copies.len() as f64 / repeats.len() as f64;
     let is_pasted = share > NEARLY_ALL && repeats.len() < BEYOND_CHANCE as usize * firsts.len();
-    let is_beyond_rounding = is_pasted || share > BEYOND_CHANCE * resolution(y) / apart;
+    let is_beyond_rounding = is_pasted || share > BEYOND_CHANCE * rounding_step(y) / apart;
     if is_beyond_rounding && share > BEYOND_CHANCE * recurring { copies } else { Vec::new() }
 }
 
+fn refuse_if(refused: bool, reason: &'static str) -> Result<(), Error> {
+    if refused { Err(Error::Unsupported(reason)) } else { Ok(()) }
+}
+
+/// Checks what can be checked without data.
+pub fn check_model(model: &Model) -> Result<(), Error> {
+    let positive = |v: &f64| *v > 0.0 && v.is_finite();
+    let in_range = model.scale.given().iter().chain(&model.max_lengthscale).all(positive)
+        && model.lengthscales.iter().flatten().all(positive)
+        && model.nugget.is_none_or(|nugget| nugget == 0.0 || positive(&nugget))
+        && model.prior.is_none_or(Prior::is_proper)
+        && model.level > 0.0
+        && model.level < 1.0
+        && !model
+            .given_kernels()
+            .iter()
+            .any(|kernel| matches!(kernel, Kernel::Matern(order) if !ORDERS.contains(order)));
+    refuse_if(!in_range, "a number in the model is out of range")?;
+    let model = model.settled();
+    let plain_brownian = model.given_kernel() == Some(Kernel::Brownian) && model.nugget == Some(0.0);
+    refuse_if(
+        model.scale == Scale::Matched && !plain_brownian,
+        "--scale matched needs --kernel brownian and --nugget 0",
+    )
+}
+
+/// Checks that the kernels and their lengthscales suit these data.
+fn check_kernels(model: &Model, data: &Data) -> Result<(), Error> {
+    let kernels = model.given_kernels();
+    let brownian: Vec<Kernel> = kernels.iter().copied().filter(|kernel| !kernel.is_stationary()).collect();
+    refuse_if(data.inputs() > 1 && !brownian.is_empty(), "the Brownian kernels take one input; choose it with --x")?;
+    let is_rough = !brownian.is_empty() || kernels.iter().any(|kernel| kernel.smoothness() <= 1.0);
+    refuse_if(
+        data.has_slopes() && is_rough,
+        "observed slopes need a differentiable stationary kernel, such as matern32",
+    )?;
+    // An integrated-out constant hides where Brownian motion started, so alone it needs no origin.
+    let needs_origin = !(kernels == [Kernel::Brownian] && model.mean.is_restricted());
+    if let Some(&kernel) = brownian.first().filter(|_| needs_origin && data.x()[0] <= 0.0) {
+        return Err(Error::BeforeOrigin(kernel, data.x()[0]));
+    }
+    let wanted = (kernels.len().max(1) - brownian.len()) * model.lengthscale_count(data.inputs());
+    match &model.lengthscales {
+        Some(given) if wanted > 0 && given.len() != wanted => {
+            Err(Error::LengthscaleCount { given: given.len(), wanted })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks that the rows are of a kind and a number that the model takes.
+fn check_rows(model: &Model, data: &Data) -> Result<(), Error> {
+    if data.inputs() > 1 {
+        refuse_if(matches!(model.mean, Mean::Linear(..)), "a given linear mean takes one input; use --mean linear")?;
+        refuse_if(model.scale == Scale::Icv, "--scale icv needs ends to leave out, so one input; use --scale cv")?;
+        refuse_if(data.has_slopes(), "observed slopes take one input; choose it with --x")?;
+    }
+    let no_values = (0..data.len()).all(|row| data.is_slope(row));
+    refuse_if(no_values, "there are only slopes; at least one row needs a value of y")?;
+    let too_short = model.scale == Scale::Icv && data.len() <= model.icv_ends.saturating_mul(2);
+    refuse_if(too_short, "--scale icv leaves out the end points, and no others remain; use --scale cv")?;
+    let kernel = model.given_kernel();
+    let is_markov = model.kernel == KernelChoice::Auto || kernel.is_some_and(|kernel| kernel.state_size().is_some());
+    let is_searched = model.lengthscales.is_none() || model.nugget.is_none() || kernel.is_none();
+    let most = if is_searched { MOST_SEARCHED_ROWS } else { MOST_DENSE_ROWS };
+    if data.len() > most && !(is_markov && data.is_series()) { Err(Error::TooManyRows(data.len())) } else { Ok(()) }
+}
+
 /// Checks the model against the data, and counts once the rows that are copies of another. Returns their lines.
-pub(crate) fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Problem, Vec<usize>), Error> {
+pub fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Response, Vec<usize>), Error> {
     let repeats = data.repeated_rows();
     if data.len() - repeats.len() < 2 {
         return Err(Error::TooFewRows(data.len() - repeats.len()));
@@ -51,9 +121,11 @@ pub(crate) fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Problem, Ve
         let kept: Vec<usize> = (0..data.len()).filter(|row| copies.binary_search(row).is_err()).collect();
         data = Arc::new(data.select(&kept));
     }
-    model.check(&data)?;
+    check_model(model)?;
+    check_kernels(model, &data)?;
+    check_rows(model, &data)?;
     if (0..data.inputs()).map(|input| data.points().range(input)).any(|(low, high)| high - low > 1e290) {
         return Err(Error::Unsupported("an input spans more than 1e290; rescale it"));
     }
-    Ok((Problem::new(data, model.mean)?, lines))
+    Ok((Response::new(data, model.mean)?, lines))
 }

@@ -24,7 +24,7 @@ pub fn canonical_inputs(data: &Data) -> Vec<usize> {
     inputs
 }
 
-/// Measures one input in its own units, and several in shares of their ranges.
+/// Calibration one input in its own units, and several in shares of their ranges.
 #[derive(Clone, Debug)]
 pub struct Ruler {
     /// Each input, in canonical order, with what one of its units counts for.

@@ -1,7 +1,7 @@
 //! The estimators of σ².
 
 use super::solver::{Evidence, Residuals};
-use super::{Problem, Scale};
+use super::{Response, Scale};
 use crate::numeric::wide::Wide;
 
 /// σ̂² by each estimator. ICV needs one input and points between the ends.
@@ -13,11 +13,11 @@ pub struct Scales {
 }
 
 impl Scales {
-    pub fn new(problem: &Problem, evidence: &Evidence, left_out: &Residuals, icv_ends: usize) -> Self {
-        let (rows, unit) = (problem.len(), problem.unit_squared());
-        let has_interior = problem.data.inputs() == 1 && rows > icv_ends.saturating_mul(2);
+    pub fn new(response: &Response, evidence: &Evidence, left_out: &Residuals, icv_ends: usize) -> Self {
+        let (rows, unit) = (response.len(), response.unit_squared());
+        let has_interior = response.data.inputs() == 1 && rows > icv_ends.saturating_mul(2);
         Self {
-            ml: Some(evidence.data_fit * unit / problem.degrees_of_freedom()),
+            ml: Some(evidence.data_fit * unit / response.degrees_of_freedom()),
             cv: Some(left_out.sum_of_squares(0) * unit / rows as f64),
             icv: has_interior.then(|| left_out.sum_of_squares(icv_ends) * unit / rows as f64),
         }

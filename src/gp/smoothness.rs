@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use realfft::RealFftPlanner;
 
-use super::Problem;
+use super::Response;
 use super::matched::{Matched, SMOOTHNESS};
 use crate::numeric::extent;
 use crate::numeric::stats::{bisect, mean};
@@ -36,14 +36,14 @@ impl Smoothness {
         if self.is_noisy { range + ", noise included" } else { range }
     }
 
-    pub fn of(problem: &Problem) -> Option<Self> {
-        if !problem.data.is_series() {
+    pub fn of(response: &Response) -> Option<Self> {
+        if !response.data.is_series() {
             return None;
         }
         let (mut x, mut y, mut from) = (Vec::new(), Vec::new(), 0);
-        for replicates in problem.data.x().chunk_by(|a, b| a == b) {
+        for replicates in response.data.x().chunk_by(|a, b| a == b) {
             x.push(replicates[0]);
-            y.push(mean(&problem.values[from..from + replicates.len()]));
+            y.push(mean(&response.values[from..from + replicates.len()]));
             from += replicates.len();
         }
         let (least, greatest) = extent(x.windows(2).map(|w| w[1] - w[0])).filter(|_| x.len() >= FEWEST_POINTS)?;

@@ -9,21 +9,20 @@ use super::watch::{Cancelled, Watch};
 use super::{dot, vectorised};
 
 /// C = LLᵀ.
-pub trait Cholesky: Sized {
+pub trait Cholesky: Sized + Send + Sync + 'static {
     type Number: Real;
 
     /// Factors the matrix whose row i, from the diagonal on, is `row(i)`.
     /// Gives `None` if a pivot is not positive; nothing is added to help it.
     fn new(n: usize, row: impl Fn(usize) -> Vec<Self::Number>, watch: &Watch) -> Result<Option<Self>, Cancelled>;
-    fn diagonal(&self, i: usize) -> &Self::Number;
+    /// Entry (i, j) of L, with j ≤ i.
+    fn entry(&self, i: usize, j: usize) -> &Self::Number;
     /// v ← L⁻¹v.
     fn whiten(&self, v: &mut [Self::Number]);
     /// v ← L⁻ᵀv.
     fn back_substitute(&self, v: &mut [Self::Number]);
     /// The diagonal of C⁻¹.
     fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<Self::Number>, Cancelled>;
-    /// L in doubles, for products that need few digits: entry (i, j) with j ≤ i.
-    fn entry(&self, i: usize, j: usize) -> f64;
 
     fn whiten_all(&self, vectors: &mut [Vec<Self::Number>]) {
         vectors.iter_mut().for_each(|v| self.whiten(v));
@@ -159,8 +158,8 @@ impl Cholesky for Blocked {
         Ok(factor(matrix.view_mut(), PANEL, watch)?.then_some(Self(matrix)))
     }
 
-    fn diagonal(&self, i: usize) -> &f64 {
-        &self.0[[i, i]]
+    fn entry(&self, i: usize, j: usize) -> &f64 {
+        &self.0[[j, i]]
     }
 
     fn whiten(&self, v: &mut [f64]) {
@@ -184,10 +183,6 @@ impl Cholesky for Blocked {
             diagonal.extend(panel.mapv_into(|v| v * v).sum_axis(Axis(0)));
         }
         Ok(diagonal)
-    }
-
-    fn entry(&self, i: usize, j: usize) -> f64 {
-        self.0[[j, i]]
     }
 
     fn whiten_all(&self, vectors: &mut [Vec<f64>]) {
@@ -234,8 +229,8 @@ impl Cholesky for Precise {
         Ok(Some(Self(rows)))
     }
 
-    fn diagonal(&self, i: usize) -> &Big {
-        &self.0[i][i]
+    fn entry(&self, i: usize, j: usize) -> &Big {
+        &self.0[i][j]
     }
 
     fn whiten(&self, v: &mut [Big]) {
@@ -252,7 +247,7 @@ impl Cholesky for Precise {
     }
 
     fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<Big>, Cancelled> {
-        let (n, number) = (self.0.len(), self.diagonal(0));
+        let (n, number) = (self.0.len(), self.entry(0, 0));
         let squared_column = |j: usize| {
             watch.check()?;
             let mut column: Vec<Big> = (j..n).map(|i| number.like(f64::from(i == j))).collect();
@@ -260,10 +255,6 @@ impl Cholesky for Precise {
             Ok(number.dot(&column, &column))
         };
         (0..n).map(squared_column).collect()
-    }
-
-    fn entry(&self, i: usize, j: usize) -> f64 {
-        self.0[i][j].float()
     }
 }
 

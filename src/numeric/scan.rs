@@ -25,7 +25,7 @@ impl Height {
 
 /// Where the minimum lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum Whereabouts {
     Inside,
     /// Approached as the parameter falls without end.
     Low,
@@ -41,7 +41,7 @@ pub enum Place {
 pub struct Minimum {
     pub at: f64,
     pub height: Height,
-    pub place: Place,
+    pub place: Whereabouts,
     /// How well `at` is known.
     pub resolution: f64,
 }
@@ -90,17 +90,22 @@ impl Scan {
         let last = grid.len() - 1;
         if let (Some(bound), Some(height)) = (self.bound.filter(|&bound| bound == grid[last].0), grid[last].1) {
             // A minimum just inside the bound shows as a dip before the last point.
-            ends.push(Minimum { at: bound, height, place: Place::Bound, resolution: 0.0 });
+            ends.push(Minimum { at: bound, height, place: Whereabouts::Bound, resolution: 0.0 });
             grid.insert(last, sample(&[bound - 1e-4])?[0]);
         } else {
             ends.extend(grid[last].1.map(|height| Minimum {
                 at: grid[last].0,
                 height,
-                place: Place::High,
+                place: Whereabouts::High,
                 resolution: 0.0,
             }));
         }
-        ends.extend(grid[0].1.map(|height| Minimum { at: grid[0].0, height, place: Place::Low, resolution: 0.0 }));
+        ends.extend(grid[0].1.map(|height| Minimum {
+            at: grid[0].0,
+            height,
+            place: Whereabouts::Low,
+            resolution: 0.0,
+        }));
         let inside = best_dip(&grid, &sample)?;
         // An end wins a tie: a dip no deeper than rounding is no estimate. The low end is listed last
         // and wins a tie with the high one, since then the parameter does nothing.
@@ -185,7 +190,7 @@ fn refine<E>(
             (third, second) = if value(&new) <= value(&second) { (second, new) } else { (new, second) };
         }
     }
-    let place = if left.1.is_none() || right.1.is_none() { Place::Wall } else { Place::Inside };
+    let place = if left.1.is_none() || right.1.is_none() { Whereabouts::Wall } else { Whereabouts::Inside };
     Ok(Minimum { at: best.0, height: height(best), place, resolution })
 }
 
@@ -203,17 +208,17 @@ mod tests {
     #[test]
     fn the_deeper_of_two_dips_is_found_even_far_outside_the_range() {
         let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 1000.0 - 1.0)));
-        assert_eq!(found.place, Place::Inside);
+        assert_eq!(found.place, Whereabouts::Inside);
         assert!((found.at - 90.0).abs() < 1e-3);
     }
 
     #[test]
     fn ends_bounds_and_walls_are_told_apart() {
-        assert_eq!(minimum(None, |t| Some(-t)).place, Place::High);
-        assert_eq!(minimum(None, |t| Some((-t).exp())).place, Place::High);
-        assert_eq!(minimum(None, |t| Some(t.exp())).place, Place::Low);
-        assert_eq!(minimum(Some(7.0), |t| Some(-t)).place, Place::Bound);
-        assert_eq!(minimum(Some(2.0), |t| Some((t - 1.95).powi(2))).place, Place::Inside);
-        assert_eq!(minimum(None, |t| (t < 9.0).then_some(-t)).place, Place::Wall);
+        assert_eq!(minimum(None, |t| Some(-t)).place, Whereabouts::High);
+        assert_eq!(minimum(None, |t| Some((-t).exp())).place, Whereabouts::High);
+        assert_eq!(minimum(None, |t| Some(t.exp())).place, Whereabouts::Low);
+        assert_eq!(minimum(Some(7.0), |t| Some(-t)).place, Whereabouts::Bound);
+        assert_eq!(minimum(Some(2.0), |t| Some((t - 1.95).powi(2))).place, Whereabouts::Inside);
+        assert_eq!(minimum(None, |t| (t < 9.0).then_some(-t)).place, Whereabouts::Wall);
     }
 }

@@ -3,7 +3,7 @@
 use super::Context::*;
 use super::value::*;
 use super::{Context, Setting, Takes};
-use crate::gp::{Criterion, Geometry, KernelChoice, Mean, Prior, Scale};
+use crate::gp::{Criterion, Geometry, Kernel, KernelChoice, Mean, Prior, Scale, Sum};
 use crate::text::exact;
 
 const MODELLED: &[Context] =
@@ -20,14 +20,33 @@ const CRITERIA: [(&str, Criterion); 2] = [("ml", Criterion::Ml), ("cv", Criterio
 const GEOMETRIES: [(&str, Geometry); 3] =
     [("product", Geometry::Product), ("radial", Geometry::Radial), ("isotropic", Geometry::Isotropic)];
 const KERNEL_RULES: [(&str, KernelChoice); 2] = [("auto", KernelChoice::Auto), ("matern", KernelChoice::Matern)];
-const ESTIMATED_MEANS: [(&str, Mean); 2] = [("ml", Mean::Ml), ("reml", Mean::Reml)];
+const ESTIMATED_MEANS: [(&str, Mean); 3] = [("ml", Mean::Ml), ("reml", Mean::Reml), ("linear", Mean::Regression)];
+
+fn kernel(text: &str) -> Parsed<KernelChoice> {
+    let kernels: Parsed<Vec<Kernel>> = text.split('+').map(|name| name.trim().parse()).collect();
+    match named(&KERNEL_RULES, text).or_else(|_| text.parse().map(KernelChoice::Given)) {
+        Err(_) if text.contains('+') => {
+            let kernels = kernels.map_err(|_| "each term of a sum must name one kernel, as in matern52+matern12")?;
+            Sum::new(&kernels).map(KernelChoice::Sum).ok_or(format!("a sum takes at most {} kernels", Sum::MOST_TERMS))
+        }
+        single => single,
+    }
+}
+
+fn print_kernel(choice: KernelChoice) -> String {
+    match choice {
+        KernelChoice::Given(kernel) => kernel.to_string(),
+        KernelChoice::Sum(sum) => sum.kernels().iter().map(Kernel::to_string).collect::<Vec<_>>().join("+"),
+        rule => name_of(&KERNEL_RULES, &rule).into(),
+    }
+}
 
 fn mean(text: &str) -> Parsed<Mean> {
     match text.strip_prefix("linear:") {
         Some(line) => pair(line).map(|(level, slope)| Mean::Linear(level, slope)),
         None => named(&ESTIMATED_MEANS, text).or_else(|_| number(text).map(Mean::Given)),
     }
-    .map_err(|_| "expected a number, linear:A,B, ml or reml".into())
+    .map_err(|_| "expected a number, linear:A,B, ml, reml or linear".into())
 }
 
 fn prior(text: &str) -> Parsed<Prior> {
@@ -57,25 +76,17 @@ pub const SETTINGS: &[Setting] = &[
         help: "The papers' model: one kernel, a constant mean, one noise level and plugged-in parameters",
         contexts: &[DataView, Profile, Stability, Fit, Predict, Validate],
         live: true,
-        parse: |s, text| set(&mut s.options.plain, switch(text)),
-        print: |s| show_switch(s.options.plain),
+        parse: |s, text| set(&mut s.model.parts.plain, switch(text)),
+        print: |s| show_switch(s.model.parts.plain),
     },
     Setting {
         name: "kernel",
         takes: Takes::One("NAME"),
-        help: "auto, brownian, integrated-brownian, matern12, matern32, matern52, matern:NU, matern (ν estimated), gaussian or inverse-quadratic",
+        help: "auto, brownian, integrated-brownian, matern12, matern32, matern52, matern:NU, matern (ν estimated), gaussian, inverse-quadratic, or a sum such as matern52+matern12",
         contexts: MODELLED,
         live: true,
-        parse: |s, text| {
-            set(&mut s.model.kernel, named(&KERNEL_RULES, text).or_else(|_| text.parse().map(KernelChoice::Given)))
-        },
-        print: |s| {
-            show(
-                s.model
-                    .given_kernel()
-                    .map_or(name_of(&KERNEL_RULES, &s.model.kernel).into(), |kernel| kernel.to_string()),
-            )
-        },
+        parse: |s, text| set(&mut s.model.kernel, kernel(text)),
+        print: |s| show(print_kernel(s.model.kernel)),
     },
     Setting {
         name: "scale",
@@ -95,7 +106,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "mean",
         takes: Takes::One("MEAN"),
-        help: "A number, linear:A,B for A + Bx, or estimated by ml or reml",
+        help: "A number, linear:A,B for A + Bx, a constant estimated by ml or reml, or linear for a slope along each input too",
         contexts: MODELLED,
         live: true,
         parse: |s, text| set(&mut s.model.mean, mean(text)),
@@ -122,7 +133,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "lengthscale",
         takes: Takes::One("L,…"),
-        help: "λ for each input (in days along a date), or estimate",
+        help: "λ for each input (in days along a date) and each term of a sum, or estimate",
         contexts: MODELLED,
         live: true,
         parse: |s, text| set(&mut s.model.lengthscales, unless("estimate", text, |text| list(text, positive))),

@@ -7,8 +7,6 @@ use crate::study::validation::Split;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// Whether the plain model was asked for by name.
-    pub plain: bool,
     pub json: bool,
     pub check: bool,
     pub no_condition: bool,

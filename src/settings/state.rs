@@ -99,7 +99,7 @@ impl Settings {
 
     /// Refuses settings that do not go together.
     pub fn check(&self) -> Result<(), String> {
-        self.model.check_alone().map_err(|error| error.to_string())?;
+        crate::gp::check_model(&self.model).map_err(|error| error.to_string())?;
         if self.context.has_truth() {
             self.scenario().kernel().map_err(|error| error.to_string())?;
             if self.model.scale == Scale::Matched && self.model.nugget.is_none() {

@@ -5,8 +5,7 @@ use super::diagnosis::standardised;
 use super::reduce::extremes;
 use super::{Cache, Error, Partial, Study};
 use crate::gp::fit::Prediction;
-use crate::gp::posterior::Demand;
-use crate::gp::{self, Points, Posterior};
+use crate::gp::{self, Points};
 use crate::input::Variable;
 use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
@@ -89,7 +88,7 @@ impl Study for Band {
     fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Section>) -> Result<Section, Error> {
         let (slice, fitted) = (&self.0, self.0.subject.fitted(&cache.data, &watch.part(0.0, 0.8))?);
         let (along, range, fit) = (slice.input(&fitted), slice.range(&fitted), &fitted.fit);
-        let (data, medians) = (&fit.problem.data, Slice::medians(&fitted));
+        let (data, medians) = (fit.data(), Slice::medians(&fitted));
         let (x, y, z) = (data.points().input(along), data.y(), standardised(fit));
         let mut rows: Vec<usize> = (0..data.len()).filter(|&row| (range.0..=range.1).contains(&x[row])).collect();
         rows.sort_by(|&a, &b| x[a].total_cmp(&x[b]));
@@ -109,10 +108,11 @@ impl Study for Band {
         let others = || (0..data.inputs()).filter(|&input| input != along);
         let reaches: Vec<f64> =
             (0..data.inputs()).map(|input| data.points().range(input)).map(|(low, high)| NEAR * (high - low)).collect();
+        let misses = fit.rows_left_out();
         let dot = |&row: &usize| Dot {
             x: x[row],
             y: y[row],
-            miss: fit.measures.as_ref().map_or(f64::NAN, |measures| measures.left_out.misses[row] * fit.problem.unit),
+            miss: misses.get(row).map_or(f64::NAN, |own| own.miss),
             z: z.get(row).copied().unwrap_or(f64::NAN),
             is_slope: data.is_slope(row),
             is_near: others().all(|input| (data.points().input(input)[row] - medians[input]).abs() <= reaches[input]),
@@ -149,16 +149,9 @@ impl Study for Draws {
         let (fit, (low, high)) = (&fitted.fit, self.slice.range(&fitted));
         let x = spaced(low, high, 65);
         let at = self.slice.points(&fitted, &x)?;
-        let predictions = fit.predict_watched(&at, &watch.part(0.2, 0.4))?;
-        if predictions.iter().any(|prediction| prediction.sd.is_none()) || fit.model.scale == gp::Scale::Matched {
-            return Ok(Vec::new());
-        }
-        let posterior = Posterior::new(&fit.problem, &fit.estimate.covariance, Demand::VISIBLE, &watch.silent())?;
         let streams = || (0..2).map(|index| normals(self.seed, Stream::Noise, index)).collect();
-        let placed = |z: Vec<f64>| {
-            (0..x.len()).map(|i| (x[i], predictions[i].mean + predictions[i].sd.unwrap_or(0.0) * z[i])).collect()
-        };
-        Ok(posterior.draws(&at, streams, &watch.part(0.4, 1.0))?.into_iter().map(placed).collect())
+        let placed = |values: Vec<f64>| x.iter().copied().zip(values).collect();
+        Ok(fit.draws(&at, streams, &watch.part(0.2, 1.0))?.into_iter().map(placed).collect())
     }
 
     fn is_quick(&self) -> bool {

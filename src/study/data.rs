@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Error;
 use super::lengthscale::Example;
-use crate::gp::{self, Covariance, Fit, KernelChoice, Model, Problem};
+use crate::gp::{self, Correlation, Covariance, Fit, KernelChoice, Model, Response};
 use crate::input::{Dataset, Selection, Table};
 use crate::numeric::watch::Watch;
 
@@ -74,7 +74,7 @@ impl Source {
 pub struct Settled {
     pub dataset: Dataset,
     pub model: Model,
-    pub problem: Problem,
+    pub response: Response,
     /// Its lengthscales are the estimates if there was a fit.
     pub covariance: Covariance,
 }
@@ -97,31 +97,25 @@ impl Subject {
         let count = model.lengthscale_count(dataset.data.inputs());
         let covariance = match (model.given_kernel(), model.nugget) {
             (Some(kernel), Some(nugget)) if !with_lengthscales => {
-                Covariance { kernel, geometry: model.geometry, lengthscales: vec![1.0; count], nugget }
+                Covariance::of(Correlation { kernel, geometry: model.geometry, lengthscales: vec![1.0; count] }, nugget)
             }
             _ => {
                 let fitted = self.fitted(cache, watch)?;
-                let estimate = &fitted.fit.estimate;
-                if fitted.fit.is_all_noise() && estimate.likeliest_nugget.is_none() {
-                    return Err(gp::Error::Unsupported(
-                        "the fit finds only noise, in which λ plays no part; to vary it, give --nugget",
-                    )
-                    .into());
-                }
-                estimate.covariance.with_nugget(estimate.likeliest_nugget.unwrap_or(estimate.covariance.nugget))
+                let nugget = fitted.fit.likeliest_nugget().ok_or(gp::Error::Unsupported(
+                    "the fit finds only noise, in which λ plays no part; to vary it, give --nugget",
+                ))?;
+                fitted.fit.covariance().with_nugget(nugget)
             }
         };
-        if !covariance.kernel.is_stationary() {
+        if !covariance.main.kernel.is_stationary() {
             return Err(
                 gp::Error::Unsupported("the Brownian kernels have no lengthscale; choose another --kernel").into()
             );
         }
-        (model.kernel, model.nugget) = (KernelChoice::Given(covariance.kernel), Some(covariance.nugget));
-        let (problem, _) = gp::prepare::prepare(
-            dataset.data.clone(),
-            &Model { lengthscales: Some(vec![1.0; count]), ..model.clone() },
-        )?;
-        Ok(Settled { dataset, model, problem, covariance })
+        (model.kernel, model.nugget) = (KernelChoice::Given(covariance.main.kernel), Some(covariance.nugget));
+        let (response, _) =
+            gp::prepare(dataset.data.clone(), &Model { lengthscales: Some(vec![1.0; count]), ..model.clone() })?;
+        Ok(Settled { dataset, model, response, covariance })
     }
 
     /// Whether a fit is sure to take no more than a frame or two.

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::gp::leave_out::{Fold, Miss, each_fold};
+use crate::gp::fit::{Fold, Miss, each_fold};
 use crate::gp::places::Places;
-use crate::gp::prepare::prepare;
 use crate::gp::ruler::Ruler;
-use crate::gp::{Data, Error, Fit, Model, Problem, Scale};
+use crate::gp::sizes::LARGE_DENSE_ROWS;
+use crate::gp::{Data, Error, Fit, Model, Scale, prepare};
 use crate::input::Dataset;
 use crate::numeric::watch::Watch;
 use crate::text::count;
@@ -79,7 +79,7 @@ impl Validation {
         let key = |data: &Data, row: usize| {
             data.points().point(row).iter().chain([&data.y()[row]]).map(|v| v.to_bits()).collect()
         };
-        let fitted: HashSet<Vec<u64>> = (0..fit.problem.len()).map(|row| key(&fit.problem.data, row)).collect();
+        let fitted: HashSet<Vec<u64>> = (0..fit.data().len()).map(|row| key(fit.data(), row)).collect();
         let seen = rows.iter().filter(|&&row| fitted.contains(&key(test, row))).count();
         Ok(Self { seen, ..Self::new(test, misses, rows.len(), format!("the rows of {source}")) })
     }
@@ -92,8 +92,8 @@ impl Validation {
         groups: &HashMap<usize, u32>,
         watch: &Watch,
     ) -> Result<Self, Error> {
-        let problem = prepare(dataset.data.clone(), &model.settled())?.0;
-        let (data, ruler) = (&problem.data, Ruler::new(&problem.data));
+        let response = prepare(dataset.data.clone(), &model.settled())?.0;
+        let (data, ruler) = (&response.data, Ruler::new(&response.data));
         let places = Places::find(data, &ruler);
         let of_place: Vec<usize> = (0..data.len()).map(|row| places.of(row)).collect();
         let dealt = |blocks: &[usize], most: usize| -> Vec<Fold> {
@@ -108,7 +108,7 @@ impl Validation {
                 (dealt(&of_place, MOST_FOLDS), of_place, format!("places dealt to {MOST_FOLDS} folds"))
             }
             Split::LeaveOneOut if places.count > MOST_FOLDS => {
-                return many_left_out(&problem, model, &dealt(&of_place, FOLDS), &of_place, watch);
+                return many_left_out(data, model, &dealt(&of_place, FOLDS), &of_place, watch);
             }
             Split::LeaveOneOut => (dealt(&of_place, MOST_FOLDS), of_place, "each place in turn".into()),
             Split::Folds(most) => (
@@ -140,24 +140,39 @@ impl Validation {
         if folds.iter().any(|fold| fold.left_out.len() == data.len()) {
             return Err(Error::Unsupported("this split holds out every row at once; choose another --split"));
         }
-        let refitted = |fold: &Fold, watch: &Watch| {
-            let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
-            missed(&fit, data, &fold.values(data), watch)
-        };
-        let misses = each_fold(&folds, data.len() > MOST_PARALLEL_ROWS, watch, refitted)?.concat();
-        let asked = folds.iter().map(|fold| fold.values(data).len()).sum();
+        let (misses, asked) = refitted(data, model, &folds, watch, |fit, rows, watch| missed(fit, data, rows, watch))?;
         Ok(Self::new(data, in_order(misses, &blocks), asked, method))
     }
 }
 
-/// A larger fit keeps the cores busy by itself.
-const MOST_PARALLEL_ROWS: usize = 2000;
+/// What `predict` makes of each fold's rows with a fit to the others, and how many rows were asked for.
+fn refitted(
+    data: &Data,
+    model: &Model,
+    folds: &[Fold],
+    watch: &Watch,
+    predict: impl Fn(&Fit, &[usize], &Watch) -> Result<Vec<Miss>, Error> + Sync,
+) -> Result<(Vec<Miss>, usize), Error> {
+    let misses = |fold: &Fold, watch: &Watch| {
+        let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
+        predict(&fit, &fold.values(data), &watch.silent())
+    };
+    // A larger fit keeps the cores busy by itself.
+    let misses = each_fold(folds, data.len() > LARGE_DENSE_ROWS, watch, misses)?.concat();
+    Ok((misses, folds.iter().map(|fold| fold.values(data).len()).sum()))
+}
 
 /// A band that has collapsed has no width, and misses all that it does not hit.
 fn missed(fit: &Fit, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
-    let mut predictions = fit.predict_watched(&data.points().select(rows), watch)?;
-    predictions.iter_mut().filter(|_| fit.measures.is_none()).for_each(|band| band.sd_y = Some(0.0));
-    Ok(Miss::all(data, rows, &predictions))
+    if fit.calibration().is_some() {
+        return fit.misses_of(data, rows, watch);
+    }
+    let predictions = fit.predict_watched(&data.points().select(rows), watch)?;
+    Ok(rows
+        .iter()
+        .zip(predictions)
+        .map(|(&row, bare)| Miss { row, miss: data.y()[row] - bare.mean, sd: 0.0 })
+        .collect())
 }
 
 /// The places in an order that steps by the golden ratio, cut into `folds`. Dealing them in turn would put whole lines
@@ -194,20 +209,15 @@ fn forward(times: &[f64], steps: usize) -> Result<(Vec<Fold>, Vec<usize>), Error
 
 /// Each place is predicted from all the others, with parameters estimated without its fold.
 fn many_left_out(
-    problem: &Problem,
+    data: &Arc<Data>,
     model: &Model,
     folds: &[Fold],
     places: &[usize],
     watch: &Watch,
 ) -> Result<Validation, Error> {
-    let data = &problem.data;
-    let left_out = |fold: &Fold, watch: &Watch| {
-        let fit = Fit::watched(Arc::new(data.select(&fold.kept(data.len()))), model, watch)?;
-        let rows = fold.values(data);
-        if fit.measures.is_some() { fit.left_out_of(problem, &rows, watch) } else { missed(&fit, data, &rows, watch) }
-    };
-    let misses = each_fold(folds, data.len() > MOST_PARALLEL_ROWS, watch, left_out)?.concat();
-    let asked = folds.iter().map(|fold| fold.values(data).len()).sum();
+    let (misses, asked) = refitted(data, model, folds, watch, |fit, rows, watch| {
+        if fit.calibration().is_some() { fit.left_out_of(data, rows, watch) } else { missed(fit, data, rows, watch) }
+    })?;
     let method = format!("each place in turn, with the parameters refitted for {} folds", folds.len());
     Ok(Validation::new(data, in_order(misses, places), asked, method))
 }

@@ -5,10 +5,9 @@ use super::held_out::serial_dependence;
 use super::territory::Territory;
 use super::{Finding, HeldOut, Verdict, finding, splits};
 use crate::gp::error::within_reach;
-use crate::gp::fit::Measures;
-use crate::gp::forecast::{Direction, EPOCHS};
-use crate::gp::leave_out::{Fold, Miss};
-use crate::gp::solver::is_markov;
+use crate::gp::fit::Calibration;
+use crate::gp::fit::{Direction, EPOCHS};
+use crate::gp::fit::{Fold, Miss};
 use crate::gp::{Data, Error, Fit};
 use crate::numeric::stats::quantile;
 use crate::numeric::watch::Watch;
@@ -34,19 +33,19 @@ pub struct Test {
 
 pub struct Examiner<'a> {
     pub fit: &'a Fit,
-    pub measures: &'a Measures,
+    pub calibration: &'a Calibration,
     pub territory: &'a Territory,
 }
 
 /// Each row or place predicted from all the others. Without `ends`, a series' end rows are left out of it.
-pub fn between(fit: &Fit, measures: &Measures, ends: bool) -> HeldOut {
+pub fn between(fit: &Fit, calibration: &Calibration, ends: bool) -> HeldOut {
     /// Across several inputs the rows have no order in which to measure it; this is its size on fitted kernels.
     const DEPENDENCE: f64 = 2.0;
-    let data = &fit.problem.data;
+    let data = fit.data();
     let skipped = usize::from(!ends && data.inputs() == 1 && data.len() > 2);
     let mut misses = fit.places_left_out();
     misses.retain(|miss| (skipped..data.len() - skipped).contains(&miss.row));
-    let mut held_out = HeldOut::of_misses(data, misses.into_iter().map(|miss| (miss, measures.places.of(miss.row))));
+    let mut held_out = HeldOut::of_misses(data, misses.into_iter().map(|miss| (miss, calibration.places.of(miss.row))));
     let dependence = if data.inputs() == 1 { serial_dependence(&held_out.each(|row| row.z)) } else { DEPENDENCE };
     held_out.independent = held_out.independent.min(held_out.len() as f64 / dependence);
     held_out
@@ -54,12 +53,12 @@ pub fn between(fit: &Fit, measures: &Measures, ends: bool) -> HeldOut {
 
 impl Examiner<'_> {
     fn data(&self) -> &Data {
-        &self.fit.problem.data
+        self.fit.data()
     }
 
     /// The misses of these folds, each row in the block that `block` gives.
     fn hold_out(&self, folds: &[Fold], block: impl Fn(usize) -> usize, watch: &Watch) -> Result<HeldOut, Error> {
-        let misses = self.fit.misses(folds, self.fit.is_flattered(), watch)?;
+        let misses = self.fit.misses(folds, watch)?;
         Ok(HeldOut::of_misses(self.data(), misses.into_iter().flatten().map(|miss| (miss, block(miss.row)))))
     }
 
@@ -67,7 +66,7 @@ impl Examiner<'_> {
     fn measure(&self, fold: &mut Fold, measure: impl Fn(&crate::gp::Points, &[f64]) -> Option<f64>) -> Vec<f64> {
         // The evidence lies in the blocks, so a sample of their rows will do. One by rank of y suits any order of columns.
         let (points, y) = (self.data().points(), self.data().y());
-        let most = if is_markov(&self.fit.problem, self.fit.kernel()) { 3000 } else { 150 };
+        let most = if self.fit.is_markov() { 3000 } else { 150 };
         fold.asked.sort_by(|&a, &b| y[a].total_cmp(&y[b]));
         let (rows, count) = (fold.asked.len(), fold.asked.len().min(most));
         fold.asked = (0..count).map(|k| fold.asked[(2 * k + 1) * rows / (2 * count)]).collect();
@@ -92,14 +91,14 @@ impl Examiner<'_> {
         let mut width = (2.1 * self.territory.hollow).max(6.0 * near).min(WIDEST_GAP * (x[x.len() - 1] - x[0]));
         let mut tests: Vec<Test> = Vec::new();
         while width > 2.0 * near && tests.len() < MOST_WIDTHS && (tests.is_empty() || width > 5.0 * near) {
-            let stretch = splits::stretches(x, &self.measures.places, width);
+            let stretch = splits::stretches(x, &self.calibration.places, width);
             let count = if stretch[x.len() - 1] > 1000 { 1 } else { FOLDS };
             let (mut folds, mut furthest) = (Vec::new(), 0.0f64);
             for turn in 0..count {
                 let mut fold = Fold::of(x.len(), |row| stretch[row] % FOLDS == turn);
                 let distances = self.measure(&mut fold, |kept, at| {
                     let is_among = kept.input(0)[0] < at[0] && at[0] < kept.input(0)[kept.len() - 1];
-                    Some(self.measures.ruler.nearest(kept, at)).filter(|&distance| is_among && distance > near)
+                    Some(self.calibration.ruler.nearest(kept, at)).filter(|&distance| is_among && distance > near)
                 });
                 furthest = distances.into_iter().fold(furthest, f64::max);
                 folds.extend((!fold.asked.is_empty()).then_some(fold));
@@ -116,7 +115,7 @@ impl Examiner<'_> {
     fn blocks(&self, watch: &Watch) -> Result<Test, Error> {
         const FOLDS: usize = 4;
         const FEWEST_BLOCKS: usize = 8;
-        let (points, Measures { places, ruler, .. }) = (self.data().points(), self.measures);
+        let (points, Calibration { places, ruler, .. }) = (self.data().points(), self.calibration);
         let mut count = (places.count / 8).next_power_of_two().max(FEWEST_BLOCKS);
         loop {
             let block = splits::blocks(points, places, ruler, count);
@@ -143,7 +142,7 @@ impl Examiner<'_> {
         let mut tests = Vec::new();
         if !self.data().is_series() {
             tests.extend(self.outskirts(watch)?);
-        } else if self.measures.matched.is_none() {
+        } else if self.calibration.matched.is_none() {
             tests.extend(within_reach(self.forecasts(Direction::Forwards, &watch.step(0, 2)))?.into_iter().flatten());
             if !self.fit.has_origin() {
                 tests.extend(
@@ -162,12 +161,13 @@ impl Examiner<'_> {
 
     /// Why passing the tests ahead proves too little, if it does.
     pub fn too_short(&self) -> Option<Finding> {
-        let (places, covariance) = (self.measures.places.count, &self.fit.estimate.covariance);
+        let (places, covariance) = (self.calibration.places.count, self.fit.covariance());
         // A rough kernel learns its band from each step. A smooth one needs to see the series turn.
         let is_one_bend = self.data().is_series()
-            && covariance.kernel.smoothness() > 1.0
+            && covariance.main.kernel.smoothness() > 1.0
             && !self.fit.is_all_noise()
             && covariance
+                .main
                 .lengthscales
                 .first()
                 .is_some_and(|&lengthscale| 2.0 * lengthscale > self.data().spacing(0).span);
@@ -181,7 +181,7 @@ impl Examiner<'_> {
 
     /// Forecasts from many origins, at each distance from the furthest down to the next place.
     fn forecasts(&self, direction: Direction, watch: &Watch) -> Result<Vec<Test>, Error> {
-        let (data, places) = (self.data(), &self.measures.places);
+        let (data, places) = (self.data(), &self.calibration.places);
         let (rows, is_mirrored) = (data.len(), direction == Direction::Backwards);
         let own = |row: usize| if is_mirrored { rows - 1 - row } else { row };
         let x: Vec<f64> = (0..rows).map(|row| data.x()[own(row)] * if is_mirrored { -1.0 } else { 1.0 }).collect();
@@ -196,7 +196,7 @@ impl Examiner<'_> {
         let mut asked: Vec<(usize, usize)> = ladder.iter().flat_map(|rung| rung.1.clone()).collect();
         asked.sort_unstable();
         asked.dedup();
-        let misses = self.fit.forecasts(self.measures, direction, &asked, watch)?;
+        let misses = self.fit.forecasts(direction, &asked, watch)?;
         let test = |(horizon, pairs): &(f64, Vec<(usize, usize)>)| {
             let miss = |pair: &(usize, usize)| Some::<(Miss, usize)>((misses[asked.binary_search(pair).ok()?], pair.0));
             let mut held_out = HeldOut::of_misses(data, pairs.iter().filter_map(miss));
@@ -216,7 +216,7 @@ impl Examiner<'_> {
     /// failure past one edge is not lost among the others.
     fn outskirts(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
         const FOLDS: usize = 4;
-        let (points, ruler) = (self.data().points(), &self.measures.ruler);
+        let (points, ruler) = (self.data().points(), &self.calibration.ruler);
         let (mut folds, mut distances) = (splits::outskirts(points, ruler, FOLDS, FURTHEST_AHEAD), Vec::new());
         for fold in &mut folds {
             let inner = points.select(&fold.kept(points.len()));
@@ -224,11 +224,11 @@ impl Examiner<'_> {
             distances.extend(self.measure(fold, |_, at| Some(ruler.outside(&ranges, at))));
         }
         // Rows that lie together share their errors, as they do in a gap.
-        let (block, distance) = (splits::blocks(points, &self.measures.places, ruler, 16), quantile(distances, 0.9));
+        let (block, distance) = (splits::blocks(points, &self.calibration.places, ruler, 16), quantile(distances, 0.9));
         let test = |misses: Vec<Miss>| {
             let held_out = HeldOut::of_misses(self.data(), misses.into_iter().map(|miss| (miss, block[miss.row])));
             Test { distance, direction: None, held_out }
         };
-        Ok(self.fit.misses(&folds, self.fit.is_flattered(), watch)?.into_iter().map(test).collect())
+        Ok(self.fit.misses(&folds, watch)?.into_iter().map(test).collect())
     }
 }

@@ -1,6 +1,6 @@
 //! Predictions of rows that were held out, whichever split or program made them.
 
-use crate::gp::leave_out::Miss;
+use crate::gp::fit::Miss;
 use crate::gp::{Data, Points};
 use crate::numeric::dot;
 use crate::numeric::stats::mean;

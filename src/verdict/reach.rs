@@ -27,9 +27,9 @@ impl Reaches {
         wanted: Option<&Points>,
         watch: &Watch,
     ) -> Result<Self, Error> {
-        let Some(measures) = &fit.measures else { return Ok(Self::default()) };
-        let territory = Territory::new(fit, measures);
-        let examiner = Examiner { fit, measures, territory: &territory };
+        let Some(calibration) = fit.calibration() else { return Ok(Self::default()) };
+        let territory = Territory::new(fit, calibration);
+        let examiner = Examiner { fit, calibration, territory: &territory };
         let tested = |reach: Reach, tests: Vec<Test>| {
             let one_of = tests.len();
             let judged = |test: Test| {
@@ -42,7 +42,7 @@ impl Reaches {
             verdict: own.fault.as_ref().and_then(|fault| fault.verdict).unwrap_or(nearest),
             ..own
         };
-        let is_testable = measures.places.count >= FEWEST_PLACES;
+        let is_testable = calibration.places.count >= FEWEST_PLACES;
         let is_wanted = |is: &dyn Fn(&[f64]) -> bool| wanted.is_none_or(|at| (0..at.len()).any(|i| is(&at.point(i))));
         let goes_outside = is_wanted(&|at| territory.overshoot(at) > 0.0);
         let goes_far = goes_outside || is_wanted(&|at| territory.distance(at) > territory.near);

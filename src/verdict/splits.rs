@@ -1,7 +1,7 @@
 //! Which rows to hold out together: blocks among the data, their outer parts, and all that follows an origin.
 
 use crate::gp::Points;
-use crate::gp::leave_out::Fold;
+use crate::gp::fit::Fold;
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
 use crate::numeric::stats::quantile;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::gp::fit::Measures;
+use crate::gp::fit::Calibration;
 use crate::gp::places::{FEWEST_GROUPS, Places};
 use crate::gp::ruler::Ruler;
 use crate::gp::{Data, Fit, Points};
@@ -81,9 +81,9 @@ fn isolation(points: &Points, places: &Places, ruler: &Ruler) -> Vec<f64> {
 }
 
 impl Territory {
-    pub fn new(fit: &Fit, Measures { places, ruler, .. }: &Measures) -> Self {
+    pub fn new(fit: &Fit, Calibration { places, ruler, .. }: &Calibration) -> Self {
         const PROBES: usize = 256;
-        let (data, points) = (fit.problem.data.clone(), fit.problem.data.points());
+        let (data, points) = (fit.data().clone(), fit.data().points());
         let near = quantile(isolation(points, places, ruler), 0.95) * HAIR;
         let mut ranges: Vec<(f64, f64)> = (0..data.inputs()).map(|input| points.range(input)).collect();
         if data.inputs() == 1 {

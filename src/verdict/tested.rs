@@ -4,7 +4,7 @@ use super::checks::Judgement;
 use super::examiner::Test;
 use super::scores::Scores;
 use super::{Finding, HeldOut, Reach, Verdict, describe_distance, leading};
-use crate::gp::forecast::Direction;
+use crate::gp::fit::Direction;
 use crate::input::Variable;
 
 /// One test's numbers.

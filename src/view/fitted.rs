@@ -13,6 +13,7 @@ pub fn mean(mean: Mean) -> String {
         Mean::Linear(level, slope) => format!("{} + {}x", number(level), number(slope)),
         Mean::Ml => "ML".into(),
         Mean::Reml => "REML".into(),
+        Mean::Regression => "linear".into(),
     }
 }
 
@@ -29,6 +30,7 @@ pub fn kernel(choice: KernelChoice) -> String {
     match choice {
         KernelChoice::Given(kernel) => kernel.title(),
         KernelChoice::Matern => "Matérn, ν estimated".into(),
+        KernelChoice::Sum(sum) => sum.kernels().iter().map(|kernel| kernel.title()).collect::<Vec<_>>().join(" + "),
         KernelChoice::Auto => "auto".into(),
     }
 }

@@ -49,7 +49,7 @@ fn matrix(portrait: &Portrait) -> Panel {
 }
 
 fn sentence(study: &PriorDraws, portrait: &Portrait) -> Text {
-    let Some(&lengthscale) = study.covariance.lengthscales.first() else {
+    let Some(&lengthscale) = study.covariance.main.lengthscales.first() else {
         return statement(
             "No lengthscale",
             "This prior starts at 0 and spreads out without end, so only σ² is left to estimate.",

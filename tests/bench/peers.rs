@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use gpscope::gp::objective::Objective;
-use gpscope::gp::posterior::Demand;
-use gpscope::gp::solver::brownian::even_scales;
-use gpscope::gp::{Covariance, Problem, solver};
+use gpscope::gp::Accuracy;
+use gpscope::gp::estimate::Objective;
+use gpscope::gp::factor::brownian::even_scales;
+use gpscope::gp::{Correlation, Covariance, Response, solver};
 use gpscope::numeric::watch::Watch;
 use gpscope::truth::{Sampler, Stream, Truth, Workspace, normals};
 use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Scale};
@@ -93,16 +93,17 @@ fn likelihood(peers: &Peers) {
     let (x, y) = noisy_wave(1_000_000, 1);
     let answer = peers.ask("celerite2", &csv(std::slice::from_ref(&x), &y));
     let model = Model::interpolating(Kernel::Matern(1.5), Scale::Given(1.0));
-    let problem = Problem::new(Arc::new(series(x, y)), model.mean).unwrap();
-    let objective = Objective::new(&problem, &model, Demand::FULL, &Watch::default());
+    let response = Response::new(Arc::new(series(x, y)), model.mean).unwrap();
+    let objective = Objective::new(&response, &model, Accuracy::FULL, &Watch::default());
     let sweep = matern_sweep(64);
     for (work, covariances) in [
         ("Matérn 3/2 likelihood, 10⁶ uneven points, one λ", &sweep[..1]),
         ("the same, for each λ of a sweep of 64", &sweep),
     ] {
         let (time, evidences) = best_of(9, || objective.evidences(covariances).unwrap());
-        let own =
-            -(objective.likelihood_score(&sweep[0], &evidences[0].unwrap()).objective(&problem) + 1e6 * TAU.ln()) / 2.0;
+        let own = -(objective.likelihood_score(&sweep[0], &evidences[0].unwrap()).objective(&response)
+            + 1e6 * TAU.ln())
+            / 2.0;
         let difference = (own / number(&answer["log_likelihood"]) - 1.0).abs();
         assert!(difference < 1e-6, "the likelihoods differ by {difference}");
         report(work, "celerite2", &answer, time / covariances.len() as f64, format!("within {difference:.0e}"));
@@ -111,12 +112,12 @@ fn likelihood(peers: &Peers) {
 
 /// In 128 bits where `f64` will not do, as at some peers' estimates.
 fn exact_log_likelihood(data: &Data, model: &Model, covariance: &Covariance) -> f64 {
-    let (problem, watch) = (Problem::new(Arc::new(data.clone()), model.mean).unwrap(), Watch::default());
-    let objective = Objective::new(&problem, model, Demand::FLOAT, &watch);
+    let (response, watch) = (Response::new(Arc::new(data.clone()), model.mean).unwrap(), Watch::default());
+    let objective = Objective::new(&response, model, Accuracy::FLOAT, &watch);
     let score = objective.score(covariance).unwrap().unwrap_or_else(|| {
-        objective.score_by(covariance, &*solver::precise(&problem, covariance, 128, &watch).unwrap().unwrap()).unwrap()
+        objective.score_by(covariance, &*solver::precise(&response, covariance, 128, &watch).unwrap().unwrap()).unwrap()
     });
-    -(score.objective(&problem) + score.count * TAU.ln()) / 2.0
+    -(score.objective(&response) + score.count * TAU.ln()) / 2.0
 }
 
 /// Each peer's estimates are scored by gpscope's likelihood, in the geometry that the peer uses.
@@ -138,8 +139,10 @@ fn whole_fit(peers: &Peers, work: &str, order: f64, inputs: Vec<Vec<f64>>, y: Ve
         });
         let answer = peers.ask(peer, &table);
         let lengthscales = answer["lengthscales"].as_array().unwrap().iter().map(number).collect();
-        let theirs =
-            Covariance { kernel: Kernel::Matern(order), geometry, lengthscales, nugget: number(&answer["nugget"]) };
+        let theirs = Covariance::of(
+            Correlation { kernel: Kernel::Matern(order), geometry, lengthscales },
+            number(&answer["nugget"]),
+        );
         let lead = fit.log_likelihood().unwrap() - exact_log_likelihood(&data, &model, &theirs);
         report(work, peer, &answer, time, format!("log likelihood {lead:+.2}"));
         leads.push((number(&answer["seconds"]), lead));

@@ -8,9 +8,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gpscope::gp::objective::Objective;
-use gpscope::gp::posterior::Demand;
-use gpscope::gp::{Covariance, Posterior, Problem};
+use gpscope::gp::Accuracy;
+use gpscope::gp::estimate::Objective;
+use gpscope::gp::{Covariance, Posterior, Response};
 use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::scale::Scenario;
@@ -23,9 +23,10 @@ fn matern() {
     for n in [10_000, 100_000, 1_000_000] {
         let ((x, y), watch) = (noisy_wave(n, 1), Watch::default());
         let at = Points::along(x.iter().map(|x| x + 0.3).collect()).unwrap();
-        let problem = Problem::new(Arc::new(series(x, y)), Mean::Given(0.0)).unwrap();
+        let response = Response::new(Arc::new(series(x, y)), Mean::Given(0.0)).unwrap();
         let posterior = || {
-            Posterior::new(&problem, &Covariance::along(Kernel::Matern(2.5), 10.0, 0.01), Demand::FULL, &watch).unwrap()
+            Posterior::new(&response, &Covariance::along(Kernel::Matern(2.5), 10.0, 0.01), Accuracy::FULL, &watch)
+                .unwrap()
         };
         let times = [
             best_of(5, || posterior().evidence(&watch).unwrap()).0,
@@ -111,10 +112,10 @@ fn threads() {
     };
     let (x, y) = noisy_wave(1_000_000, 1);
     let model = Model::interpolating(Kernel::Matern(1.5), Scale::Given(1.0));
-    let problem = Problem::new(Arc::new(series(x, y)), model.mean).unwrap();
+    let response = Response::new(Arc::new(series(x, y)), model.mean).unwrap();
     let sweep = matern_sweep(128);
     compare("sweep of 128 λ, N = 10⁶", &|| {
-        drop(Objective::new(&problem, &model, Demand::FULL, &Watch::default()).evidences(&sweep))
+        drop(Objective::new(&response, &model, Accuracy::FULL, &Watch::default()).evidences(&sweep))
     });
     compare("simulation of 1,000 paths, N = 1,024", &|| _ = simulated(Scenario::plain(0.3, 1), 1024, 1000));
 }

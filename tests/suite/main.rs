@@ -4,6 +4,7 @@
 mod support;
 
 mod commands;
+mod conformance;
 mod estimation;
 mod explorer;
 mod export;

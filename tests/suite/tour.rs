@@ -93,7 +93,7 @@ fn lengthscale_claim_holds(title: &str, scene: &Settings) -> bool {
         }
         "Conditioning" => {
             let rows = curves(scene).rows;
-            let is_wrong = |row: &&gpscope::study::lengthscale::profile::Row| {
+            let is_wrong = |row: &&gpscope::study::lengthscale::profile::ProfileRow| {
                 row.float64.unwrap().is_none_or(|float| (float.1 - row.log10_condition.unwrap()).abs() > 1.0)
             };
             let past: Vec<_> = rows.iter().filter(|row| row.log10_condition > Some(20.0)).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gpscope::gp::Problem;
+use gpscope::gp::Response;
 use gpscope::gp::smoothness::Smoothness;
 use gpscope::numeric::stats::mean;
 use gpscope::truth::Design;
@@ -74,7 +74,7 @@ fn the_smoothness_interval_holds_the_truth_on_even_and_on_random_points() {
                     places.iter().map(|&place| place as f64).collect(),
                     places.iter().map(|&place| truth[place]).collect(),
                 );
-                let found = Smoothness::of(&Problem::new(Arc::new(data), Mean::Reml).unwrap()).unwrap();
+                let found = Smoothness::of(&Response::new(Arc::new(data), Mean::Reml).unwrap()).unwrap();
                 assert!(found.high - found.low < 0.4);
                 (found.low..=found.high).contains(&smoothness)
             };

@@ -1,7 +1,7 @@
 //! Seeded data of known kinds.
 
-use gpscope::gp::Covariance;
-use gpscope::gp::covariance::{Entries, Generic};
+use gpscope::gp::entries::{Generic, Matrix};
+use gpscope::gp::{Correlation, Covariance};
 use gpscope::input::Variable;
 use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
@@ -66,10 +66,16 @@ pub fn noisy_wave(n: usize, seed: u64) -> (Vec<f64>, Vec<f64>) {
     (x, y)
 }
 
+/// C's entries, each worked out by itself.
+pub fn matrix(covariance: &Covariance) -> Matrix<Generic<f64>> {
+    let term = |(variance, own)| (variance, Generic::new(own, 1.0, false));
+    Matrix { terms: covariance.correlations().unwrap().into_iter().map(term).collect(), nugget: covariance.nugget }
+}
+
 /// The whole matrix C, nugget included.
 pub fn gram(data: &Data, covariance: &Covariance) -> DMatrix<f64> {
-    let (entries, n) = (Generic::new(data, covariance, 1.0), data.len());
-    let rows: Vec<Vec<f64>> = (0..n).map(|i| entries.row(i)).collect();
+    let (entries, n) = (matrix(covariance), data.len());
+    let rows: Vec<Vec<f64>> = (0..n).map(|i| entries.row(data, i)).collect();
     DMatrix::from_fn(n, n, |i, j| rows[i.min(j)][i.abs_diff(j)])
 }
 
@@ -83,7 +89,7 @@ pub fn matern_sweep(count: usize) -> Vec<Covariance> {
 pub fn from_prior(kernel: Kernel, lengthscale: f64, noise: f64, inputs: Vec<Vec<f64>>, random: &mut Random) -> Data {
     let (n, lengthscales) = (inputs[0].len(), vec![lengthscale; inputs.len()]);
     let places = Data::new(Points::new(inputs).unwrap(), vec![0.0; n]).unwrap();
-    let covariance = Covariance { kernel, geometry: Geometry::Product, lengthscales, nugget: noise * noise };
+    let covariance = Covariance::of(Correlation { kernel, geometry: Geometry::Product, lengthscales }, noise * noise);
     let factor = gram(&places, &covariance).cholesky().unwrap();
     let y = factor.l() * DVector::from_fn(n, |_, _| random.normal());
     Data::new(places.points().clone(), y.as_slice().to_vec()).unwrap()

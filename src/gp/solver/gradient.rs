@@ -2,72 +2,70 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::dense::Dense;
+use super::conditioned::Conditioned;
 use crate::gp::Criterion;
-use crate::gp::covariance::{Gram, Sensitivity};
+use crate::gp::entries::{Gram, Sensitivity};
+use crate::gp::factor::dense::Dense;
+use crate::gp::model::{Parameter, Role};
 use crate::numeric::cholesky::Blocked;
 use crate::numeric::watch::{Cancelled, Watch};
 
-/// In the logarithms of the parameters, at a fixed σ².
-pub struct Gradient {
-    pub lengthscales: Vec<f64>,
-    pub nugget: f64,
-    pub order: f64,
-}
-
-impl Dense<'_, Blocked, Gram<'_>> {
+impl Conditioned<Dense<Blocked, Gram>> {
+    /// In the logarithms of the parameters, at a fixed σ².
     pub fn gradient(
         &self,
         criterion: Criterion,
         scale: f64,
-        lengthscales: usize,
+        parameters: &[Parameter],
         watch: &Watch,
-    ) -> Result<Gradient, Cancelled> {
-        let mut weights = self.factor.inverse(watch)?;
-        match criterion {
-            Criterion::Ml => {
-                // M = P − wwᵀ/σ², where w = C⁻¹r and P is C⁻¹, projected under `reml`.
-                self.project(&mut weights, self.problem.is_restricted());
-                subtract_outer(&mut weights, &self.weights, 1.0 / scale);
-            }
-            Criterion::Cv => weights = self.cross_validation_weights(weights, scale),
-        }
-        let mut sums = Sensitivity { lengthscales: vec![0.0; lengthscales], order: 0.0 };
+    ) -> Result<Vec<f64>, Cancelled> {
+        let (weights, matrix, points) =
+            (self.trace_weights(criterion, scale, watch)?, &self.factor.matrix, self.response.data.points());
+        let mut sums = vec![
+            Sensitivity { variance: 0.0, lengthscales: vec![0.0; points.inputs()], order: 0.0 };
+            matrix.terms.len()
+        ];
         for (i, row) in weights.outer_iter().enumerate() {
             watch.check()?;
-            self.entries.accumulate(i, row.as_slice().expect("rows are contiguous"), &mut sums);
+            for ((_, gram), sums) in matrix.terms.iter().zip(&mut sums) {
+                gram.accumulate(points, i, row.as_slice().expect("rows are contiguous"), sums);
+            }
         }
-        // Only the entries left of the diagonal were summed.
-        Ok(Gradient {
-            lengthscales: sums.lengthscales.iter().map(|sum| 2.0 * sum).collect(),
-            nugget: self.nugget * weights.diag().sum(),
-            order: 2.0 * sums.order,
-        })
+        // Only the entries left of the diagonal were summed, and on it every kernel is 1.
+        let trace = weights.diag().sum();
+        let slope = |&Parameter { term, role }: &Parameter| match role {
+            Role::Nugget => matrix.nugget * trace,
+            Role::Variance => matrix.terms[term].0 * (2.0 * sums[term].variance + trace),
+            Role::Lengthscale(slot) => matrix.terms[term].0 * 2.0 * sums[term].lengthscales[slot],
+            Role::Order => matrix.terms[term].0 * 2.0 * sums[term].order,
+        };
+        Ok(parameters.iter().map(slope).collect())
     }
 
-    /// C⁻¹ ← C⁻¹ − C⁻¹11ᵀC⁻¹/1ᵀC⁻¹1.
-    fn project(&self, inverse: &mut Array2<f64>, wanted: bool) {
-        if let Some(mean) = self.mean.as_ref().filter(|_| wanted) {
-            subtract_outer(inverse, &mean.weights, 1.0 / mean.precision);
+    /// M, of which the lower triangle counts. Below, w = C⁻¹r and P is C⁻¹, with the regressors projected out under REML.
+    fn trace_weights(&self, criterion: Criterion, scale: f64, watch: &Watch) -> Result<Array2<f64>, Cancelled> {
+        let (mut inverse, (w, regressors)) =
+            (self.factor.cholesky.inverse(watch)?, self.separate(self.factor.weights.clone()));
+        let (projected, unprojected) = regressors.split_at(self.response.restrictions());
+        projected.iter().for_each(|weights| subtract_outer(&mut inverse, weights, 1.0));
+        if criterion == Criterion::Ml {
+            // M = P − wwᵀ/σ².
+            subtract_outer(&mut inverse, &w, 1.0 / scale);
+            return Ok(inverse);
         }
-    }
-
-    /// The objective is Σ wᵢ²/(σ²Pᵢᵢ) − log Pᵢᵢ, with ∂P = −P·∂C·P and ∂w = −R·∂C·w,
-    /// where R is projected whenever the mean is estimated.
-    fn cross_validation_weights(&self, mut inverse: Array2<f64>, scale: f64) -> Array2<f64> {
+        // The objective is Σ wᵢ²/(σ²Pᵢᵢ) − log Pᵢᵢ, with ∂P = −P·∂C·P and ∂w = −R·∂C·w, where R has all the
+        // regressors projected out.
         let n = inverse.nrows();
-        self.project(&mut inverse, self.problem.is_restricted());
-        let p = Array2::from_shape_fn((n, n), |(i, j)| inverse[[i.max(j), i.min(j)]]);
-        let w = Array1::from(self.weights.clone());
-        let pull = &w / &p.diag() / scale;
-        let push = (&pull * &w + 1.0) / p.diag();
-        let mut response = p.dot(&pull);
-        if let Some(mean) = self.mean.as_ref().filter(|_| !self.problem.is_restricted()) {
-            let ones = Array1::from(mean.weights.clone());
-            response -= &(&ones * (ones.dot(&pull) / mean.precision));
+        let (p, w) = (Array2::from_shape_fn((n, n), |(i, j)| inverse[[i.max(j), i.min(j)]]), Array1::from(w));
+        let by_weight = &w / &p.diag() / scale;
+        let by_diagonal = (&by_weight * &w + 1.0) / p.diag();
+        let mut through_weights = p.dot(&by_weight);
+        for weights in unprojected.iter().cloned().map(Array1::from) {
+            through_weights -= &(&weights * weights.dot(&by_weight));
         }
-        let product = (&p * &push.insert_axis(Axis(0))).dot(&p);
-        Array2::from_shape_fn((n, n), |(i, j)| product[[i, j]] - response[i] * w[j] - w[i] * response[j])
+        let through_diagonal = (&p * &by_diagonal.insert_axis(Axis(0))).dot(&p);
+        let entry = |(i, j)| through_diagonal[[i, j]] - through_weights[i] * w[j] - w[i] * through_weights[j];
+        Ok(Array2::from_shape_fn((n, n), entry))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::Diagnosis;
 use super::checks::left_out;
+use super::record::Diagnosis;
+use crate::gp::sizes::MOST_ADVISED_ROWS;
 use crate::gp::{self, Fit, Geometry, Kernel, KernelChoice, Model, Scale};
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
@@ -13,8 +14,6 @@ use crate::verdict::{Finding, Verdict, between, finding};
 
 /// The share of the interval score that a flag must save.
 const WORTHWHILE: f64 = 0.05;
-/// Past this many rows a trial by the dense solver would keep the user waiting.
-const MOST_DENSE_ROWS: usize = 1000;
 
 /// The best flag that was tried, if any helps.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,10 +31,10 @@ impl Diagnosis {
 }
 
 fn candidates(fit: &Fit) -> Vec<(&'static str, Model)> {
-    let (model, data) = (&fit.model, &fit.problem.data);
-    let (is_auto, is_small) = (model.kernel == KernelChoice::Auto, data.len() <= MOST_DENSE_ROWS);
+    let (model, data) = (fit.model(), fit.data());
+    let (is_auto, is_small) = (model.kernel == KernelChoice::Auto, data.len() <= MOST_ADVISED_ROWS);
     let with_kernel = |kernel: Kernel| Model { kernel: KernelChoice::Given(kernel), ..model.clone() };
-    let has_tried = |kernel: Kernel| fit.runners_up.iter().any(|other| other.covariance.kernel == kernel);
+    let has_tried = |kernel: Kernel| fit.runners_up().any(|other| other.0 == kernel);
     let all = [
         ("--scale cv", Model { scale: Scale::Cv, ..model.clone() }, true),
         ("--nugget estimate", Model { nugget: None, ..model.clone() }, true),
@@ -49,7 +48,7 @@ fn candidates(fit: &Fit) -> Vec<(&'static str, Model)> {
         ),
         ("--geometry isotropic", Model { geometry: Geometry::Isotropic, ..model.clone() }, fit.is_flattered()),
     ];
-    let is_affordable = is_small || gp::solver::is_markov(&fit.problem, fit.kernel());
+    let is_affordable = is_small || fit.is_markov();
     let worth_trying = all.into_iter().filter(|(_, other, applies)| *applies && is_affordable && other != model);
     worth_trying.map(|(flag, model, _)| (flag, model)).collect()
 }
@@ -60,9 +59,9 @@ impl Study for Advise {
     fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Self::Output>) -> Result<Self::Output, Error> {
         let fitted = self.0.fitted(&cache.data, watch)?;
         let (fit, level) = (&fitted.fit, self.0.model.level);
-        let Some(measures) = &fit.measures else { return Ok(None) };
-        let with_ends = left_out(fit, measures).len() == fit.problem.len();
-        let score = |fit: &Fit| Some(between(fit, fit.measures.as_ref()?, with_ends).scores(level).interval_score);
+        let Some(calibration) = fit.calibration() else { return Ok(None) };
+        let with_ends = left_out(fit, calibration).len() == fit.data().len();
+        let score = |fit: &Fit| Some(between(fit, fit.calibration()?, with_ends).scores(level).interval_score);
         let attempt = |(flag, model): (&'static str, Model)| match fit.rival(&model, None, &watch.silent()) {
             Err(gp::Error::Cancelled) => Err(gp::Error::Cancelled),
             // A flag that does not go with the others is no advice.

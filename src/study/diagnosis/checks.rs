@@ -1,8 +1,6 @@
 //! The checks between the data: those on held-out rows, and three that only a fitted model allows.
 
-use super::thinning::{Level, levels};
-use super::{misses_are_rounding, noise_share};
-use crate::gp::fit::Measures;
+use crate::gp::fit::{Calibration, Level};
 use crate::gp::{Error, Fit, Scale};
 use crate::numeric::stats::{normal_tail, slope};
 use crate::numeric::watch::Watch;
@@ -15,15 +13,15 @@ const DRIFT: f64 = 0.25;
 
 /// Each row's miss when its place is left out, over the sd that the band claims for it. Empty where there is no band.
 pub fn standardised(fit: &Fit) -> Vec<f64> {
-    let mut z = vec![f64::NAN; if fit.measures.is_some() { fit.problem.len() } else { 0 }];
+    let mut z = vec![f64::NAN; if fit.calibration().is_some() { fit.data().len() } else { 0 }];
     fit.places_left_out().iter().for_each(|miss| z[miss.row] = miss.z());
     z
 }
 
 /// The rows that test the band between the data.
-pub fn left_out(fit: &Fit, measures: &Measures) -> HeldOut {
+pub fn left_out(fit: &Fit, calibration: &Calibration) -> HeldOut {
     // Without noise the two end points are extrapolated, and err on another scale than the rest.
-    between(fit, measures, noise_share(fit) >= 0.1 && !misses_are_rounding(fit))
+    between(fit, calibration, fit.noise_share() >= 0.1 && !fit.misses_are_rounding())
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -49,9 +47,9 @@ fn ratio(value: f64, variance: f64) -> Departure {
 }
 
 impl Checks {
-    pub fn run(fit: &Fit, measures: &Measures, trial: Trial, watch: &Watch) -> Result<Self, Error> {
-        let (scale, places) = (fit.model.scale, measures.places.count);
-        let thinning = if scale == Scale::Matched { Vec::new() } else { levels(fit, watch)? };
+    pub fn run(fit: &Fit, calibration: &Calibration, trial: Trial, watch: &Watch) -> Result<Self, Error> {
+        let (scale, places) = (fit.model().scale, calibration.places.count);
+        let thinning = if scale == Scale::Matched { Vec::new() } else { fit.thinning(watch)? };
         if places < FEWEST_PLACES {
             let held_out = Judgement { size: None, findings: Vec::new(), ..trial.judge_size() };
             return Ok(Self { held_out, cv_over_ml: None, thinning_slope: None, thinning, refit: None });
@@ -68,7 +66,7 @@ impl Checks {
             held_out: trial.judge(),
             cv_over_ml: thinning.first().map(|whole| ratio(whole.cv / whole.ml, 2.0 * (dependence - 0.6) / rows)),
             thinning_slope: drift.filter(|slope| slope.is_finite()).map(departure),
-            refit: measures.optimism.map(refit),
+            refit: calibration.optimism.map(refit),
             thinning,
         })
     }

@@ -1,36 +1,33 @@
 //! What the checks and the search found, each as a symptom and its cause.
 
+use super::checks::Checks;
 use super::faults::{failed_checks, of_evidence};
-use super::{Basis, Checks, noise_share};
-use crate::gp::Fit;
-use crate::gp::search::{Noise, Status};
-use crate::gp::structure::{Trend, near_constancy};
+use crate::gp::estimate::{Noise, Status};
+use crate::gp::fit::Footing;
+use crate::gp::{Fit, Mean};
 use crate::input::Variable;
-use crate::numeric::extent;
 use crate::text::{self, number};
 use crate::verdict::checks::no_skill;
 use crate::verdict::{Finding, Reach, Reaches, Verdict, finding, leading};
 
 /// Structure in the data, and whether it has made the band collapse.
-fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
-    let (trend, collapsed) = (Trend::find(&fit.problem), fit.measures.is_none().then_some(Verdict::IllPosed));
-    let about = if matches!(fit.model.mean, crate::gp::Mean::Linear(..)) { " about the mean" } else { "" };
-    let is_level =
-        extent(fit.problem.values.iter().copied()).is_some_and(|(low, high)| high - low <= 8.0 * f64::EPSILON);
-    let shape = match (trend.as_ref().map(Trend::degree), fit.problem.data.inputs()) {
-        _ if is_level => "a constant, to within their last digit".into(),
+fn structure(fit: &Fit, basis: Option<Footing>) -> Option<Finding> {
+    let (degree, collapsed) = (fit.exact_degree(), fit.calibration().is_none().then_some(Verdict::IllPosed));
+    let about = if matches!(fit.model().mean, Mean::Linear(..) | Mean::Regression) { " about the mean" } else { "" };
+    let shape = match (degree, fit.data().inputs()) {
+        _ if fit.is_level() => "a constant, to within their last digit".into(),
         (Some(1), 1) => "a straight line".into(),
         (Some(1), _) => "a plane".into(),
         (degree, _) => format!("a polynomial of degree {}", degree.unwrap_or(0)),
     };
-    Some(match (&trend, basis) {
-        (Some(trend), None) if trend.leaves_nothing(&fit.problem, &fit.model) => finding(
+    Some(match (degree, basis) {
+        (_, None) if fit.leaves_nothing() => finding(
             "constant",
             collapsed,
             format!("The data are constant{about}, so the estimated σ² is 0 and there is no band."),
             "They say nothing of the size of errors. To state it yourself, give --scale and --nugget.",
         ),
-        (Some(Trend::Constant(_)), None) => finding(
+        (Some(0), None) => finding(
             "constant",
             collapsed,
             format!(
@@ -38,7 +35,7 @@ fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
             ),
             "Try --nugget 1e-4, --lengthscale-prior gamma:2,1 or --max-lengthscale; that choice then sets the band.",
         ),
-        (Some(Trend::Constant(_)), Some(basis)) => finding(
+        (Some(0), Some(basis)) => finding(
             "constant",
             None,
             format!("The data are constant{about}, so the band is set by {} and not by them.", basis.title()),
@@ -61,20 +58,15 @@ fn structure(fit: &Fit, basis: Option<Basis>) -> Option<Finding> {
             None,
             format!(
                 "The data are nearly constant{about}: they vary by {} of their size.",
-                number(near_constancy(&fit.problem, &fit.model).filter(|_| is_sensitive(fit))?)
+                number(fit.near_constancy()?)
             ),
             "λ and the band then hang on that small difference.",
         ),
     })
 }
 
-/// Whether λ was searched for with a given mean or σ² that dwarfs what varies.
-fn is_sensitive(fit: &Fit) -> bool {
-    fit.estimate.statuses.iter().any(|&status| status != Status::Fixed)
-}
-
 fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
-    let statuses = &fit.estimate.statuses;
+    let statuses = fit.statuses();
     let of = |status: Status| {
         let names: Vec<&str> =
             statuses.iter().zip(variables).filter(|pair| *pair.0 == status).map(|pair| pair.1.name.as_str()).collect();
@@ -82,7 +74,6 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
             .then(|| if statuses.len() == 1 { "λ".into() } else { format!("λ for {}", names.join(", ")) })
     };
     let all_unbounded = statuses.iter().all(|&status| status == Status::Unbounded);
-    let is_cautious = fit.measures.as_ref().is_some_and(|measures| measures.cautious.is_some());
     let unbounded = of(Status::Unbounded).map(|which| match all_unbounded {
         true => finding(
             "unbounded",
@@ -94,7 +85,7 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
             "irrelevant-input",
             None,
             format!("{which} is unbounded: no effect seen."),
-            if is_cautious {
+            if fit.is_cautious() {
                 "So few places can miss a small one, and the band allows for the largest that they do not rule out."
             } else {
                 "The other inputs keep their band."
@@ -122,37 +113,34 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
             cause,
         )
     });
-    let tied = fit.method.tied_but.map(|swept| {
+    let tied = fit.tied_but().map(|swept| {
         let symptom = format!("Every λ but that for {} is the same share of its input's range.", variables[swept].name);
         finding("tied", None, symptom, "So few runs do not show that a λ for each predicts better.")
     });
     [unbounded, vanishing, at_bound, beyond, tied].into_iter().flatten().collect()
 }
 
-fn what_set_the_band(fit: &Fit, basis: Basis) -> Option<Finding> {
-    Some(match (basis, fit.estimate.noise) {
-        (_, Noise::Float) if noise_share(fit) > 0.01 => finding(
+fn what_set_the_band(fit: &Fit, basis: Footing) -> Option<Finding> {
+    Some(match (basis, fit.noise()) {
+        (_, Noise::Float) if fit.noise_share() > 0.01 => finding(
             "float-floor",
             None,
-            format!(
-                "The nugget stopped at {}, the least that float64 resolves here.",
-                number(fit.estimate.covariance.nugget)
-            ),
+            format!("The nugget stopped at {}, the least that float64 resolves here.", number(fit.covariance().nugget)),
             "The data may be more exact than the band allows for.",
         ),
-        (Basis::Rounding, Noise::Rounding | Noise::Found) if fit.resolution > 0.0 => finding(
+        (Footing::Rounding, Noise::Rounding | Noise::Found) if fit.rounding_step() > 0.0 => finding(
             "rounding",
             None,
-            format!("y is rounded to {}, and no noise shows beyond that.", number(fit.resolution)),
+            format!("y is rounded to {}, and no noise shows beyond that.", number(fit.rounding_step())),
             "So rounding sets the band. If the values are exact, use --nugget 0.",
         ),
-        (Basis::Prior, _) => finding(
+        (Footing::Prior, _) => finding(
             "prior",
             None,
             "The prior holds λ where the data alone would not.".into(),
             "So the prior sets the band. Vary --lengthscale-prior to see how much.",
         ),
-        (Basis::Nugget, _) => finding("nugget", None, "The given nugget makes up most of the band.".into(), ""),
+        (Footing::Nugget, _) => finding("nugget", None, "The given nugget makes up most of the band.".into(), ""),
         _ => return None,
     })
 }
@@ -161,14 +149,14 @@ pub fn all(
     fit: &Fit,
     variables: &[Variable],
     checks: Option<&Checks>,
-    basis: Option<Basis>,
+    basis: Option<Footing>,
     log10_condition: Option<f64>,
 ) -> Vec<Finding> {
     let mut all: Vec<Finding> = structure(fit, basis).into_iter().collect();
-    let (Some(checks), Some(basis), Some(measures)) = (checks, basis, &fit.measures) else { return all };
+    let (Some(checks), Some(basis), Some(calibration)) = (checks, basis, fit.calibration()) else { return all };
     let is_constant = all.iter().any(|finding| finding.code == "constant");
-    all.extend(of_evidence(fit, measures, variables, checks));
-    let mut failed = failed_checks(fit, measures, checks);
+    all.extend(of_evidence(fit, calibration, variables, checks));
+    let mut failed = failed_checks(fit, calibration, checks);
     if is_constant {
         // That one cause is behind every failure.
         all[0].verdict = failed.drain(..).find_map(|finding| finding.verdict);
@@ -221,5 +209,5 @@ pub fn summary(fit: &Fit, findings: &[Finding], reaches: &Reaches) -> String {
         (has("ahead"), " That does not carry beyond them."),
     ];
     let caveats: String = caveats.iter().filter(|caveat| caveat.0).map(|caveat| caveat.1).collect();
-    format!("Among the data, the {} band holds {held} of the points left out.{caveats}", text::level(fit.model.level))
+    format!("Among the data, the {} band holds {held} of the points left out.{caveats}", text::level(fit.model().level))
 }

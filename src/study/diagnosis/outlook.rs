@@ -1,6 +1,6 @@
 //! The verdict at particular places.
 
-use super::Diagnosis;
+use super::record::Diagnosis;
 use crate::gp::{Error, Points};
 use crate::text::count;
 use crate::verdict::describe_distance;

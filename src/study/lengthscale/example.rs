@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::gp::covariance::{Entries, Gram};
-use crate::gp::{Covariance, Data, Error, Kernel, Mean, Points};
+use crate::gp::entries::Gram;
+use crate::gp::{Correlation, Data, Error, Kernel, Mean, Points};
 use crate::input::{Dataset, Variable};
 use crate::numeric::cholesky::{Blocked, Cholesky};
 use crate::numeric::watch::Watch;
@@ -87,8 +87,9 @@ impl Example {
 
     fn random(&self, x: &[f64]) -> Result<Vec<f64>, Error> {
         let points = Points::along(x.to_vec())?;
-        let gram = Gram::new(&points, &Covariance::along(Kernel::Matern(2.5), 0.4, 0.0), false);
-        let factor = Blocked::new(x.len(), |i| gram.row(i), &Watch::default())?.ok_or(Error::BeyondPrecision)?;
+        let gram = Gram::new(&Correlation::along(Kernel::Matern(2.5), 0.4), false);
+        let factor = Blocked::new(x.len(), |i| gram.against(&points, i, &x[i..=i]), &Watch::default())?
+            .ok_or(Error::BeyondPrecision)?;
         let z: Vec<f64> = std::iter::repeat_with(normals(self.seed, Stream::Path, 0)).take(x.len()).collect();
         Ok((0..x.len()).map(|i| (0..=i).map(|j| factor.entry(i, j) * z[j]).sum()).collect())
     }

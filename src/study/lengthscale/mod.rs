@@ -1,4 +1,4 @@
-//! How the lengthscale's estimate behaves, and how well conditioned the problem is around it.
+//! How the lengthscale's estimate behaves, and how well conditioned the response is around it.
 
 mod example;
 pub mod noise;

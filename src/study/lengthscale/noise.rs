@@ -1,7 +1,7 @@
 //! The estimate of λ against the noise that the model allows for.
 
+use crate::gp::Status;
 use crate::gp::error::within_reach;
-use crate::gp::search::Status;
 use crate::gp::{Fit, Model};
 use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
@@ -36,7 +36,7 @@ impl Study for NoiseSweep {
         for noise in spaced(0.0, MOST_NOISE, STEPS) {
             watch.progress(noise / MOST_NOISE)?;
             let model = Model { nugget: Some(noise * noise), ..self.subject.model.clone() };
-            let fit = match within_reach(Fit::estimated(data.clone(), &model, true, &watch.silent())) {
+            let fit = match within_reach(Fit::without_band(data.clone(), &model, &watch.silent())) {
                 // Rows that repeat an x have no fit without noise, but have one with it.
                 Err(_) if noise == 0.0 => None,
                 fit => fit?,

@@ -2,8 +2,8 @@
 
 use ndarray::Array2;
 
-use crate::gp::covariance::{Entries, Generic};
-use crate::gp::{Covariance, Data, Points};
+use crate::gp::Covariance;
+use crate::gp::entries::{Entries, Generic};
 use crate::numeric::watch::Watch;
 use crate::numeric::{dot, spaced};
 use crate::study::{Cache, Error, Partial, Study};
@@ -59,11 +59,10 @@ impl Study for PriorDraws {
 
     fn run(&self, _: &Cache, _: &Watch, _: Partial<Portrait>) -> Result<Portrait, Error> {
         let x = spaced(self.range.0, self.range.1, PLACES);
-        let grid = Data::new(Points::along(x.clone())?, vec![0.0; PLACES])?;
-        let entries = Generic::new(&grid, &self.covariance, 1.0);
+        let entries = Generic::new(&self.covariance.main, 1.0, false);
         let kernel = |a: f64, b: f64| entries.between(&[a], &[b]);
         let by_lag: Vec<f64> = x.iter().map(|&at| kernel(x[0], at)).collect();
-        let is_stationary = self.covariance.kernel.is_stationary();
+        let is_stationary = self.covariance.main.kernel.is_stationary();
         let on_grid = |i: usize, j: usize| if is_stationary { by_lag[i.abs_diff(j)] } else { kernel(x[i], x[j]) };
         let rows = factor(PLACES, on_grid);
         let draw = |index: u64| {

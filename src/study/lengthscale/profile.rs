@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use crate::gp::Accuracy;
 use crate::gp::error::within_reach;
-use crate::gp::objective::{Objective, Score};
-use crate::gp::posterior::Demand;
+use crate::gp::estimate::{Objective, Score};
+use crate::gp::polynomial::Polynomial;
 use crate::gp::solver::{self, Evidence};
-use crate::gp::structure::Trend;
 use crate::gp::{self, Covariance, Criterion, Kernel, Posterior};
 use crate::numeric::big::Big;
 use crate::numeric::cholesky::{Cholesky, Precise};
@@ -48,7 +48,7 @@ pub struct Profile {
 
 /// Every number is absent where precision does not reach it.
 #[derive(Clone, Debug, Default, serde::Serialize)]
-pub struct Row {
+pub struct ProfileRow {
     pub lengthscale: f64,
     pub data_fit: Option<Wide>,
     pub log10_data_fit: Option<f64>,
@@ -73,19 +73,20 @@ pub struct Curves {
     pub data_fit_limit: Option<f64>,
     #[serde(skip)]
     pub range: (f64, f64),
-    pub rows: Vec<Row>,
+    pub rows: Vec<ProfileRow>,
 }
 
 /// c²·(W⁻¹)₁₁, where W holds the kernel's mixed derivatives at 0. Odd orders do not touch the first entry,
 /// and the even ones are (2k − 1)!! for the Gaussian kernel and (2k)! for the inverse quadratic.
 fn data_fit_limit(settled: &Settled) -> Option<f64> {
-    let (problem, kernel) = (&settled.problem, settled.covariance.kernel);
-    let applies = kernel.smoothness().is_infinite() && settled.covariance.nugget == 0.0 && problem.data.is_series();
-    let Trend::Constant(value) = Trend::find(problem).filter(|_| applies && problem.len() <= gp::MOST_PRECISE_ROWS)?
+    let (response, kernel) = (&settled.response, settled.covariance.main.kernel);
+    let applies = kernel.smoothness().is_infinite() && settled.covariance.nugget == 0.0 && response.data.is_series();
+    let Polynomial::Constant(value) =
+        Polynomial::find(response).filter(|_| applies && response.len() <= gp::MOST_PRECISE_ROWS)?
     else {
         return None;
     };
-    let size = problem.len().div_ceil(2);
+    let size = response.len().div_ceil(2);
     let one = Big::new(1.0, 128 + 8 * size);
     let factor = |k: usize| (2 * k - 1) as f64 * if kernel == Kernel::Gaussian { 1.0 } else { (2 * k) as f64 };
     let moment = |order: usize| (1..=order).fold(one.clone(), |product, k| product.times(factor(k)));
@@ -93,7 +94,7 @@ fn data_fit_limit(settled: &Settled) -> Option<f64> {
     let matrix = Precise::new(size, |i| moments[2 * i..i + size].to_vec(), &Watch::default()).ok()??;
     let mut first: Vec<Big> = (0..size).map(|i| one.like(f64::from(i == 0))).collect();
     matrix.whiten(&mut first);
-    Some(one.dot(&first, &first).float() * ((value - problem.level) * problem.unit).powi(2))
+    Some(one.dot(&first, &first).float() * ((value - response.level) * response.unit).powi(2))
 }
 
 impl Profile {
@@ -103,7 +104,7 @@ impl Profile {
             Lengthscales::Decades(low, high, count) => (low, high, count),
             Lengthscales::FromData(count) => {
                 let spacing =
-                    settled.problem.data.spacing(self.along.unwrap_or(0).min(settled.problem.data.inputs() - 1));
+                    settled.response.data.spacing(self.along.unwrap_or(0).min(settled.response.data.inputs() - 1));
                 let low = (spacing.median / 3.0).min(spacing.span / 30.0).log10().floor();
                 (low, (spacing.span * 30.0).log10().ceil(), count)
             }
@@ -115,29 +116,31 @@ impl Profile {
     fn covariance(&self, settled: &Settled, lengthscale: f64) -> Covariance {
         let base = &settled.covariance;
         match self.along {
-            Some(input) => base.with_lengthscale(base.slot(input).min(base.lengthscales.len() - 1), lengthscale),
-            None => Covariance { lengthscales: vec![lengthscale; base.lengthscales.len()], ..base.clone() },
+            Some(input) => {
+                base.with_lengthscale(base.main.slot(input).min(base.main.lengthscales.len() - 1), lengthscale)
+            }
+            None => base.with_lengthscales(vec![lengthscale; base.main.lengthscales.len()]),
         }
     }
 
-    fn row(objective: &Objective, evidence: Option<Evidence>, score: Option<Score>) -> Row {
-        let data_fit = evidence.map(|evidence| evidence.data_fit * objective.problem.unit_squared());
+    fn row(objective: &Objective, evidence: Option<Evidence>, score: Option<Score>) -> ProfileRow {
+        let data_fit = evidence.map(|evidence| evidence.data_fit * objective.response.unit_squared());
         let parts = |score: Score| {
-            (score.misfit() + score.count * (score.scale * objective.problem.unit_squared()).ln(), score.size)
+            (score.misfit() + score.count * (score.scale * objective.response.unit_squared()).ln(), score.size)
         };
-        Row {
+        ProfileRow {
             data_fit,
             log10_data_fit: data_fit.map(Wide::log10),
             log_det: evidence.map(|evidence| evidence.log_det),
-            objective: score.map(|score| score.objective(objective.problem)),
+            objective: score.map(|score| score.objective(objective.response)),
             parts: score.map(parts),
-            ..Row::default()
+            ..ProfileRow::default()
         }
     }
 
-    fn detailed_row(&self, objective: &Objective, covariance: &Covariance) -> Result<Row, gp::Error> {
-        let (problem, watch) = (objective.problem, &objective.watch);
-        let posterior = Posterior::new(problem, covariance, objective.demand, watch)?;
+    fn detailed_row(&self, objective: &Objective, covariance: &Covariance) -> Result<ProfileRow, gp::Error> {
+        let (response, watch) = (objective.response, &objective.watch);
+        let posterior = Posterior::new(response, covariance, objective.accuracy, watch)?;
         let (evidence, score) =
             (within_reach(posterior.evidence(watch))?, within_reach(objective.score_of(covariance, &posterior))?);
         let mut row = Self::row(objective, evidence, score);
@@ -146,21 +149,21 @@ impl Profile {
         }
         if self.detail == Detail::Comparison {
             if covariance.nugget > 0.0 {
-                let bare = Posterior::new(problem, &covariance.with_nugget(0.0), objective.demand, watch)?;
+                let bare = Posterior::new(response, &covariance.with_nugget(0.0), objective.accuracy, watch)?;
                 row.log10_condition_without_nugget = within_reach(bare.log10_condition(watch))?;
             }
-            let plain = |solver: Box<dyn solver::Solver + '_>| {
+            let plain = |solver: Box<dyn solver::Solver>| {
                 Ok::<_, gp::Error>((
-                    objective.score_by(covariance, &*solver)?.objective(problem),
+                    objective.score_by(covariance, &*solver)?.objective(response),
                     solver.log10_condition(watch)?.value,
                 ))
             };
-            row.float64 = Some(solver::float_dense(problem, covariance, watch)?.map(plain).transpose()?);
+            row.float64 = Some(solver::float_dense(response, covariance, watch)?.map(plain).transpose()?);
         }
         Ok(row)
     }
 
-    fn rows(&self, objective: &Objective, covariances: &[Covariance]) -> Result<Vec<Row>, gp::Error> {
+    fn rows(&self, objective: &Objective, covariances: &[Covariance]) -> Result<Vec<ProfileRow>, gp::Error> {
         if self.detail > Detail::Objective || objective.model.criterion == Criterion::Cv {
             return objective.each(covariances, |covariance| self.detailed_row(objective, covariance));
         }
@@ -177,14 +180,17 @@ impl Study for Profile {
     fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Curves>) -> Result<Curves, Error> {
         let several = self.along.is_some() && self.subject.source.load(&cache.data)?.data.inputs() > 1;
         let settled = self.subject.settled(several, &cache.data, &watch.part(0.0, 0.2))?;
-        let demand = if self.for_picture { Demand::VISIBLE } else { Demand::FULL };
-        let (objective, grid) = (Objective::new(&settled.problem, &settled.model, demand, watch), self.grid(&settled));
-        let Covariance { kernel, nugget, .. } = settled.covariance;
+        let accuracy = if self.for_picture { Accuracy::VISIBLE } else { Accuracy::FULL };
+        let (objective, grid) =
+            (Objective::new(&settled.response, &settled.model, accuracy, watch), self.grid(&settled));
+        let (kernel, nugget) = (settled.covariance.main.kernel, settled.covariance.nugget);
         let range = crate::numeric::extent(grid.iter().copied()).unwrap_or((1.0, 1.0));
         let mut curves = Curves { kernel, nugget, data_fit_limit: data_fit_limit(&settled), range, rows: Vec::new() };
-        let in_lanes = self.detail == Detail::Objective && objective.has_lanes(kernel);
+        let in_lanes = self.detail == Detail::Objective && objective.has_lanes(&settled.covariance);
         let mut shown = Instant::now();
-        for chunk in grid.chunks(rayon::current_num_threads() * if in_lanes { 2 * solver::filter::LANES } else { 2 }) {
+        for chunk in grid
+            .chunks(rayon::current_num_threads() * if in_lanes { 2 * solver::lanes(&settled.covariance) } else { 2 })
+        {
             watch.progress(0.2 + 0.8 * curves.rows.len() as f64 / grid.len() as f64)?;
             let covariances: Vec<Covariance> =
                 chunk.iter().map(|&lengthscale| self.covariance(&settled, lengthscale)).collect();
@@ -192,7 +198,7 @@ impl Study for Profile {
                 self.rows(&objective, &covariances)?
                     .into_iter()
                     .zip(chunk)
-                    .map(|(row, &lengthscale)| Row { lengthscale, ..row }),
+                    .map(|(row, &lengthscale)| ProfileRow { lengthscale, ..row }),
             );
             if shown.elapsed() > Duration::from_millis(80) {
                 partial(curves.clone());

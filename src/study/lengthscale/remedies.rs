@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::gp::Status;
 use crate::gp::error::within_reach;
-use crate::gp::search::Status;
+use crate::gp::fit::Footing;
 use crate::gp::{self, Criterion, Fit, Mean, Model, Points, Prior, Scale};
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
-use crate::study::diagnosis::{Basis, basis};
 use crate::study::{Cache, Error, Partial, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,7 @@ impl Remedy {
     /// `model` with this remedy alone. A remedy that the model already has keeps its numbers.
     /// `mean` replaces an estimated one.
     pub fn applied(self, model: &Model, mean: Mean) -> Model {
-        let estimates_mean = matches!(model.mean, Mean::Ml | Mean::Reml);
+        let estimates_mean = model.mean.is_estimated();
         let bare = Model {
             criterion: Criterion::Ml,
             mean: if estimates_mean { mean } else { model.mean },
@@ -73,7 +73,7 @@ pub struct Effect {
     pub status: Status,
     /// The sd of f at the probe; `None` where the band collapses.
     pub sd: Option<f64>,
-    pub basis: Option<Basis>,
+    pub basis: Option<Footing>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -105,7 +105,7 @@ impl Remedies {
             lengthscale,
             status,
             sd: fit.predict_watched(probe, &watch.silent())?[0].sd,
-            basis: basis(&fit, &watch.silent())?,
+            basis: fit.footing(&watch.silent())?,
         })
     }
 }

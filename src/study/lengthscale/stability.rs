@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::gp::Status;
 use crate::gp::error::within_reach;
-use crate::gp::search::Status;
 use crate::gp::{self, Fit, Kernel, Points};
 use crate::numeric::extent;
 use crate::numeric::stats::{hellinger, slope};
@@ -57,34 +57,27 @@ impl Stability {
         watch: &Watch,
     ) -> Result<((Option<f64>, Status), Blurred), gp::Error> {
         const LOST: ((Option<f64>, Status), Blurred) = ((None, Status::BeyondPrecision), None);
-        let (data, row) = (&settled.problem.data, settled.problem.data.last_value());
+        let (data, row) = (&settled.response.data, settled.response.data.last_value());
         let moved = data.y()[row] + epsilon;
         // An ε that y cannot hold would only measure its rounding.
         if !(0.99..=1.01).contains(&((moved - data.y()[row]) / epsilon)) {
             return Ok(LOST);
         }
-        let Some(mut fit) = within_reach(Fit::watched(Arc::new(data.with_value(row, moved)), &settled.model, watch))?
+        let Some(fit) = within_reach(Fit::watched(Arc::new(data.with_value(row, moved)), &settled.model, watch))?
         else {
             return Ok(LOST);
         };
         let all = fit.lengthscales();
         let estimate = all[self.along.min(all.len() - 1)];
-        let predict =
-            |fit: &Fit| Ok::<_, gp::Error>(fit.predict_watched(at, watch)?.first().and_then(|p| Some((p.mean, p.sd?))));
-        let Some(best) = predict(&fit)?.filter(|_| estimate.1 != Status::BeyondPrecision) else {
+        let first =
+            |predictions: Vec<gp::fit::Prediction>| predictions.first().and_then(|own| Some((own.mean, own.sd?)));
+        let Some(best) = first(fit.predict_watched(at, watch)?).filter(|_| estimate.1 != Status::BeyondPrecision)
+        else {
             return Ok((estimate, None));
         };
-        let searched = all.iter().any(|entry| entry.1 == Status::Found);
-        let resolution = if !searched {
-            0.0
-        } else if fit.estimate.resolution > 0.0 {
-            fit.estimate.resolution
-        } else {
-            1e-4
-        };
-        fit.estimate.covariance.lengthscales.iter_mut().for_each(|lengthscale| *lengthscale *= resolution.exp());
-        let blur =
-            predict(&fit)?.map_or(1.0, |near| hellinger(best, near)) + f64::EPSILON * (best.0 / best.1).abs() + 1e-12;
+        let blur = first(fit.predict_nudged(at, watch)?).map_or(1.0, |near| hellinger(best, near))
+            + f64::EPSILON * (best.0 / best.1).abs()
+            + 1e-12;
         Ok((estimate, Some((best, blur))))
     }
 
@@ -111,16 +104,16 @@ impl Study for Stability {
 
     fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Sweep>) -> Result<Sweep, Error> {
         let settled = self.subject.settled(false, &cache.data, &watch.part(0.0, 0.1))?;
-        let place = self.at.clone().unwrap_or_else(|| super::probe(settled.problem.data.points()));
+        let place = self.at.clone().unwrap_or_else(|| super::probe(settled.response.data.points()));
         let at = Points::new(place.iter().map(|&x| vec![x]).collect())?;
-        let (low, high) = extent(settled.problem.data.y().iter().copied()).unwrap_or_default();
+        let (low, high) = extent(settled.response.data.y().iter().copied()).unwrap_or_default();
         let size = [high - low, high.abs(), 1.0]
             .into_iter()
             .find(|&size| size > 0.0)
             .map_or(0, |size| size.log10().floor() as i32);
         let perturbations =
             self.perturbations.clone().unwrap_or_else(|| (1..=8).map(|k| libm::exp10(f64::from(size - k))).collect());
-        let (kernel, nugget) = (settled.covariance.kernel, settled.covariance.nugget);
+        let (kernel, nugget) = (settled.covariance.main.kernel, settled.covariance.nugget);
         let mut sweep =
             Sweep { kernel, nugget, at: place, lengthscale_slope: None, hellinger_slope: None, rows: Vec::new() };
         for (index, &perturbation) in perturbations.iter().enumerate() {

@@ -2,9 +2,8 @@
 
 use ndarray::Array2;
 
-use crate::gp::Covariance;
-use crate::gp::objective::Objective;
-use crate::gp::posterior::Demand;
+use crate::gp::Accuracy;
+use crate::gp::estimate::Objective;
 use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
@@ -23,21 +22,21 @@ impl Study for ObjectiveSurface {
 
     fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Array2<f64>>) -> Result<Array2<f64>, Error> {
         let settled = self.0.settled(false, &cache.data, &watch.silent())?;
-        let (problem, base) = (&settled.problem, &settled.covariance);
-        let objective = Objective::new(problem, &settled.model, Demand::VISIBLE, watch);
+        let (response, base) = (&settled.response, &settled.covariance);
+        let objective = Objective::new(response, &settled.model, Accuracy::VISIBLE, watch);
         let [first, second] = [0, 1].map(|input| spaced(RANGES[input].0, RANGES[input].1, CELLS[input]));
         let mut values = Array2::from_elem((second.len(), first.len()), f64::NAN);
         for (row, &v) in second.iter().enumerate() {
             watch.progress(row as f64 / second.len() as f64)?;
-            let at = |&u: &f64| Covariance { lengthscales: vec![10f64.powf(u), 10f64.powf(v)], ..base.clone() };
+            let at = |&u: &f64| base.with_lengthscales(vec![10f64.powf(u), 10f64.powf(v)]);
             let scores =
                 objective.each(&first.iter().map(at).collect::<Vec<_>>(), |covariance| objective.score(covariance))?;
             values
                 .row_mut(row)
                 .iter_mut()
                 .zip(scores)
-                .for_each(|(value, score)| *value = score.map_or(f64::NAN, |score| score.objective(problem)));
-            if problem.len() > 16 {
+                .for_each(|(value, score)| *value = score.map_or(f64::NAN, |score| score.objective(response)));
+            if response.len() > 16 {
                 partial(values.clone());
             }
         }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::trial::{Measured, given_covariance, rounding_floor};
 use super::{Each, Scenario};
-use crate::gp::{Covariance, Data, Error, Mean, Points, Problem, solver};
+use crate::gp::{Covariance, Data, Error, Mean, Points, Response, solver};
 use crate::numeric::largest_magnitude;
 use crate::numeric::stats::mean;
 use crate::numeric::watch::Watch;
@@ -70,24 +70,25 @@ struct Layout {
 }
 
 impl Layout {
-    fn problem(&self, y: Vec<f64>, mean: Mean) -> Result<Problem, Error> {
-        Problem::new(Arc::new(Data::new(self.points.clone(), y)?), mean)
+    fn response(&self, y: Vec<f64>, mean: Mean) -> Result<Response, Error> {
+        Response::new(Arc::new(Data::new(self.points.clone(), y)?), mean)
     }
 
     /// One mode: a path, and noise of this size at one point.
     fn squares(&self, path: &[f64], noise: (usize, f64), mean: Mean, watch: &Watch) -> Result<Squares, Error> {
         let mut y: Vec<f64> = self.places.iter().map(|&place| path[place]).collect();
         y[noise.0] += noise.1;
-        let problem = self.problem(y, mean)?;
-        let solver = solver::fastest(&problem, &self.covariance, watch)?.ok_or(Error::BeyondPrecision)?;
-        let (left_out, predicted) =
+        let response = self.response(y, mean)?;
+        let solver = solver::fastest(&response, &self.covariance, watch)?.ok_or(Error::BeyondPrecision)?;
+        let (left_out, mut predicted) =
             (solver.leave_one_out(watch)?.value, solver.predict(&self.at_middles, watch)?.value);
         let sums =
             [solver.evidence().value.data_fit, left_out.sum_of_squares(0), left_out.sum_of_squares(self.icv_ends)];
-        let error = |((&place, &x), &mean): ((&usize, &f64), &f64)| (path[place] - problem.restore(mean, x)).powi(2);
+        response.restore(&mut predicted.means, &self.at_middles);
+        let error = |(&place, &mean): (&usize, &f64)| (path[place] - mean).powi(2);
         Ok(Squares {
-            fits: sums.map(|sum| (sum * problem.unit_squared()).to_f64()),
-            errors: self.middles.iter().zip(self.at_middles.input(0)).zip(&predicted.means).map(error).collect(),
+            fits: sums.map(|sum| (sum * response.unit_squared()).to_f64()),
+            errors: self.middles.iter().zip(&predicted.means).map(error).collect(),
             size: largest_magnitude(path).powi(2),
         })
     }
@@ -103,8 +104,7 @@ pub(super) fn by_modes(scenario: &Scenario, n: usize, watch: &Watch) -> Result<E
     let (sampler, quiet) = (Sampler::new(scenario.truth, cells, &mut Workspace::default())?, watch.silent());
     let fixed =
         layout.squares(&sampler.draw(|| 0.0, &mut Workspace::default()), (0, 0.0), scenario.model.mean, &quiet)?;
-    let centred =
-        if matches!(scenario.model.mean, Mean::Ml | Mean::Reml) { scenario.model.mean } else { Mean::Given(0.0) };
+    let centred = if scenario.model.mean.is_estimated() { scenario.model.mean } else { Mean::Given(0.0) };
     let mode = |workspace: &mut Workspace, mode: usize| {
         if let Some(point) = mode.checked_sub(sampler.normals()) {
             return layout.squares(&vec![0.0; cells + 1], (point, scenario.noise), centred, &quiet);
@@ -119,12 +119,12 @@ pub(super) fn by_modes(scenario: &Scenario, n: usize, watch: &Watch) -> Result<E
             (from..modes.min(from + 256)).into_par_iter().map_init(Workspace::default, mode).collect();
         total = batch?.iter().fold(total, Squares::plus);
     }
-    let problem = layout.problem(vec![0.0; n], centred)?;
-    let solver = solver::fastest(&problem, &layout.covariance, &quiet)?.ok_or(Error::BeyondPrecision)?;
+    let response = layout.response(vec![0.0; n], centred)?;
+    let solver = solver::fastest(&response, &layout.covariance, &quiet)?.ok_or(Error::BeyondPrecision)?;
     let logs = [solver.evidence().value.log_det, solver.leave_one_out(&quiet)?.value.log_variances];
     let [ml, cv, icv] = total.fits;
     let (scales, floor) =
-        ([ml / problem.degrees_of_freedom(), cv / n as f64, icv / n as f64], rounding_floor(total.size.sqrt()));
+        ([ml / response.degrees_of_freedom(), cv / n as f64, icv / n as f64], rounding_floor(total.size.sqrt()));
     let variances = solver.predict(&layout.at_middles, &quiet)?.value.variances;
     let ratios: Vec<f64> = total.errors.iter().zip(&variances).map(|(error, variance)| error / variance).collect();
     Ok(Exact {

@@ -90,7 +90,7 @@ fn grid_across(
 }
 
 fn envelope(trial: &PathTrial, window: (f64, f64), watch: &Watch) -> Result<Profile, gp::Error> {
-    let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
+    let (x, y) = (trial.response.data.x(), trial.response.data.y());
     let rows = rows_around(x, window);
     let kept: Vec<usize> = extremes(rows.clone(), BUCKETS, |row| y[row]);
     let beside = |&row: &usize| [(x[row] + row.checked_sub(1).map_or(0.0, |before| x[before])) / 2.0, x[row]];
@@ -105,7 +105,7 @@ fn envelope(trial: &PathTrial, window: (f64, f64), watch: &Watch) -> Result<Prof
 }
 
 fn close_up(trial: &PathTrial, window: (f64, f64), watch: &Watch) -> Result<CloseUp, gp::Error> {
-    let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
+    let (x, y) = (trial.response.data.x(), trial.response.data.y());
     let (window, cells) = (close_window(x, window, CLOSE_CELLS), trial.cells() as f64);
     let (known, rows) = (grid_across(trial, window, FEWEST_PLACES[1]), rows_around(x, window));
     let smooth = with_data(x, window, 240);
@@ -131,7 +131,7 @@ impl Study for Picture {
 
     fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Drawing>) -> Result<Drawing, Error> {
         let trial = cache.paths.trial(&self.scenario, self.n, &watch.part(0.0, 0.8))?;
-        let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
+        let (x, y) = (trial.response.data.x(), trial.response.data.y());
         let rows = rows_around(x, self.window);
         let is_envelope = rows.len() > MOST_SEPARATE_CELLS;
         let part = watch.part(0.8, 0.9);

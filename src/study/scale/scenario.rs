@@ -47,7 +47,7 @@ impl Scenario {
 
     /// The prior, which must be one of the O(N) kernels.
     pub fn kernel(&self) -> Result<Kernel, Error> {
-        self.model.check_alone()?;
+        crate::gp::check_model(&self.model)?;
         let reason = "a known truth takes --kernel brownian, integrated-brownian, matern12, matern32 or matern52";
         self.model.given_kernel().filter(|kernel| kernel.state_size().is_some()).ok_or(Error::Unsupported(reason))
     }

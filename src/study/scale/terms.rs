@@ -32,14 +32,14 @@ pub struct Breakdown {
 }
 
 fn breakdown(trial: &PathTrial, residuals: &Residuals, window: (f64, f64)) -> Breakdown {
-    let (x, y) = (trial.problem.data.x(), trial.problem.data.y());
-    let unit = (residuals.unit * trial.problem.unit_squared()).to_f64();
+    let (x, y) = (trial.response.data.x(), trial.response.data.y());
+    let unit = (residuals.unit * trial.response.unit_squared()).to_f64();
     let squares: Vec<f64> = residuals.z.iter().map(|z| z * z * unit).collect();
     let (rows, last) = (rows_around(x, window), x.len() - 1);
     let (rows, run) = (rows.start..rows.end.min(last), rows.len().div_ceil(MOST_MARKS));
     let misses = &residuals.misses[rows.clone()];
     let is_measured =
-        |misses: &[f64]| crate::numeric::stats::mean_square(misses) * trial.problem.unit.powi(2) >= trial.floor;
+        |misses: &[f64]| crate::numeric::stats::mean_square(misses) * trial.response.unit.powi(2) >= trial.floor;
     let runs = x[rows.clone()].chunks(run).zip(squares[rows].chunks(run)).zip(misses.chunks(run));
     let close = close_window(x, window, 8);
     Breakdown {
@@ -50,7 +50,7 @@ fn breakdown(trial: &PathTrial, residuals: &Residuals, window: (f64, f64)) -> Br
         close: (
             close,
             rows_around(x, close)
-                .map(|row| [x[row], y[row], y[row] - residuals.misses[row] * trial.problem.unit])
+                .map(|row| [x[row], y[row], y[row] - residuals.misses[row] * trial.response.unit])
                 .collect(),
         ),
     }

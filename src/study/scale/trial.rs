@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Each, Estimator, Scenario};
+use crate::gp::Accuracy;
+use crate::gp::factor::brownian::even_scales;
 use crate::gp::matched::Matched;
-use crate::gp::posterior::Demand;
 use crate::gp::scales::Scales;
-use crate::gp::solver::brownian::even_scales;
-use crate::gp::{Covariance, Data, Error, Fit, Points, Posterior, Problem};
+use crate::gp::{Covariance, Data, Error, Fit, Points, Posterior, Response};
 use crate::numeric::largest_magnitude;
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::watch::Watch;
@@ -100,7 +100,7 @@ pub struct PathTrial {
     pub path: Arc<Vec<f64>>,
     /// The observed places on the path's grid.
     pub places: Vec<usize>,
-    pub problem: Problem,
+    pub response: Response,
     pub covariance: Covariance,
     pub measured: Measured,
     pub matched: Option<Matched>,
@@ -135,25 +135,25 @@ impl PathTrial {
         let (places, x, y) = observe(scenario, &path, n, index);
         let data = Arc::new(Data::new(Points::along(x)?, y)?);
         if !scenario.is_linear() {
-            covariance = Fit::estimated(data.clone(), &scenario.model, true, watch)?.estimate.covariance;
+            covariance = Fit::without_band(data.clone(), &scenario.model, watch)?.covariance().clone();
         }
-        let (problem, floor) = (Problem::new(data, scenario.model.mean)?, rounding_floor(largest_magnitude(&path)));
+        let (response, floor) = (Response::new(data, scenario.model.mean)?, rounding_floor(largest_magnitude(&path)));
         let measured = if scenario.is_brownian() && scenario.design == Design::Even {
-            Measured::on_even_points(scenario, &[&[0.0], problem.data.y()].concat(), floor)
+            Measured::on_even_points(scenario, &[&[0.0], response.data.y()].concat(), floor)
         } else {
-            let posterior = Posterior::new(&problem, &covariance, Demand::FULL, watch)?;
+            let posterior = Posterior::new(&response, &covariance, Accuracy::FULL, watch)?;
             let (evidence, left_out) = (posterior.evidence(watch)?, posterior.leave_one_out(watch)?.value);
-            let Scales { ml, cv, icv } = Scales::new(&problem, &evidence, &left_out, scenario.model.icv_ends);
+            let Scales { ml, cv, icv } = Scales::new(&response, &evidence, &left_out, scenario.model.icv_ends);
             let variances = [evidence.log_det, left_out.log_variances].map(|logs| (logs / n as f64).exp());
             Measured::new(scenario, [ml, cv, icv].map(|scale| scale.map_or(0.0, Wide::to_f64)), variances, floor)
         };
         let matched =
-            scenario.interpolates_linearly().then(|| Matched::new(problem.data.x(), problem.data.y())).flatten();
+            scenario.interpolates_linearly().then(|| Matched::new(response.data.x(), response.data.y())).flatten();
         let matched = matched.filter(|_| !measured.rounding[Estimator::Icv]);
         Ok(Self {
             path,
             places,
-            problem,
+            response,
             covariance,
             measured,
             matched,
@@ -171,8 +171,8 @@ impl PathTrial {
         Design::stride(self.cells() / self.places.len())
     }
 
-    pub fn posterior(&self, watch: &Watch) -> Result<Posterior<'_>, Error> {
-        Posterior::new(&self.problem, &self.covariance, Demand::VISIBLE, watch)
+    pub fn posterior(&self, watch: &Watch) -> Result<Posterior, Error> {
+        Posterior::new(&self.response, &self.covariance, Accuracy::VISIBLE, watch)
     }
 
     /// The mean and k_N, without the matched band.
@@ -180,13 +180,13 @@ impl PathTrial {
         let at = Points::along(x)?;
         let mut predictions = self.posterior(watch)?.predict(&at, watch)?;
         let unit = predictions.unit.to_f64();
-        predictions.means.iter_mut().zip(at.input(0)).for_each(|(mean, &x)| *mean = self.problem.restore(*mean, x));
+        self.response.restore(&mut predictions.means, &at);
         predictions.variances.iter_mut().for_each(|variance| *variance *= unit);
         Ok((at, predictions.means, predictions.variances))
     }
 
     pub fn profile(&self, x: Vec<f64>, watch: &Watch) -> Result<Profile, Error> {
-        let matched = |matched: Matched| x.iter().map(|&x| matched.variance_at(&self.problem, x)).collect();
+        let matched = |matched: Matched| x.iter().map(|&x| matched.variance_at(&self.response, x)).collect();
         let matched_variances = self.matched.map(matched).unwrap_or_default();
         let (_, means, unit_variances) = self.predict(x.clone(), watch)?;
         Ok(Profile { x, means, unit_variances, matched_variances })
@@ -220,7 +220,7 @@ impl PathTrial {
             let squared_error = (self.path[place] - means[index]).powi(2);
             let is_midpoint = left > 0 && (left + right).wrapping_sub(2 * place) < 2 * stride;
             scaled.add(squared_error, variances[index], limits, is_midpoint);
-            if let Some(band) = self.matched.filter(|_| left > 0 || !self.problem.estimates_mean()) {
+            if let Some(band) = self.matched.filter(|_| left > 0 || !self.response.mean.is_estimated()) {
                 let (u, v) = ((place - left) as u32 / stride as u32, (right - place) as u32 / stride as u32);
                 let mut spare = f64::NAN;
                 let variance = known.get_mut(u as usize).and_then(|row| row.get_mut(v as usize)).unwrap_or(&mut spare);

@@ -124,7 +124,7 @@ fn findings(diagnosis: &Diagnosis, advice: Option<&Finding>) -> Panel {
     paragraphs.extend(diagnosis.findings.iter().chain(advice).map(|finding| bullet(role(finding), &finding.message)));
     let facts = [
         ("band set by", diagnosis.band_set_by.map(|basis| basis.title().to_string())),
-        ("noise sd", diagnosis.noise_variance.map(|variance| number(variance.sqrt()))),
+        ("noise sd", diagnosis.parameters.noise_variance.map(|variance| number(variance.sqrt()))),
         ("smoothness", diagnosis.smoothness.map(|smoothness| smoothness.describe())),
         ("condition", diagnosis.log10_condition.map(|log10| text::from_log10(log10, 2))),
     ];
@@ -188,7 +188,7 @@ impl<'a> Studies<'a> {
     }
 
     fn fitted_lengthscale(&self) -> Option<&Lengthscale> {
-        self.diagnosis.current()?.lengthscales.get(self.slot)
+        self.diagnosis.current()?.parameters.lengthscales.get(self.slot)
     }
 
     fn given_lengthscale(&self) -> Option<f64> {
@@ -265,7 +265,7 @@ impl<'a> Studies<'a> {
         let thinned = if every > 1 { format!(" (1 in {every})") } else { String::new() };
         let chosen = shown
             .filter(|_| model.given_kernel().is_none())
-            .map(|diagnosis| format!("{} (best)", diagnosis.kernel.title()));
+            .map(|diagnosis| format!("{} (best)", diagnosis.parameters.kernel.title()));
         let mut header = vec![
             labelled("data", crate::input::excerpt(file_name)),
             labelled("N", shown.map_or("…".into(), |diagnosis| text::count(diagnosis.n)) + &thinned),
@@ -278,11 +278,11 @@ impl<'a> Studies<'a> {
     }
 
     fn cursor(&self) -> Option<LengthscaleCursor> {
-        let found = self.diagnosis.current().filter(|diagnosis| diagnosis.kernel.is_stationary())?;
+        let found = self.diagnosis.current().filter(|diagnosis| diagnosis.parameters.kernel.is_stationary())?;
         let (shortest, longest) = self.profile.output()?.range;
         Some(LengthscaleCursor {
-            kernel: found.kernel,
-            lengthscales: found.covariance.lengthscales.clone(),
+            kernel: found.parameters.kernel,
+            lengthscales: found.parameters.covariance.main.lengthscales.clone(),
             slot: self.slot,
             range: (shortest.log10(), longest.log10()),
             inputs: self.inputs,

@@ -4,7 +4,7 @@ use crate::figure::{
     Axis, AxisKind, Body, Chart, Layer, Mark, Panel, PanelHeight::*, Point, Role, Screen, Shape, Span, Stroke, Text,
     TextTable,
 };
-use crate::gp::forecast::Direction;
+use crate::gp::fit::Direction;
 use crate::jobs::Latest;
 use crate::numeric::extent;
 use crate::numeric::stats::band_multiplier;

@@ -8,7 +8,7 @@ use crate::figure::{
 use crate::gp::{Criterion, Model};
 use crate::numeric::extent;
 use crate::study::diagnosis::Lengthscale;
-use crate::study::lengthscale::profile::{Curves, Row};
+use crate::study::lengthscale::profile::{Curves, ProfileRow};
 use crate::study::lengthscale::surface::RANGES;
 use crate::text::number;
 
@@ -39,7 +39,7 @@ impl Marks<'_> {
     }
 }
 
-fn curve(curves: &Curves, pick: impl Fn(&Row) -> Option<f64>) -> Vec<Point> {
+fn curve(curves: &Curves, pick: impl Fn(&ProfileRow) -> Option<f64>) -> Vec<Point> {
     let mut points: Vec<Point> =
         curves.rows.iter().map(|row| (row.lengthscale.log10(), pick(row).unwrap_or(f64::NAN))).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -132,7 +132,10 @@ impl<'a> Topic<'a> {
 
     fn cursor(&self, range: (f64, f64)) -> Option<LengthscaleCursor> {
         let model = &self.settings.model;
-        let found = self.diagnosis.output().map(|found| (found.kernel, found.covariance.lengthscales.clone()));
+        let found = self
+            .diagnosis
+            .output()
+            .map(|found| (found.parameters.kernel, found.parameters.covariance.main.lengthscales.clone()));
         let (kernel, lengthscales) = found
             .filter(|found| found.1.len() == model.lengthscale_count(self.inputs))
             .or_else(|| model.given_kernel().zip(model.lengthscales.clone()))?;
@@ -179,7 +182,8 @@ fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor
     let has_surface = settings.shape == DataShape::Grid && model.lengthscale_count(2) == 2;
     let surface = has_surface.then(|| board.ask(ObjectiveSurface(topic.open.clone())));
 
-    let (given, estimate) = (topic.given(), diagnosis.current().and_then(|found| found.lengthscales.get(*slot)));
+    let (given, estimate) =
+        (topic.given(), diagnosis.current().and_then(|found| found.parameters.lengthscales.get(*slot)));
     let marks = curves::Marks { given, estimate, bound: model.max_lengthscale, name: &topic.name };
     let title = |Band(slice): &Band| {
         let shown = match &slice.subject.model.lengthscales {
@@ -227,10 +231,9 @@ fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor
 /// At the given λ, or else at the estimate. A file's matrix is that of even places across it.
 fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
     let settings = topic.settings;
-    let found = topic
-        .diagnosis
-        .current()
-        .map(|found| (found.kernel, found.covariance.lengthscales.get(topic.slot).copied().unwrap_or(1.0)));
+    let found = topic.diagnosis.current().map(|found| {
+        (found.parameters.kernel, found.parameters.covariance.main.lengthscales.get(topic.slot).copied().unwrap_or(1.0))
+    });
     let band = board.ask_as(
         1,
         Band(Slice { subject: topic.open.clone(), along: topic.along, window: (0.0, 1.0) }),

@@ -1,7 +1,7 @@
 //! The page of the estimate against the noise that the model allows for.
 
 use crate::figure::{Axis, AxisKind, Chart, Layer, Mark, Panel, Role, Screen, Stroke, Text};
-use crate::gp::search::Status;
+use crate::gp::Status;
 use crate::jobs::Latest;
 use crate::study::lengthscale::noise::{MOST_NOISE, NoiseRow, NoiseSweep};
 use crate::text::number;

@@ -2,9 +2,9 @@
 
 use crate::figure::{Body, Panel, Role, Span, TextTable};
 use crate::gp::Model;
-use crate::gp::search::Status;
+use crate::gp::Status;
 use crate::input::Variable;
-use crate::study::diagnosis::{Basis, describe_lengthscale};
+use crate::study::diagnosis::{Footing, describe_lengthscale};
 use crate::study::lengthscale::remedies::{Effect, Effects, Remedies, Remedy};
 use crate::text::{UNKNOWN, maybe, number, significant};
 
@@ -24,11 +24,11 @@ fn outcome(effect: &Effect) -> Span {
     match effect.basis {
         None => Role::Fault.span("collapses"),
         Some(_) if effect.status == Status::BeyondPrecision => Role::Dim.span("unknown"),
-        Some(Basis::Bound) => Role::Icv.span("by bound"),
-        Some(Basis::Prior) => Role::Icv.span("by prior"),
-        Some(Basis::Nugget) => Role::Icv.span("by nugget"),
-        Some(Basis::Rounding) => Role::Icv.span("by rounding"),
-        Some(Basis::Data | Basis::Given) => Role::Exact.span("by data"),
+        Some(Footing::Bound) => Role::Icv.span("by bound"),
+        Some(Footing::Prior) => Role::Icv.span("by prior"),
+        Some(Footing::Nugget) => Role::Icv.span("by nugget"),
+        Some(Footing::Rounding) => Role::Icv.span("by rounding"),
+        Some(Footing::Data | Footing::Given) => Role::Exact.span("by data"),
     }
 }
 

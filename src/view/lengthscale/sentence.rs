@@ -1,8 +1,8 @@
 //! Whether the estimate of λ is well posed, and what sets the band.
 
 use crate::figure::Text;
-use crate::gp::search::Status;
-use crate::study::diagnosis::{Basis, Diagnosis, Verdict};
+use crate::gp::Status;
+use crate::study::diagnosis::{Diagnosis, Footing, Verdict};
 use crate::study::lengthscale::profile::Curves;
 use crate::text;
 use crate::view::sentence;
@@ -21,11 +21,13 @@ fn float_remark(curves: &Curves) -> Option<String> {
 
 pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
     let found = |code: &str| diagnosis.findings.iter().find(|finding| finding.code == code);
-    let has = |status| diagnosis.lengthscales.iter().any(|lengthscale| lengthscale.status == status);
-    let mut each: Vec<String> = diagnosis.lengthscales.iter().map(|lengthscale| lengthscale.describe()).collect();
+    let has = |status| diagnosis.parameters.lengthscales.iter().any(|lengthscale| lengthscale.status == status);
+    let mut each: Vec<String> =
+        diagnosis.parameters.lengthscales.iter().map(|lengthscale| lengthscale.describe()).collect();
     let last = each.pop().unwrap_or_default();
     let estimate = if each.is_empty() { last } else { format!("{} and {last}", each.join(", ")) };
-    let unbounded = diagnosis.lengthscales.iter().filter(|lengthscale| lengthscale.status == Status::Unbounded).count();
+    let unbounded =
+        diagnosis.parameters.lengthscales.iter().filter(|lengthscale| lengthscale.status == Status::Unbounded).count();
     let subject = if found("constant").is_some() {
         "Constant data would send λ to infinity"
     } else {
@@ -36,15 +38,15 @@ pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
         _ if has(Status::BeyondPrecision) => {
             (false, "Out of reach", "The objective is still falling where precision ends.".into())
         }
-        Some(Basis::Bound) => (
+        Some(Footing::Bound) => (
             false,
             "Set by the bound",
             format!("{subject}, so the estimate is the bound, {estimate}, and another bound gives another band."),
         ),
-        Some(Basis::Prior) => {
+        Some(Footing::Prior) => {
             (true, "Set by the prior", format!("{subject}; the prior holds it at {estimate}, and so sets the band."))
         }
-        Some(Basis::Nugget) if has(Status::Unbounded) => (
+        Some(Footing::Nugget) if has(Status::Unbounded) => (
             true,
             "Set by the nugget",
             "λ is still infinite, but the band no longer collapses. Its width is the nugget's, not the data's.".into(),
@@ -64,7 +66,7 @@ pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
             "No correlation",
             "The objective is lowest as λ tends to 0: these values say nothing of their neighbours.".into(),
         ),
-        _ if found("nearly-constant").is_some() && diagnosis.nugget == Some(0.0) => (
+        _ if found("nearly-constant").is_some() && diagnosis.parameters.nugget == Some(0.0) => (
             false,
             "Nearly ill-posed",
             format!("The data are nearly constant: λ is {estimate}, and it and the band hang on their last digits."),

@@ -2,7 +2,7 @@
 
 use crate::figure::{Axis, AxisKind, Chart, Layer, Mark, Panel, Point, Role, Screen, Stroke, Text};
 use crate::gp::Model;
-use crate::gp::search::Status;
+use crate::gp::Status;
 use crate::jobs::Board;
 use crate::numeric::extent;
 use crate::settings::Settings;

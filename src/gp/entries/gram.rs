@@ -1,0 +1,206 @@
+//! Stationary kernels in `f64`, a row at a time so that the loops vectorise, with their derivatives.
+
+use std::ops::Range;
+
+use super::mixture::Mixture;
+use super::sum::Entries;
+use crate::gp::{Correlation, Data, Geometry, Kernel, Points};
+use crate::numeric::pack::decay;
+use crate::numeric::{dot, vectorised};
+
+enum Formula {
+    /// (1 + a·u + b·u²)·e⁻ᵘ with u = rate·z.
+    HalfInteger {
+        rate: f64,
+        a: f64,
+        b: f64,
+    },
+    Gaussian,
+    InverseQuadratic,
+    Matern(Mixture),
+}
+
+pub struct Gram {
+    correlation: Correlation,
+    formula: Formula,
+}
+
+/// Sums of weight × ∂K/∂θ for the logarithms θ of the parameters.
+#[derive(Clone)]
+pub struct Sensitivity {
+    pub variance: f64,
+    pub lengthscales: Vec<f64>,
+    pub order: f64,
+}
+
+impl Gram {
+    /// `with_order` makes the derivative in ν available, which the closed forms lack.
+    pub fn new(correlation: &Correlation, with_order: bool) -> Self {
+        let formula = match (correlation.kernel, correlation.kernel.state_size()) {
+            (Kernel::Gaussian, _) => Formula::Gaussian,
+            (Kernel::InverseQuadratic, _) => Formula::InverseQuadratic,
+            (kernel, Some(size)) if !with_order => Formula::HalfInteger {
+                rate: (2.0 * kernel.smoothness()).sqrt(),
+                a: f64::from(size > 1),
+                b: f64::from(size > 2) / 3.0,
+            },
+            (kernel, _) => Formula::Matern(Mixture::new(kernel.smoothness())),
+        };
+        Self { correlation: correlation.clone(), formula }
+    }
+
+    fn is_product(&self, points: &Points) -> bool {
+        self.correlation.geometry == Geometry::Product || points.inputs() == 1
+    }
+
+    /// |x − at|/λ along one input.
+    #[inline(always)]
+    fn distances(&self, points: &Points, input: usize, at: f64, rows: Range<usize>, z: &mut [f64]) {
+        let reciprocal = 1.0 / self.correlation.lengthscale(input);
+        for (z, x) in z.iter_mut().zip(&points.input(input)[rows]) {
+            *z = (x - at).abs() * reciprocal;
+        }
+    }
+
+    #[inline(always)]
+    fn radii(&self, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
+        let (mut z, mut radii) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+        for (input, &at) in at.iter().enumerate() {
+            self.distances(points, input, at, rows.clone(), &mut z);
+            for (sum, z) in radii.iter_mut().zip(&z) {
+                *sum += z * z;
+            }
+        }
+        for radius in &mut radii {
+            *radius = radius.sqrt();
+        }
+        radii
+    }
+
+    /// The kernel between `at` and each point from number `from` on.
+    pub fn against(&self, points: &Points, from: usize, at: &[f64]) -> Vec<f64> {
+        correlations(self, points, at, from..points.len())
+    }
+
+    /// Adds the terms of row `i` left of the diagonal, where `weights[j]` goes with K_ij.
+    pub fn accumulate(&self, points: &Points, i: usize, weights: &[f64], sums: &mut Sensitivity) {
+        accumulate(self, points, i, weights, sums);
+    }
+}
+
+impl Formula {
+    /// Takes one more factor into k = factor·e^(−exponent), so that a product needs one exponential.
+    #[inline(always)]
+    fn multiply(&self, z: &[f64], factors: &mut [f64], exponents: &mut [f64]) {
+        let lanes = z.iter().zip(factors).zip(exponents);
+        match *self {
+            Self::HalfInteger { rate, a, b } => {
+                for ((z, factor), exponent) in lanes {
+                    // e⁻ᵘ is zero long before 800, and a product of 50 polynomials cannot overflow.
+                    let u = if z * rate < 800.0 { z * rate } else { 800.0 };
+                    *factor *= 1.0 + u * (a + b * u);
+                    *exponent += u;
+                }
+            }
+            Self::Gaussian => {
+                for ((z, _), exponent) in lanes {
+                    *exponent += 0.5 * z * z;
+                }
+            }
+            Self::InverseQuadratic => {
+                for ((z, factor), _) in lanes {
+                    *factor /= 1.0 + z * z;
+                }
+            }
+            Self::Matern(ref mixture) => {
+                for ((z, factor), _) in lanes {
+                    *factor *= mixture.at(*z)[0];
+                }
+            }
+        }
+    }
+
+    /// Turns each z into ∂ln k/∂ln λ, and returns Σ weight·∂ln k/∂ln ν.
+    #[inline(always)]
+    fn log_slopes(&self, z: &mut [f64], weights: &[f64]) -> f64 {
+        let mut by_order = 0.0;
+        match *self {
+            Self::HalfInteger { rate, a, b } => {
+                for z in z {
+                    let u = *z * rate;
+                    *z = u * ((1.0 - a) + u * ((a - 2.0 * b) + u * b)) / (1.0 + u * (a + b * u));
+                }
+            }
+            Self::Gaussian => z.iter_mut().for_each(|z| *z *= *z),
+            Self::InverseQuadratic => z.iter_mut().for_each(|z| *z = 2.0 * *z * *z / (1.0 + *z * *z)),
+            Self::Matern(ref mixture) => {
+                for (z, weight) in z.iter_mut().zip(weights) {
+                    let [value, lengthscale, order] = mixture.at(*z);
+                    let reciprocal = if value > 0.0 { 1.0 / value } else { 0.0 };
+                    *z = lengthscale * reciprocal;
+                    by_order += weight * order * reciprocal;
+                }
+            }
+        }
+        by_order
+    }
+}
+
+vectorised! {
+    fn correlations(gram: &Gram, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
+        let (mut factors, mut exponents) = (vec![1.0; rows.len()], vec![0.0; rows.len()]);
+        if gram.is_product(points) {
+            let mut z = vec![0.0; rows.len()];
+            for (input, &at) in at.iter().enumerate() {
+                gram.distances(points, input, at, rows.clone(), &mut z);
+                gram.formula.multiply(&z, &mut factors, &mut exponents);
+            }
+        } else {
+            gram.formula.multiply(&gram.radii(points, at, rows), &mut factors, &mut exponents);
+        }
+        for (factor, &exponent) in factors.iter_mut().zip(&exponents) {
+            *factor *= decay(exponent);
+        }
+        factors
+    }
+}
+
+vectorised! {
+    fn accumulate(gram: &Gram, points: &Points, i: usize, weights: &[f64], sums: &mut Sensitivity) {
+        let at = points.point(i);
+        let mut weighted = correlations(gram, points, &at, 0..i);
+        sums.variance += dot(&weighted, weights);
+        for (value, weight) in weighted.iter_mut().zip(weights) {
+            *value *= weight;
+        }
+        if !gram.is_product(points) {
+            // The slope in the radius is shared among the inputs as z_p²/z².
+            let radii = gram.radii(points, &at, 0..i);
+            let mut slopes = radii.clone();
+            sums.order += gram.formula.log_slopes(&mut slopes, &weighted);
+            for ((value, slope), radius) in weighted.iter_mut().zip(&slopes).zip(&radii) {
+                *value = if *radius > 0.0 { *value * slope / (radius * radius) } else { 0.0 };
+            }
+        }
+        let mut z = vec![0.0; i];
+        for (input, &at) in at.iter().enumerate() {
+            gram.distances(points, input, at, 0..i, &mut z);
+            let formula = if gram.is_product(points) { &gram.formula } else { &Formula::Gaussian };
+            sums.order += formula.log_slopes(&mut z, &weighted);
+            sums.lengthscales[gram.correlation.slot(input)] += dot(&z, &weighted);
+        }
+    }
+}
+
+impl Entries for Gram {
+    type Number = f64;
+
+    fn against_rows(&self, data: &Data, from: usize, at: &[f64], _: bool) -> Vec<f64> {
+        self.against(data.points(), from, at)
+    }
+
+    fn between(&self, a: &[f64], b: &[f64]) -> f64 {
+        let other = Points::new(b.iter().map(|&v| vec![v]).collect());
+        other.map_or(f64::NAN, |other| correlations(self, &other, a, 0..1)[0])
+    }
+}

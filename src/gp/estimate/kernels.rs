@@ -1,0 +1,209 @@
+//! Searching under each kernel that the model allows, and ranking what is found.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::objective::Objective;
+use super::outcome::{Estimate, Method, Noise, Status};
+use super::search::search_space;
+use super::space::Space;
+use super::{idle, joint, noise, tied};
+use crate::gp::error::within_reach;
+use crate::gp::model::{Form, Parameter, Role, Term};
+use crate::gp::polynomial::{Polynomial, constant_inputs};
+use crate::gp::ruler::canonical_inputs;
+use crate::gp::sizes::{FEW_ROWS, MOST_PRECISE_ROWS};
+use crate::gp::{Accuracy, Correlation, Covariance, Error, Geometry, Kernel, KernelChoice, Model, Response, solver};
+use crate::numeric::scan::Height;
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+/// A main kernel to try.
+#[derive(Clone, Copy)]
+struct Candidate {
+    kernel: Kernel,
+    is_order_free: bool,
+}
+
+/// The estimate for each kernel tried, best first. `noise_floor` is in the response's unit.
+pub fn estimate(
+    response: &Response,
+    model: &Model,
+    noise_floor: Wide,
+    method: Method,
+    watch: &Watch,
+) -> Result<Vec<Estimate>, Error> {
+    if response.data.inputs() == 1 || matches!(model.kernel, KernelChoice::Sum(_)) {
+        return rank_kernels(response, model, noise_floor, method, watch);
+    }
+    // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
+    let order = canonical_inputs(&response.data);
+    let back: Vec<usize> = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
+    let reordered = Response::new(Arc::new(response.data.with_inputs(&order)?), model.mean)?;
+    let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
+    let method = Method { tied_but: method.tied_but.map(|swept| back[swept]), ..method };
+    let mut found = rank_kernels(&reordered, &model, noise_floor, method, watch)?;
+    for estimate in &mut found {
+        estimate.covariance.main.lengthscales = picked(&estimate.covariance.main.lengthscales, &back);
+        estimate.statuses = picked(&estimate.statuses, &back);
+    }
+    Ok(found)
+}
+
+/// One value for each input, in another order. A single value stands for them all.
+fn picked<T: Copy>(values: &[T], order: &[usize]) -> Vec<T> {
+    if values.len() == order.len() { order.iter().map(|&input| values[input]).collect() } else { values.to_vec() }
+}
+
+/// On a tie the earlier candidate leads, so that rounding never picks the kernel.
+fn rank(found: &mut [Estimate], rows: usize) {
+    if let Some(best) = found.iter().min_by(|a, b| a.merit(rows).total_cmp(&b.merit(rows))).cloned() {
+        found.sort_by(|a, b| a.behind(&best, rows).total_cmp(&b.behind(&best, rows)));
+    }
+}
+
+/// Arbitrary precision is slow, so it is spent on the leader, and first on the Gaussian kernel, which gains most.
+fn refine_leaders(objective: &Objective, found: &mut [Estimate], watch: &Watch) -> Result<(), Error> {
+    let gaussian = found.iter().position(|estimate| estimate.covariance.main.kernel == Kernel::Gaussian);
+    for index in gaussian.into_iter().chain([0]) {
+        if let Some(strained) = found.get_mut(index).filter(|estimate| estimate.is_strained()) {
+            *strained = joint::refine(&objective.clone().paced(watch, 150), strained)?;
+        }
+        rank(found, objective.response.len());
+    }
+    Ok(())
+}
+
+fn rank_kernels(
+    response: &Response,
+    model: &Model,
+    noise_floor: Wide,
+    method: Method,
+    watch: &Watch,
+) -> Result<Vec<Estimate>, Error> {
+    let mut candidates = candidates(response, model);
+    // How smooth a sweep is says nothing across runs, where the smoothest kernels would claim the most.
+    candidates.retain(|own| method.tied_but.is_none() || !(own.is_order_free || own.kernel == Kernel::Gaussian));
+    let mut objective = Objective::new(response, model, Accuracy::FLOAT, watch).paced(watch, 50 * candidates.len());
+    objective.noise_floor = noise_floor;
+    let search = |&candidate: &Candidate| within_reach(search(&objective, candidate, method));
+    let is_large = candidates.iter().any(|own| solver::is_large(response, &base(response, model, own.kernel)));
+    let found: Result<Vec<_>, Error> =
+        if is_large { candidates.iter().map(search).collect() } else { candidates.par_iter().map(search).collect() };
+    let mut found: Vec<Estimate> = found?.into_iter().flatten().collect();
+    // Choosing among kernels for several inputs stays in `f64`.
+    if method.refine && response.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || response.data.inputs() == 1) {
+        refine_leaders(&objective, &mut found, watch)?;
+    }
+    rank(&mut found, response.len());
+    let leader = found.first_mut().ok_or(Error::BeyondPrecision)?;
+    if method.tied_but.is_none() {
+        if model.kernel == KernelChoice::Auto && response.len() > MOST_PRECISE_ROWS {
+            idle::drop_idle_nugget(&objective, leader)?;
+        }
+        noise::include_noise(&objective, leader)?;
+    }
+    Ok(found)
+}
+
+fn candidates(response: &Response, model: &Model) -> Vec<Candidate> {
+    let fixed = |kernel: Kernel| Candidate { kernel, is_order_free: false };
+    let any_order = Candidate { kernel: Kernel::Matern(1.5), is_order_free: true };
+    match model.kernel {
+        KernelChoice::Given(_) | KernelChoice::Sum(_) => vec![fixed(model.given_kernels()[0])],
+        KernelChoice::Matern => vec![any_order],
+        KernelChoice::Auto => {
+            let orders = [2.5, 1.5, 0.5].into_iter().filter(|&order| order > 1.0 || !response.data.has_slopes());
+            let dense = [fixed(Kernel::Gaussian), any_order].into_iter().filter(|_| response.len() <= FEW_ROWS);
+            orders.map(|order| fixed(Kernel::Matern(order))).chain(dense).collect()
+        }
+    }
+}
+
+/// The model's given parameters with `kernel` as the main one. Each λ and variance still to be found is 1, and such a
+/// nugget 0.
+fn base(response: &Response, model: &Model, kernel: Kernel) -> Covariance {
+    let mut given = model.lengthscales.iter().flatten().copied().chain(std::iter::repeat(1.0));
+    let mut correlation = |kernel: Kernel| {
+        let count = if kernel.is_stationary() { model.lengthscale_count(response.data.inputs()) } else { 0 };
+        Correlation { kernel, geometry: model.geometry, lengthscales: given.by_ref().take(count).collect() }
+    };
+    let main = correlation(kernel);
+    let term = |kernel| Term { variance: 1.0, form: Form::Kernel(correlation(kernel)) };
+    Covariance {
+        main,
+        added: model.given_kernels().into_iter().skip(1).map(term).collect(),
+        nugget: model.nugget.unwrap_or(0.0),
+    }
+}
+
+/// The estimate for data that lie on a polynomial, if that makes the band collapse under any kernel allowed.
+pub fn collapse(response: &Response, model: &Model, polynomial: Polynomial) -> Option<Estimate> {
+    let collapses =
+        |kernel: &Kernel| polynomial.leaves_nothing(response, model) || polynomial.diverges(response, model, *kernel);
+    let mut covariance =
+        base(response, model, candidates(response, model).iter().map(|own| own.kernel).find(collapses)?);
+    let status = match (&model.lengthscales, model.max_lengthscale) {
+        (Some(_), _) => Status::Fixed,
+        (None, None) => Status::Unbounded,
+        (None, Some(bound)) => {
+            covariance.main.lengthscales.fill(bound);
+            Status::AtBound
+        }
+    };
+    let (statuses, noise) = (
+        vec![status; covariance.main.lengthscales.len()],
+        if model.nugget.is_some() { Noise::Given } else { Noise::Found },
+    );
+    Some(Estimate {
+        polynomial: Some(polynomial),
+        ..Estimate::at(covariance, statuses, noise, Height { value: f64::NEG_INFINITY, error: 0.0 })
+    })
+}
+
+/// The inputs that exact data show to have no effect at all, if the model lets their λ go to ∞.
+fn irrelevant_inputs(response: &Response, model: &Model, base: &Covariance) -> Vec<usize> {
+    let has_own = model.lengthscales.is_none() && model.geometry != Geometry::Isotropic && base.added.is_empty();
+    let is_unpenalised = model.prior.is_none() && model.max_lengthscale.is_none();
+    if has_own && is_unpenalised && model.nugget == Some(0.0) { constant_inputs(response) } else { Vec::new() }
+}
+
+fn search(objective: &Objective, candidate: Candidate, method: Method) -> Result<Estimate, Error> {
+    let (response, model) = (objective.response, objective.model);
+    let base = base(response, model, candidate.kernel);
+    let irrelevant = irrelevant_inputs(response, model, &base);
+    let is_free = |parameter: &Parameter| match parameter.role {
+        Role::Lengthscale(slot) => model.lengthscales.is_none() && !irrelevant.contains(&slot),
+        Role::Nugget => model.nugget.is_none(),
+        Role::Order => false,
+        Role::Variance => true,
+    };
+    let mut free: Vec<Parameter> = base.parameters().into_iter().map(|own| own.0).filter(is_free).collect();
+    free.extend(candidate.is_order_free.then_some(Parameter::ORDER));
+    let space = Space::new(objective.clone(), base, free);
+    match method.tied_but {
+        Some(swept) => tied::search(&space, swept),
+        None => Ok(Estimate { estimated_order: candidate.is_order_free, ..search_without(&space, &irrelevant)? }),
+    }
+}
+
+/// An irrelevant input stands as far out as precision allows while the others are searched.
+fn search_without(space: &Space, irrelevant: &[usize]) -> Result<Estimate, Error> {
+    /// In ranges of the input: what arbitrary precision reaches, and the steps back that `f64` may need.
+    const FAR: [f64; 1] = [1e6];
+    const NEARER_AND_NEARER: [f64; 5] = [1e4, 1e3, 100.0, 10.0, 1.0];
+    let is_unhindered = irrelevant.is_empty() || space.rows() <= MOST_PRECISE_ROWS;
+    let mut last = Err(Error::BeyondPrecision);
+    for reach in if is_unhindered { &FAR[..] } else { &NEARER_AND_NEARER } {
+        let mut space = space.clone();
+        irrelevant.iter().for_each(|&input| space.base.main.lengthscales[input] = reach * space.spacings[input].span);
+        let Some(mut estimate) = within_reach(search_space(space))? else { continue };
+        irrelevant.iter().for_each(|&input| estimate.statuses[input] = Status::Unbounded);
+        if !estimate.statuses.contains(&Status::BeyondPrecision) {
+            return Ok(estimate);
+        }
+        last = Ok(estimate);
+    }
+    last
+}

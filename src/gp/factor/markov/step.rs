@@ -1,0 +1,193 @@
+//! How the state moves across a gap: z ← A·z + noise of covariance Q.
+//!
+//! For Matérn ν = p + ½ the state is (f, (∂+1)f, …, (∂+1)ᵖf) in the time u = √(2ν)·gap/λ. With P the
+//! regularised incomplete gamma function,
+//!
+//! A_ij = e⁻ᵘ·u^(j−i)/(j−i)!  and  Q_ij = p!²/(2p)!·(2p−i−j)!/((p−i)!(p−j)!)·2^(i+j)·P(2p−i−j+1, 2u).
+//!
+//! For the Brownian kernels the state is (f) or (f, f′).
+
+use super::ldl::{Ldl, Vector};
+use crate::numeric::pack::{INVERSE_FACTORIAL, Pack, decay};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step<const D: usize, const W: usize> {
+    /// A_ij = `transition[j − i]`.
+    pub transition: Vector<D, W>,
+    /// (A − I)·κ, where κ is the state of the constant 1.
+    pub drift: Vector<D, W>,
+    pub noise: Ldl<D, W>,
+}
+
+const FACTORIAL: [f64; 5] = [1.0, 1.0, 2.0, 6.0, 24.0];
+
+/// Σ uʲ/(first + j)! for j < TERMS.
+#[inline(always)]
+fn series<const TERMS: usize, const W: usize>(u: Pack<W>, first: usize) -> Pack<W> {
+    let mut sum = Pack::splat(INVERSE_FACTORIAL[first + TERMS - 1]);
+    for j in (0..TERMS - 1).rev() {
+        sum = sum * u + INVERSE_FACTORIAL[first + j];
+    }
+    sum
+}
+
+/// For a Poisson count of mean u: the chance of k, and of more than k, which is P(k + 1, u), for k < `count`.
+#[inline(always)]
+fn poisson<const W: usize>(u: Pack<W>, count: usize) -> ([Pack<W>; 5], [Pack<W>; 5]) {
+    let (mut exactly, mut more) = ([Pack::ONE; 5], [Pack::ZERO; 5]);
+    let (mut power, mut head) = (u, Pack::ONE);
+    for k in 1..count {
+        exactly[k] = power * INVERSE_FACTORIAL[k];
+        head = head + exactly[k];
+        power = power * u;
+    }
+    let (damping, tail) = if u.all_below(0.125) {
+        let tail = power * if u.all_below(0.004) { series::<6, W>(u, count) } else { series::<10, W>(u, count) };
+        let damping = Pack::ONE / (head + tail);
+        (damping, damping * tail)
+    } else {
+        let damping = u.map(decay);
+        (damping, u.choose(1.5, damping * power * series::<20, W>(u, count), Pack::ONE - damping * head))
+    };
+    more[count - 1] = tail;
+    for k in (0..count).rev() {
+        exactly[k] = exactly[k] * damping;
+        if k > 0 {
+            more[k - 1] = more[k] + exactly[k];
+        }
+    }
+    (exactly, more)
+}
+
+impl<const D: usize, const W: usize> Step<D, W> {
+    /// An infinite u gives the stationary covariance.
+    #[inline(always)]
+    pub fn matern(u: Pack<W>) -> Self {
+        let p = D - 1;
+        let (exactly, more) = poisson(u.choose(1e3, u, Pack::splat(1e3)), 2 * p + 1);
+        // P(k + 1, 2u) is the chance that two such counts add up to more than k.
+        let mut twice = more;
+        for k in 0..=2 * p {
+            for j in 0..=k {
+                twice[k] = twice[k] + exactly[j] * more[k - j];
+            }
+        }
+        let (mut transition, mut drift, mut noise) = ([Pack::ZERO; D], [Pack::ZERO; D], [[Pack::ZERO; D]; D]);
+        for i in 0..D {
+            transition[i] = exactly[i];
+            drift[i] = more[p - i] * -1.0;
+            for j in 0..=i {
+                let above = FACTORIAL[p] * FACTORIAL[p] * FACTORIAL[2 * p - i - j] * f64::from(1 << (i + j));
+                noise[i][j] = twice[2 * p - i - j] * (above / (FACTORIAL[2 * p] * FACTORIAL[p - i] * FACTORIAL[p - j]));
+            }
+        }
+        Self { transition, drift, noise: Ldl::of(noise) }
+    }
+
+    /// Q = (gap), or (gap³/3, gap²/2; gap²/2, gap).
+    #[inline(always)]
+    pub fn brownian(gap: Pack<W>) -> Self {
+        let mut step = Self { transition: [gap; D], drift: [Pack::ZERO; D], noise: Ldl::ZERO };
+        step.transition[0] = Pack::ONE;
+        step.noise.pivots[0] = gap;
+        if D > 1 {
+            step.noise.pivots[0] = gap * gap * gap / 3.0;
+            step.noise.pivots[D - 1] = gap * 0.25;
+            step.noise.lower[D - 1][0] = Pack::splat(1.5) / gap;
+        }
+        step
+    }
+
+    /// A·v.
+    #[inline(always)]
+    pub fn carry(&self, v: &Vector<D, W>) -> Vector<D, W> {
+        carry(&self.transition, v, 0)
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Step<D, 1> {
+        let mut single = Step { transition: [Pack::ZERO; D], drift: [Pack::ZERO; D], noise: Ldl::ZERO };
+        for i in 0..D {
+            single.transition[i] = self.transition[i].lane(lane);
+            single.drift[i] = self.drift[i].lane(lane);
+            single.noise.pivots[i] = self.noise.pivots[i].lane(lane);
+            for j in 0..i {
+                single.noise.lower[i][j] = self.noise.lower[i][j].lane(lane);
+            }
+        }
+        single
+    }
+}
+
+/// A·v, for a v that is zero before entry `from`.
+#[inline(always)]
+pub fn carry<const D: usize, const W: usize>(transition: &Vector<D, W>, v: &Vector<D, W>, from: usize) -> Vector<D, W> {
+    let mut moved = [Pack::ZERO; D];
+    for i in 0..D {
+        moved[i] = transition[D - 1 - i] * v[D - 1];
+        for j in i.max(from)..D - 1 {
+            moved[i] = moved[i] + transition[j - i] * v[j];
+        }
+    }
+    moved
+}
+
+/// Aᵀ·v.
+#[inline(always)]
+pub fn carry_back<const D: usize>(transition: &Vector<D, 1>, v: &Vector<D, 1>) -> Vector<D, 1> {
+    std::array::from_fn(|j| (0..j).fold(transition[0] * v[j], |sum, i| sum + transition[j - i] * v[i]))
+}
+
+/// A process along x, for `W` sets of parameters.
+#[derive(Clone, Copy, Debug)]
+pub struct Dynamics<const W: usize> {
+    /// √(2ν)/λ; `None` for the Brownian kernels.
+    pub rate: Option<Pack<W>>,
+    pub nugget: Pack<W>,
+    /// Where the state is known to be zero: −∞ for a stationary process.
+    pub origin: f64,
+}
+
+impl<const W: usize> Dynamics<W> {
+    #[inline(always)]
+    pub fn step<const D: usize>(&self, gap: f64) -> Step<D, W> {
+        match self.rate {
+            Some(rate) => Step::matern(rate * gap),
+            None => Step::brownian(Pack::splat(gap)),
+        }
+    }
+}
+
+/// The steps of one process, worked out eight gaps at a time.
+pub struct Steps<'a, const D: usize> {
+    dynamics: Dynamics<1>,
+    x: &'a [f64],
+    gaps: [f64; 8],
+    block: Step<D, 8>,
+}
+
+impl<'a, const D: usize> Steps<'a, D> {
+    #[inline(always)]
+    pub fn new(dynamics: Dynamics<1>, x: &'a [f64]) -> Self {
+        Self { dynamics, x, gaps: [f64::NAN; 8], block: Step::brownian(Pack::ONE) }
+    }
+
+    /// The step into point `n`, which must be asked for in order; `None` for a replicate.
+    #[inline(always)]
+    pub fn arriving_at(&mut self, n: usize) -> Option<Step<D, 1>> {
+        if n.is_multiple_of(8) {
+            let mut gaps = [0.0; 8];
+            for (i, gap) in (n..self.x.len()).zip(&mut gaps) {
+                *gap = self.x[i] - if i == 0 { self.dynamics.origin } else { self.x[i - 1] };
+            }
+            if gaps != self.gaps {
+                self.gaps = gaps;
+                self.block = match self.dynamics.rate {
+                    Some(rate) => Step::matern(Pack(gaps) * rate.get()),
+                    None => Step::brownian(Pack(gaps)),
+                };
+            }
+        }
+        if self.gaps[n % 8] > 0.0 { Some(self.block.lane(n % 8)) } else { None }
+    }
+}

@@ -1,0 +1,10 @@
+//! Ways to factor C, behind one contract. They work at σ² = 1 and know nothing of a mean.
+
+pub mod brownian;
+mod columns;
+mod contract;
+pub mod dense;
+pub mod markov;
+
+pub use columns::{Basis, Column, Columns};
+pub use contract::{Checked, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};

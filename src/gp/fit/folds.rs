@@ -1,0 +1,77 @@
+//! Rows that are left out together, and how they were missed.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use crate::gp::places::Places;
+use crate::gp::{Data, Error};
+use crate::numeric::watch::Watch;
+
+/// A test of this many places measures a coverage to half a point, so more would only cost time.
+const ENOUGH_PLACES: usize = 2000;
+
+/// Rows that are left out together, in rising order, and those of them that are predicted.
+#[derive(Clone, Debug)]
+pub struct Fold {
+    pub left_out: Vec<usize>,
+    pub asked: Vec<usize>,
+}
+
+impl Fold {
+    pub fn of(rows: usize, is_left_out: impl Fn(usize) -> bool) -> Self {
+        let left_out: Vec<usize> = (0..rows).filter(|&row| is_left_out(row)).collect();
+        Self { asked: left_out.clone(), left_out }
+    }
+
+    /// The rows asked for that hold a value and not a slope.
+    pub fn values(&self, data: &Data) -> Vec<usize> {
+        self.asked.iter().copied().filter(|&row| !data.is_slope(row)).collect()
+    }
+
+    /// The rows that remain of so many.
+    pub fn kept(&self, rows: usize) -> Vec<usize> {
+        let mut left_out = self.left_out.iter().peekable();
+        (0..rows).filter(|row| left_out.next_if_eq(&row).is_none()).collect()
+    }
+}
+
+/// How a row was missed, and the sd that the band claimed for it, in the units of y.
+#[derive(Clone, Copy, Debug)]
+pub struct Miss {
+    pub row: usize,
+    pub miss: f64,
+    pub sd: f64,
+}
+
+impl Miss {
+    pub fn z(&self) -> f64 {
+        if self.miss == 0.0 { 0.0 } else { self.miss / self.sd }
+    }
+}
+
+/// Whole places, dealt in turn to at most `most` folds. Of very many places, only the first folds are given.
+pub fn place_folds(places: &Places, rows: usize, most: usize) -> Vec<Fold> {
+    let count = most.min(places.count);
+    let needed = (count * ENOUGH_PLACES).div_ceil(places.count).min(count);
+    (0..needed).map(|fold| Fold::of(rows, |row| places.of(row) % count == fold)).collect()
+}
+
+/// `work` on each fold: on all cores, unless each `is_large`.
+pub fn each_fold<T: Send>(
+    folds: &[Fold],
+    is_large: bool,
+    watch: &Watch,
+    work: impl Fn(&Fold, &Watch) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    if is_large {
+        return folds.iter().enumerate().map(|(index, fold)| work(fold, &watch.step(index, folds.len()))).collect();
+    }
+    let done = AtomicUsize::new(0);
+    let one = |fold: &Fold| {
+        let result = work(fold, &watch.silent())?;
+        watch.progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / folds.len() as f64)?;
+        Ok(result)
+    };
+    folds.par_iter().map(one).collect()
+}

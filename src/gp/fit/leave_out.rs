@@ -1,0 +1,96 @@
+//! Predicting some rows from the others, under the fitted parameters.
+
+use std::sync::Arc;
+
+use super::folds::{Fold, Miss, each_fold};
+use super::record::{Fit, Posteriors};
+use crate::gp::error::within_reach;
+use crate::gp::solver::{self, Residuals};
+use crate::gp::{Data, Error, Response};
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+/// A row's miss among residuals in the unit of `response`, for a band of this σ².
+fn scaled<'a>(residuals: &'a Residuals, response: &'a Response, scale: Wide) -> impl Fn(usize) -> Miss + 'a {
+    let factor = (scale / residuals.unit).sqrt().to_f64();
+    move |row| Miss { row, miss: residuals.misses[row] * response.unit, sd: factor * residuals.sds[row] }
+}
+
+impl Fit {
+    /// The misses of some rows of any data. A row that gets no band is left out.
+    pub(crate) fn misses_of(&self, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
+        self.check_places(data.points())?;
+        self.misses_by(self.posteriors.as_deref(), data, rows, watch)
+    }
+
+    fn misses_by(
+        &self,
+        posteriors: Option<&Posteriors>,
+        data: &Data,
+        rows: &[usize],
+        watch: &Watch,
+    ) -> Result<Vec<Miss>, Error> {
+        let predictions = self.predict_by(posteriors, &data.points().select(rows), watch)?;
+        let pairs = rows.iter().zip(predictions);
+        Ok(pairs
+            .filter_map(|(&row, band)| Some(Miss { row, miss: data.y()[row] - band.mean, sd: band.sd_y? }))
+            .collect())
+    }
+
+    /// The misses of some rows of larger data under this fit's parameters, each predicted from all the others.
+    pub(crate) fn left_out_of(&self, whole: &Arc<Data>, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
+        let (Some(calibration), whole) = (self.calibration(), Response::new(whole.clone(), self.model.mean)?) else {
+            return Ok(Vec::new());
+        };
+        let left_out = self.posteriors_on(&whole, watch)?.fitted.leave_one_out(watch)?.value;
+        Ok(rows.iter().copied().map(scaled(&left_out, &whole, calibration.band_scale())).collect())
+    }
+
+    /// The rows' misses when their places are left out, in order.
+    pub(crate) fn places_left_out(&self) -> Vec<Miss> {
+        let by_place = self.calibration().and_then(|calibration| calibration.by_place.as_ref());
+        let Some(mut misses) = by_place.map(|folds| folds.concat()) else { return self.rows_left_out() };
+        misses.sort_by_key(|miss| miss.row);
+        misses
+    }
+
+    /// Each row's miss when predicted from all the others, under the σ² for single rows.
+    pub(crate) fn rows_left_out(&self) -> Vec<Miss> {
+        let (Some(calibration), x) = (self.calibration(), self.data().x()) else { return Vec::new() };
+        let misses = (0..x.len()).map(scaled(&calibration.left_out, &self.response, calibration.scale));
+        let Some(matched) = calibration.matched else { return misses.collect() };
+        let sd = |row: usize| match row == 0 || row + 1 == x.len() {
+            true => f64::NAN,
+            false => self.response.unit * matched.variance(x[row] - x[row - 1], x[row + 1] - x[row]).sqrt(),
+        };
+        misses.map(|miss| Miss { sd: sd(miss.row), ..miss }).collect()
+    }
+
+    /// What `predict` gives for each fold from the rows that it keeps and those that it asks for. A fold that leaves
+    /// too few rows, or that precision does not reach, has no misses.
+    pub(super) fn over_folds(
+        &self,
+        folds: &[Fold],
+        watch: &Watch,
+        predict: impl Fn(&[usize], &[usize], &Watch) -> Result<Vec<Miss>, Error> + Sync,
+    ) -> Result<Vec<Vec<Miss>>, Error> {
+        let misses = |fold: &Fold, watch: &Watch| {
+            let (data, kept) = (self.data(), fold.kept(self.data().len()));
+            if kept.iter().filter(|&&row| !data.is_slope(row)).count() < 2.max(self.response.restrictions() + 1) {
+                return Ok(Vec::new());
+            }
+            match predict(&kept, &fold.values(data), watch) {
+                Err(Error::TooFewRows(_) | Error::Collinear) => Ok(Vec::new()),
+                result => Ok(within_reach(result)?.unwrap_or_default()),
+            }
+        };
+        each_fold(folds, solver::is_large(&self.response, self.covariance()), watch, misses)
+    }
+
+    pub(super) fn misses_as_fitted(&self, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<Miss>>, Error> {
+        self.over_folds(folds, watch, |kept, asked, watch| {
+            let posteriors = self.posteriors_on(&self.response.select(kept), &watch.part(0.0, 0.5))?;
+            self.misses_by(Some(&posteriors), self.data(), asked, &watch.part(0.5, 1.0))
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! What a fit holds, and what it tells of itself.
+
+use std::sync::Arc;
+
+use super::calibration::Calibration;
+use crate::gp::estimate::{Estimate, Method, Noise, Objective, Status};
+use crate::gp::places::Places;
+use crate::gp::polynomial::Polynomial;
+use crate::gp::{Accuracy, Covariance, Data, Error, Kernel, Model, Posterior, Response, solver};
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+/// With this many places for each lengthscale, tuning them flatters the fit by too little to matter.
+pub const PLACES_FOR_A_LENGTHSCALE: usize = 25;
+
+/// A fit's covariance, factored for some rows.
+#[derive(Debug)]
+pub(super) struct Posteriors {
+    pub fitted: Posterior,
+    /// Keeps a band along inputs that few places have shown no effect of.
+    pub cautious: Option<Posterior>,
+}
+
+/// A model with everything estimated, ready to predict.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub(super) model: Model,
+    pub(super) response: Response,
+    /// The lines of rows that only repeated an earlier one, and were counted once.
+    pub(super) repeated_lines: Vec<usize>,
+    /// The step to which y is rounded, where the nugget is estimated; otherwise 0.
+    pub(super) rounding_step: f64,
+    /// One that goes through all the data.
+    pub(super) polynomial: Option<Polynomial>,
+    pub(super) method: Method,
+    pub(super) estimate: Estimate,
+    /// The other kernels that were tried, best first.
+    pub(super) runners_up: Vec<Estimate>,
+    /// `None` where the polynomial is the whole answer.
+    pub(super) posteriors: Option<Arc<Posteriors>>,
+    /// `None` where the band collapses.
+    pub(super) calibration: Option<Calibration>,
+}
+
+/// Rounding to a step adds noise of variance step²/12.
+pub(super) fn rounding_variance(step: f64) -> Wide {
+    Wide::from(step).squared() / 12.0
+}
+
+impl Fit {
+    /// The kernel, as given or chosen. In a sum it is the main one.
+    pub fn kernel(&self) -> Kernel {
+        self.covariance().main.kernel
+    }
+
+    /// Each lengthscale and how it came about. One that tends to 0 or ∞, or is out of reach, has no value.
+    pub fn lengthscales(&self) -> Vec<(Option<f64>, Status)> {
+        let entry = |(&value, &status): (&f64, &Status)| status.with_value(value);
+        self.covariance().main.lengthscales.iter().zip(self.statuses()).map(entry).collect()
+    }
+
+    /// σ²η, the variance of the noise; `None` where the band collapses.
+    pub fn noise_variance(&self) -> Option<f64> {
+        (self.calibration()?.noise_scale() * self.covariance().nugget).representable()
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Without the rows that were copies of others.
+    pub(crate) fn data(&self) -> &Arc<Data> {
+        &self.response.data
+    }
+
+    pub(crate) fn repeated_lines(&self) -> &[usize] {
+        &self.repeated_lines
+    }
+
+    pub(crate) fn rounding_step(&self) -> f64 {
+        self.rounding_step
+    }
+
+    /// A parameter that tends to 0 or ∞ has a value here at which the fit has reached its limit.
+    pub(crate) fn covariance(&self) -> &Covariance {
+        &self.estimate.covariance
+    }
+
+    pub(crate) fn statuses(&self) -> &[Status] {
+        &self.estimate.statuses
+    }
+
+    pub(crate) fn noise(&self) -> Noise {
+        self.estimate.noise
+    }
+
+    pub(crate) fn calibration(&self) -> Option<&Calibration> {
+        self.calibration.as_ref()
+    }
+
+    pub(crate) fn is_all_noise(&self) -> bool {
+        self.noise() == Noise::Everything
+    }
+
+    /// The nugget, if the data alone have one that they like best. All noise is sometimes only not ruled out.
+    pub(crate) fn likeliest_nugget(&self) -> Option<f64> {
+        self.estimate.likeliest_nugget.or((!self.is_all_noise()).then_some(self.covariance().nugget))
+    }
+
+    /// The swept input, if all the others share one lengthscale.
+    pub(crate) fn tied_but(&self) -> Option<usize> {
+        self.method.tied_but
+    }
+
+    pub(crate) fn is_cautious(&self) -> bool {
+        self.posteriors.as_ref().is_some_and(|posteriors| posteriors.cautious.is_some())
+    }
+
+    /// Whether a solve takes O(N).
+    pub(crate) fn is_markov(&self) -> bool {
+        solver::is_markov(&self.response, self.covariance())
+    }
+
+    /// Whether the kernel starts at x = 0 and says nothing before it.
+    pub(crate) fn has_origin(&self) -> bool {
+        let is_free = self.kernel() == Kernel::Brownian && self.model.mean.is_restricted() && self.is_markov();
+        let mut kernels = self.covariance().correlations().into_iter().flatten().map(|term| term.1.kernel);
+        !is_free && kernels.any(|kernel| !kernel.is_stationary())
+    }
+
+    /// Whether the lengthscales were tuned on so few places that an honest test must estimate them again.
+    pub(crate) fn is_flattered(&self) -> bool {
+        let is_few = |own: &Calibration| self.is_tuned_on_few(&own.places) && own.places.count > 4;
+        self.calibration().is_some_and(is_few) && !self.is_all_noise()
+    }
+
+    pub(super) fn is_tuned_on_few(&self, places: &Places) -> bool {
+        let tuned = self.statuses().iter().filter(|&&status| status != Status::Fixed).count();
+        tuned > 1 && places.count < PLACES_FOR_A_LENGTHSCALE * tuned
+    }
+
+    /// How exact its numbers must be.
+    pub(super) fn accuracy(&self) -> Accuracy {
+        if self.method.refine { Accuracy::FULL } else { Accuracy::FLOAT }
+    }
+
+    /// The objective that the search minimised.
+    pub(super) fn objective(&self, accuracy: Accuracy, watch: &Watch) -> Objective<'_> {
+        let mut objective = Objective::new(&self.response, &self.model, accuracy, watch);
+        objective.noise_floor = rounding_variance(self.rounding_step / self.response.unit);
+        objective
+    }
+
+    /// The fitted parameters on other rows, as exactly as a test needs.
+    pub(super) fn posteriors_on(&self, response: &Response, watch: &Watch) -> Result<Posteriors, Error> {
+        let under = |covariance: &Covariance| Posterior::new(response, covariance, self.accuracy().for_tests(), watch);
+        let cautious = self.posteriors.as_ref().and_then(|own| own.cautious.as_ref());
+        Ok(Posteriors {
+            fitted: under(self.covariance())?,
+            cautious: cautious.map(|own| under(own.covariance())).transpose()?,
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! Step 4: where places are few, test the band on rows that had no say in the lengthscales.
+//!
+//! Leaving rows out keeps the λ that were tuned on them. With many λ and few places that flatters the fit: pure
+//! noise in ten inputs can look well predicted. There the parameters are estimated again without each fold.
+
+use std::sync::Arc;
+
+use super::by_place::{mean_z_squared, test_by_place, widen};
+use super::folds::{Fold, Miss, place_folds};
+use super::measure::measure;
+use super::record::Fit;
+use super::search::search;
+use crate::gp::error::within_reach;
+use crate::gp::estimate::Method;
+use crate::gp::places::Sharing;
+use crate::gp::sizes::FEW_ROWS_OF_SEVERAL_INPUTS;
+use crate::gp::{Data, Error, KernelChoice, Model};
+use crate::numeric::stats::mean;
+use crate::numeric::watch::Watch;
+
+/// How far ahead, in log score summed over the runs, a λ for each input often gets by luck alone.
+const LUCK: f64 = 30.0;
+
+/// Steps 1 to 3, in `f64`.
+fn quick_fit(data: Arc<Data>, model: &Model, tied_but: Option<usize>, watch: &Watch) -> Result<Fit, Error> {
+    let mut fit = search(data, model, Method { refine: false, tied_but }, watch)?;
+    measure(&mut fit, &watch.silent())?;
+    test_by_place(&mut fit, &watch.silent())?;
+    Ok(fit)
+}
+
+fn misses_refitted(fit: &Fit, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<Miss>>, Error> {
+    let is_sum = matches!(fit.model.kernel, KernelChoice::Sum(_));
+    let model = Model {
+        kernel: if is_sum { fit.model.kernel } else { KernelChoice::Given(fit.kernel()) },
+        ..fit.model.clone()
+    };
+    fit.over_folds(folds, watch, |kept, asked, watch| {
+        let mut rest = quick_fit(Arc::new(fit.data().select(kept)), &model, fit.tied_but(), watch)?;
+        widen(&mut rest, fit.calibration().and_then(|calibration| calibration.optimism));
+        rest.misses_of(fit.data(), asked, &watch.silent())
+    })
+}
+
+/// Repeats the fit without each fold, and widens the CV band if the misses then are larger.
+fn cross_validate(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
+    let (Some(calibration), rows) = (fit.calibration(), fit.data().len()) else { return Ok(()) };
+    let folds = place_folds(&calibration.places, rows, if rows <= FEW_ROWS_OF_SEVERAL_INPUTS { 10 } else { 4 });
+    let misses = misses_refitted(fit, &folds, watch)?;
+    if let (Some(optimism), Some(calibration)) = (mean_z_squared(&misses), &mut fit.calibration) {
+        (calibration.by_place, calibration.optimism) = (Some(misses), Some(optimism));
+        widen(fit, Some(optimism));
+    }
+    Ok(())
+}
+
+/// The mean of z² + log variance over the places left out.
+fn log_score(fit: &Fit) -> Option<f64> {
+    let scores: Vec<f64> = fit.places_left_out().iter().map(|miss| miss.z().powi(2) + 2.0 * miss.sd.ln()).collect();
+    Some(mean(&scores)).filter(|score| score.is_finite())
+}
+
+/// The swept input, if the runs' lengthscales may be tied. Only a model that leaves everything to the data has that
+/// choice.
+fn tiable(fit: &Fit) -> Option<usize> {
+    let is_open = Model { level: fit.model.level, parts: fit.model.parts.clone(), ..Model::default() } == fit.model;
+    match fit.calibration()?.places.sharing? {
+        Sharing::Runs(input, _) if is_open && fit.data().inputs() > 2 => Some(input),
+        _ => None,
+    }
+}
+
+/// Also replaces the fit by one that ties the lengthscales across runs, unless it predicts new runs clearly better.
+pub(super) fn test_by_refitting(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
+    let swept = tiable(fit);
+    cross_validate(fit, &watch.step(0, 1 + usize::from(swept.is_some())))?;
+    let tied = swept.map(|_| within_reach(fit.rival(&fit.model, swept, &watch.step(1, 2)))).transpose()?.flatten();
+    let margin = LUCK / fit.calibration().map_or(1, |calibration| calibration.places.count) as f64;
+    let is_better = |tied: &Fit| log_score(tied).zip(log_score(fit)).is_some_and(|(tied, own)| tied < own + margin);
+    if let Some(tied) = tied.filter(is_better) {
+        *fit = Fit { repeated_lines: fit.repeated_lines.clone(), ..tied };
+    }
+    Ok(())
+}
+
+impl Fit {
+    /// Each fold's misses, where precision gives a band. If the places are few, the parameters too come from the others.
+    pub(crate) fn misses(&self, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<Miss>>, Error> {
+        if self.is_flattered() { misses_refitted(self, folds, watch) } else { self.misses_as_fitted(folds, watch) }
+    }
+
+    /// Another model on the same data, searched in `f64` and tested as this one was.
+    pub(crate) fn rival(&self, model: &Model, tied_but: Option<usize>, watch: &Watch) -> Result<Self, Error> {
+        let mut rival = quick_fit(self.data().clone(), model, tied_but, &watch.silent())?;
+        if self.is_flattered() || rival.is_flattered() {
+            cross_validate(&mut rival, watch)?;
+        }
+        Ok(rival)
+    }
+}

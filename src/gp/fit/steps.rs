@@ -1,0 +1,48 @@
+//! A fit from start to finish.
+
+use std::sync::Arc;
+
+use super::by_place::test_by_place;
+use super::measure::measure;
+use super::record::Fit;
+use super::refit::test_by_refitting;
+use super::search::search;
+use crate::gp::estimate::Method;
+use crate::gp::{Data, Error, Model};
+use crate::numeric::watch::Watch;
+
+/// Goes on in arbitrary precision where `f64` holds it back.
+const THOROUGH: Method = Method { refine: true, tied_but: None };
+
+/// About how much of the time the search takes.
+fn share_of_search(data: &Data, model: &Model) -> f64 {
+    match (model.nugget.is_none() || model.lengthscales.is_none(), data.inputs()) {
+        (false, _) => 0.3,
+        (true, 1) => 0.9,
+        (true, _) => 0.7,
+    }
+}
+
+impl Fit {
+    /// Estimates whatever `model` leaves open.
+    pub fn new(data: Data, model: &Model) -> Result<Self, Error> {
+        Self::watched(Arc::new(data), model, &Watch::default())
+    }
+
+    pub(crate) fn watched(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        let searched = share_of_search(&data, model);
+        let rest = watch.part(searched, 1.0);
+        let mut fit = search(data, model, THOROUGH, &watch.part(0.0, searched))?;
+        measure(&mut fit, &rest.part(0.0, 0.2))?;
+        test_by_place(&mut fit, &rest.part(0.2, 0.35))?;
+        if fit.is_flattered() {
+            test_by_refitting(&mut fit, &rest.part(0.35, 1.0))?;
+        }
+        Ok(fit)
+    }
+
+    /// The first step alone.
+    pub(crate) fn without_band(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        search(data, model, THOROUGH, watch)
+    }
+}

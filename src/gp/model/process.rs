@@ -1,0 +1,39 @@
+//! A model with nothing left open: y = m(x) + f(x) + noise, of covariance σ²·C.
+
+use super::covariance::Covariance;
+use crate::numeric::wide::Wide;
+
+/// The prior mean m.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mean {
+    /// This number.
+    Given(f64),
+    /// A + B·x.
+    Linear(f64, f64),
+    /// A constant, estimated and then treated as known.
+    Ml,
+    /// A constant, estimated, with the band allowing for that.
+    Reml,
+    /// An intercept and a slope for each input, estimated, with the band allowing for that.
+    Regression,
+}
+
+impl Mean {
+    pub(crate) fn is_estimated(self) -> bool {
+        self == Self::Ml || self.is_restricted()
+    }
+
+    /// Whether its coefficients are integrated out, as REML does.
+    pub(crate) fn is_restricted(self) -> bool {
+        matches!(self, Self::Reml | Self::Regression)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Process {
+    pub mean: Mean,
+    pub covariance: Covariance,
+    /// σ².
+    pub scale: Wide,
+}

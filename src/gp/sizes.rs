@@ -1,0 +1,21 @@
+//! Every number of rows at which gpscope refuses, or changes its method.
+
+/// Most rows for the O(N) solvers.
+pub const MOST_ROWS: usize = 10_000_000;
+/// Most rows for a dense solve, and for a search made of dense solves.
+pub const MOST_DENSE_ROWS: usize = 20_000;
+pub const MOST_SEARCHED_ROWS: usize = 5_000;
+pub const MOST_INPUTS: usize = 50;
+
+/// Most rows in arbitrary precision, where a solve takes about a second.
+pub const MOST_PRECISE_ROWS: usize = 100;
+/// Up to here a dense solve takes milliseconds, so work is done in full: every kernel is tried, searches use all the
+/// rows from the start, and places are left out singly.
+pub const FEW_ROWS: usize = 500;
+/// The same for work that grows with the number of lengthscales too.
+pub const FEW_ROWS_OF_SEVERAL_INPUTS: usize = 250;
+/// Past this a dense fit for each flag that might help would keep the user waiting.
+pub const MOST_ADVISED_ROWS: usize = 1_000;
+/// Past these a solver for each core would fill the memory, so they run one at a time.
+pub const LARGE_DENSE_ROWS: usize = 2_000;
+pub const LARGE_MARKOV_ROWS: usize = 200_000;

@@ -1,0 +1,104 @@
+//! A fit's parameters as reports give them, with each limit named.
+
+use crate::gp::estimate::{Noise, Status};
+use crate::gp::fit::TermReport;
+use crate::gp::scales::Scales;
+use crate::gp::{Covariance, Fit, Geometry, Kernel, Mean, Scale};
+use crate::input::{Kind, Variable};
+use crate::numeric::wide::Wide;
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Lengthscale {
+    pub input: String,
+    pub value: Option<f64>,
+    pub status: Status,
+    /// "days" along a date or time.
+    pub unit: Option<&'static str>,
+}
+
+impl Lengthscale {
+    /// The value, or the limit that it tends to.
+    pub fn describe(&self) -> String {
+        let input = Variable { kind: if self.unit.is_some() { Kind::Date } else { Kind::Number }, name: String::new() };
+        describe_lengthscale(self.value, self.status, &input)
+    }
+}
+
+pub fn describe_lengthscale(value: Option<f64>, status: Status, input: &Variable) -> String {
+    match (value, status) {
+        (Some(value), _) => crate::text::distance(value, input),
+        (_, Status::Unbounded) => "∞".into(),
+        (_, Status::Vanishing) => "0".into(),
+        _ => "out of reach".into(),
+    }
+}
+
+/// A kernel that lost, and by how much log likelihood (or log predictive score).
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct RunnerUp {
+    pub kernel: Kernel,
+    pub behind: f64,
+}
+
+/// In a sum, all but `terms` describe the main term.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Parameters {
+    pub kernel: Kernel,
+    pub runners_up: Vec<RunnerUp>,
+    pub lengthscales: Vec<Lengthscale>,
+    pub terms: Vec<TermReport>,
+    /// At x = 0.
+    pub mean: Option<f64>,
+    /// The mean's slope along each input, where those were estimated.
+    pub slopes: Option<Vec<f64>>,
+    pub scale: Option<Wide>,
+    pub scales: Scales,
+    pub nugget: Option<f64>,
+    pub noise_variance: Option<f64>,
+    pub log_likelihood: Option<f64>,
+    /// With stand-ins for the parameters at a limit.
+    #[serde(skip)]
+    pub covariance: Covariance,
+}
+
+fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Lengthscale> {
+    let is_shared = fit.model().geometry == Geometry::Isotropic && variables.len() > 1;
+    let lengthscale = |((value, status), variable): (_, &Variable)| Lengthscale {
+        input: if is_shared { "all".into() } else { variable.name.clone() },
+        value,
+        status,
+        unit: (variable.kind != Kind::Number).then_some("days"),
+    };
+    fit.lengthscales().into_iter().zip(variables).map(lengthscale).collect()
+}
+
+impl Parameters {
+    pub fn of(fit: &Fit, variables: &[Variable]) -> Self {
+        let (model, calibration, mean) = (fit.model(), fit.calibration(), fit.mean());
+        // σ² and η have limits of their own where λ or the noise has taken over.
+        let diverges = calibration.is_some_and(|calibration| calibration.scale_diverges);
+        let limit = |scale: Wide| if fit.is_all_noise() { Some(Wide::ZERO) } else { (!diverges).then_some(scale) };
+        let nugget = if diverges && fit.noise() != Noise::Given { 0.0 } else { fit.covariance().nugget };
+        let scales = calibration.map(|calibration| calibration.scales).unwrap_or_default();
+        let by_place = calibration.and_then(|calibration| calibration.cv_by_place()).unwrap_or(1.0);
+        let estimated = calibration.filter(|_| model.scale != Scale::Matched).and_then(|own| limit(own.band_scale()));
+        Self {
+            kernel: fit.kernel(),
+            runners_up: fit.runners_up().map(|(kernel, behind)| RunnerUp { kernel, behind }).collect(),
+            lengthscales: lengthscales(fit, variables),
+            terms: fit.terms(),
+            mean: mean.as_ref().map(|plane| plane.0),
+            slopes: mean.filter(|_| model.mean == Mean::Regression).map(|plane| plane.1),
+            scale: model.scale.given().map(Wide::from).or(estimated),
+            scales: Scales {
+                ml: scales.ml.and_then(limit),
+                cv: scales.cv.map(|cv| cv * by_place).and_then(limit),
+                icv: scales.icv.and_then(limit),
+            },
+            nugget: (!fit.is_all_noise()).then_some(nugget),
+            noise_variance: fit.noise_variance(),
+            log_likelihood: fit.log_likelihood(),
+            covariance: fit.covariance().clone(),
+        }
+    }
+}
