@@ -9,25 +9,25 @@ use crate::numeric::watch::Watch;
 
 const MOST_BITS: usize = 32_768;
 /// Arbitrary precision goes on until the error is that of a double.
-const EXACT: f64 = 1e-14;
+const EXACT: f64 = 1e-13;
 /// An answer this close needs one more word of bits, where a worse one needs twice as many.
-const NEARLY_THERE: f64 = 1e-2;
+const NEARLY_THERE: f64 = 0.1;
 
-/// The relative error past which arbitrary precision takes over from `f64`, where the data are few enough.
+/// The bound on the relative error past which arbitrary precision takes over from `f64`, where the data are few enough.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Accuracy(pub Option<f64>);
 
 impl Accuracy {
     /// For numbers that are reported.
-    pub const FULL: Self = Self(Some(1e-9));
+    pub const FULL: Self = Self(Some(1e-8));
     /// For pictures.
-    pub const VISIBLE: Self = Self(Some(1e-4));
+    pub const VISIBLE: Self = Self(Some(1e-3));
     /// Stay in `f64`, and give up where that is too rough.
     pub const FLOAT: Self = Self(None);
 
     /// For locating a minimum, which sharpens as the data grow.
     pub fn for_search(rows: usize) -> Self {
-        Self(Some(1e-10 * (rows * rows) as f64))
+        Self(Some(1e-9 * (rows * rows) as f64))
     }
 
     /// For tests of a band, which need a digit or two: arbitrary precision only where `f64` has none.
@@ -43,6 +43,11 @@ impl Accuracy {
     pub fn accepts(self, error: f64, rows: usize) -> bool {
         error <= self.0.filter(|_| self.allows_precise(rows)).unwrap_or(ROUGH)
     }
+}
+
+/// Counts an answer as exact if its error is within what its use can show.
+fn good_enough<T>(answer: Checked<T>, error: f64) -> Checked<T> {
+    if answer.error <= error { Checked::new(answer.value, 0.0) } else { answer }
 }
 
 /// It owns its factor, so any number of questions cost one factorisation.
@@ -128,7 +133,8 @@ impl Posterior {
 
     /// The mean's value at x = 0 and its slope along each input.
     pub fn mean(&self, watch: &Watch) -> Result<(f64, Vec<f64>), Error> {
-        Ok(self.response.plane(&self.ask(watch, |solver| Ok(solver.coefficients()))?.value))
+        let coefficients = self.ask(watch, |solver| Ok(good_enough(solver.coefficients(), 1e-4)))?;
+        Ok(self.response.plane(&coefficients.value))
     }
 
     pub fn one_step_ahead(&self, watch: &Watch) -> Result<Residuals, Error> {
@@ -145,11 +151,7 @@ impl Posterior {
 
     pub fn log10_condition(&self, watch: &Watch) -> Result<f64, Error> {
         // Three digits are all that the eigenvalue iteration gives, so far more rounding is harmless.
-        let relaxed = |answer: Checked<f64>| match self.accuracy.0 {
-            Some(tolerance) if answer.error <= 1e-3 => Checked { error: answer.error.min(tolerance * 1e-9), ..answer },
-            _ => answer,
-        };
-        Ok(self.ask(watch, |solver| solver.log10_condition(watch).map(relaxed))?.value)
+        Ok(self.ask(watch, |solver| Ok(good_enough(solver.log10_condition(watch)?, 1e-2)))?.value)
     }
 
     /// Joint draws of (f − mean)/sd at rising places: one from each stream of normals that `streams` makes.

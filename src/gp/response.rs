@@ -26,11 +26,12 @@ pub struct Response {
     regressors: Vec<Basis>,
 }
 
-/// A constant, and each input that varies, scaled to the range −1 to 1.
+/// A constant, and each input that varies, in shares of its range. Measured from the first row, an input is far from
+/// parallel to the constant at any λ.
 fn linear_bases(data: &Data) -> Vec<Basis> {
     let along = |input: usize| {
         let (low, high) = Some(data.points().range(input)).filter(|range| range.0 < range.1)?;
-        Some(Basis::Input { input, centre: low + (high - low) / 2.0, rate: 2.0 / (high - low) })
+        Some(Basis::Input { input, centre: data.points().input(input)[0], rate: 1.0 / (high - low) })
     };
     [Basis::One].into_iter().chain((0..data.inputs()).filter_map(along)).collect()
 }

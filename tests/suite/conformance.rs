@@ -31,13 +31,6 @@ impl Case<'_> {
     fn hold(&mut self, what: &str, difference: f64, claim: f64, reference: f64) {
         assert!(claim >= 0.0, "{}: the claim for {what} is {claim}", self.name);
         let is_held = claim > ROUGH || difference <= claim + reference + COMPARING;
-        if std::env::var("RATIOS").is_ok() {
-            if !is_held {
-                println!("RATIO {what} {:.1} diff {difference:e} {}", difference / claim, self.name);
-            }
-            self.worst = self.worst.max(claim);
-            return;
-        }
         assert!(is_held, "{}: {what} is off by {difference:e}, and claims {claim:e}", self.name);
         self.worst = self.worst.max(claim);
     }

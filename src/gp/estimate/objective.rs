@@ -95,8 +95,9 @@ impl<'a> Objective<'a> {
         let mut score = Score { fit, size, count, scale, height: Height { value: 0.0, error: 0.0 } };
         let penalty = self.model.prior.map_or(0.0, |prior| penalty(prior, covariance));
         let misfit = score.misfit();
-        score.height =
-            Height { value: misfit + count * scale.ln() + size + penalty, error: errors.0 * misfit + errors.1 };
+        // A search compares heights by their usual errors.
+        let error = (errors.0 * misfit + errors.1) / solver::MARGIN;
+        score.height = Height { value: misfit + count * scale.ln() + size + penalty, error };
         score
     }
 

@@ -6,7 +6,7 @@ use crate::numeric::real::Real;
 use crate::numeric::watch::{Cancelled, Watch};
 use crate::numeric::wide::Wide;
 
-/// An answer with a bound on its relative error, which is infinite if it has no digits.
+/// An answer with its relative error, which is infinite if it has no digits.
 #[derive(Clone, Debug)]
 pub struct Checked<T> {
     pub value: T,

@@ -26,8 +26,8 @@ pub struct Calibration {
     /// Whether σ² grows without end along with λ, while the band stays.
     pub scale_diverges: bool,
     pub matched: Option<Matched>,
-    /// The mean's value at x = 0, and its slope along each input.
-    pub mean: (f64, Vec<f64>),
+    /// The mean's value at x = 0, and its slope along each input, if precision reaches them.
+    pub mean: Option<(f64, Vec<f64>)>,
     pub ruler: Ruler,
     pub places: Places,
     /// The misses of whole places, fold by fold, where rows share places or the fit was repeated without them.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::calibration::{Calibration, MATERIAL};
 use super::collapse::limit;
 use super::record::{Fit, Posteriors, rounding_variance};
+use crate::gp::error::within_reach;
 use crate::gp::estimate::cautious;
 use crate::gp::matched::Matched;
 use crate::gp::places::Places;
@@ -42,7 +43,7 @@ fn calibrate(fit: &Fit, posterior: &Posterior, watch: &Watch) -> Result<Option<C
         noise_share,
         scale_diverges: limit.scale_diverges,
         matched,
-        mean: posterior.mean(watch)?,
+        mean: within_reach(posterior.mean(watch))?,
         places: Places::find(fit.data(), &ruler),
         ruler,
         by_place: None,

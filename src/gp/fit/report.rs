@@ -88,7 +88,7 @@ impl Fit {
     pub(crate) fn mean(&self) -> Option<(f64, Vec<f64>)> {
         let is_flat = self.estimate.polynomial.as_ref().is_some_and(|polynomial| polynomial.degree() == 0);
         let known = || (is_flat || !self.model.mean.is_estimated()).then(|| self.response.plane(&[]));
-        self.calibration().map(|calibration| calibration.mean.clone()).or_else(known)
+        self.calibration().and_then(|calibration| calibration.mean.clone()).or_else(known)
     }
 
     /// The other kernels that were tried, best first, with how far each was behind in log likelihood.

@@ -5,9 +5,11 @@ use crate::gp::factor::{Checked, Normals, Solved};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
-/// With this error an answer is still worth giving where nothing better can be had. The dense factor's
-/// estimate adds up all directions, so a single residual or variance then has about three digits.
-pub const ROUGH: f64 = 2e-2;
+/// Factors estimate what rounding usually does. This many times that is a bound, which is what a solver claims.
+pub const MARGIN: f64 = 10.0;
+/// With this bound an answer is still worth giving where nothing better can be had. It adds up all directions at
+/// their worst, so a single residual or variance then has about three digits.
+pub const ROUGH: f64 = 0.2;
 
 /// The two parts of the likelihood.
 #[derive(Clone, Copy, Debug)]

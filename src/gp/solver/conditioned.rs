@@ -3,13 +3,13 @@
 use std::sync::OnceLock;
 
 use super::regression::Regression;
-use super::{Evidence, Forecast, Predictions, ROUGH, Residuals, Solver};
+use super::{Evidence, Forecast, MARGIN, Predictions, ROUGH, Residuals, Solver};
 use crate::gp::factor::{Checked, Factor, Misses, Normals, Products, Solved};
 use crate::gp::{Points, Response};
-use crate::numeric::dot;
 use crate::numeric::real::Real;
 use crate::numeric::watch::{Cancelled, Watch};
 use crate::numeric::wide::Wide;
+use crate::numeric::{dot, largest_magnitude};
 
 /// A variance with a larger error than this has not one sure digit, and is not given.
 const SWALLOWED: f64 = 5.0 * ROUGH;
@@ -43,6 +43,13 @@ fn add_squares<T: Real>(sums: &mut [T], lists: &[Vec<T>]) {
     lists.iter().for_each(|list| sums.iter_mut().zip(list).for_each(|(sum, value)| *sum = value.squared() + sum));
 }
 
+/// A slip in the whitened rows moves a prediction by that many of its sd. This is the most that it moves any of them,
+/// against its own size or that of y.
+fn carried<T: Real>(slip: f64, misses: &[T], variances: &[T]) -> f64 {
+    let squared = |(miss, variance): (&T, &T)| variance.float() / miss.float().powi(2).max(1.0);
+    if slip == 0.0 { 0.0 } else { slip * misses.iter().zip(variances).map(squared).fold(0.0, f64::max).sqrt() }
+}
+
 fn floats<T: Real>(values: Vec<T>) -> Vec<f64> {
     values.into_iter().map(|value| value.float()).collect()
 }
@@ -64,9 +71,9 @@ impl<T: Real, F: Factor<Number = T>> Conditioned<F> {
         if columns.len() == 1 { (columns.remove(0), columns) } else { self.fitted().0.separate(columns) }
     }
 
-    /// The relative error that estimating the mean brings to any answer.
-    fn mean_error(&self) -> f64 {
-        if self.response.mean.is_estimated() { self.evidence().error } else { 0.0 }
+    /// From a factor's estimate of its error, and what estimating the mean brings to any answer.
+    fn bound(&self, error: f64) -> f64 {
+        (MARGIN * error).max(if self.response.mean.is_estimated() { self.evidence().error } else { 0.0 })
     }
 
     /// The length of the residual's rounding, from the columns'.
@@ -81,10 +88,11 @@ impl<T: Real, F: Factor<Number = T>> Conditioned<F> {
         let (z, root) = T::in_common_unit(misses.iter().zip(&variances).map(|(miss, sd)| miss.clone() / sd).collect());
         let in_unit = |sd: T| if root == Wide::ONE { sd.float() } else { (root * sd.wide()).to_f64() };
         let (sds, slip) = (variances.into_iter().map(in_unit).collect(), self.slip(slips));
+        let bound = self.bound(error);
         let error = match dot(&z, &z) {
             _ if !log_variances.is_finite() => f64::INFINITY,
-            0.0 if slip == 0.0 => error,
-            total @ ..UNDERFLOWED => error.max(self.mean_error()) + slip / total.sqrt(),
+            0.0 if slip == 0.0 => bound,
+            total @ ..UNDERFLOWED => bound + MARGIN * slip / total.sqrt(),
             _ => f64::INFINITY,
         };
         Checked::new(Residuals { misses: floats(misses), z, sds, unit: root.squared(), log_variances }, error)
@@ -92,17 +100,18 @@ impl<T: Real, F: Factor<Number = T>> Conditioned<F> {
 
     fn estimate(&self, at: &Points, watch: &Watch) -> Result<Estimated<T>, Cancelled> {
         let kriged = self.factor.krige(at, watch)?;
-        let Misses { columns, mut variances, error, .. } = kriged.misses;
+        let Misses { columns, mut variances, error, slips } = kriged.misses;
         let (misses, mut shared) = self.separate(columns);
         shared.truncate(self.response.restrictions());
         add_squares(&mut variances, &shared);
         let relative = |(&doubt, variance): (&Wide, &T)| match variance.wide() {
             _ if doubt.is_zero() => 0.0,
-            variance if variance > Wide::ZERO => (doubt / variance).to_f64(),
+            variance if variance > Wide::ZERO => MARGIN * (doubt / variance).to_f64(),
             _ => f64::INFINITY,
         };
         let errors: Vec<f64> = kriged.doubts.iter().zip(&variances).map(relative).collect();
-        let error = errors.iter().fold(error.max(self.mean_error()), |worst, &own| worst.max(own));
+        let error = self.bound(error) + MARGIN * carried(self.slip(&slips), &misses, &variances);
+        let error = errors.iter().fold(error, |worst, &own| worst.max(own));
         Ok(Estimated { misses, variances, shared, errors, error })
     }
 }
@@ -114,7 +123,10 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
     }
 
     fn coefficients(&self) -> Checked<Vec<f64>> {
-        Checked::new(floats(self.fitted().0.coefficients()), self.evidence().error)
+        // Rounding moves them by a share of their standard errors, which at a long λ dwarf y.
+        let (coefficients, evidence) = (floats(self.fitted().0.coefficients()), self.evidence().value);
+        let spread = self.fitted().0.coefficient_spread() / largest_magnitude(&coefficients).max(1.0);
+        Checked::new(coefficients, evidence.fit_error.max(evidence.log_det_error) * spread.max(1.0))
     }
 
     fn one_step_ahead(&self) -> Checked<Residuals> {
@@ -143,7 +155,8 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
         let (steps, ahead) = (self.factor.one_step_ahead(), self.factor.forecast(asked));
         let (count, restrictions) = (steps.columns.len(), self.response.restrictions());
         let mut sums = vec![steps.variances[0].like(0.0); count * count];
-        let (mut seen, mut forecasts) = (0, Vec::with_capacity(asked.len()));
+        let (mut seen, mut forecasts, mut error) = (0, Vec::with_capacity(asked.len()), 0.0f64);
+        let (base, slip) = ((MARGIN * ahead.error).max(self.evidence().error), self.slip(&steps.slips));
         for from_origin in asked.chunk_by(|a, b| a.0 == b.0) {
             let (known, cases) = (from_origin[0].0, forecasts.len()..forecasts.len() + from_origin.len());
             // The mean and σ² too come from the rows known.
@@ -158,12 +171,14 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
                 so_far.separate(ahead.columns.iter().map(|all| all[cases.clone()].to_vec()).collect());
             let mut variances = ahead.variances[cases].to_vec();
             add_squares(&mut variances, &shared[..restrictions]);
+            let cancelled = so_far.cancellation(&sums) * sums[0].epsilon().to_f64();
+            error = error.max(base + MARGIN * (cancelled + carried(slip, &misses, &variances)));
             let scale = so_far.data_fit().float() / (known as f64 - restrictions as f64);
             let forecast =
                 |(miss, variance): (T, T)| Forecast { miss: miss.float(), variance: variance.float(), scale };
             forecasts.extend(misses.into_iter().zip(variances).map(forecast));
         }
-        Checked::new(forecasts, ahead.error.max(self.evidence().error))
+        Checked::new(forecasts, error)
     }
 
     fn predict(&self, at: &Points, watch: &Watch) -> Solved<Predictions> {
@@ -175,7 +190,8 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
     }
 
     fn log10_condition(&self, watch: &Watch) -> Solved<f64> {
-        self.factor.log10_condition(watch)
+        let condition = self.factor.log10_condition(watch)?;
+        Ok(Checked::new(condition.value, MARGIN * condition.error))
     }
 
     fn draws(&self, at: &Points, count: usize, normal: Normals, watch: &Watch) -> Solved<Vec<Vec<f64>>> {
@@ -189,6 +205,6 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
         }
         let sds: Vec<Wide> = variances.iter().map(|variance| variance.wide().sqrt()).collect();
         let draws = self.factor.draws(at, &sds, &shared, count, normal, watch)?;
-        Ok(Checked::new(draws.value, draws.error.max(error)))
+        Ok(Checked::new(draws.value, error.max(MARGIN * draws.error)))
     }
 }

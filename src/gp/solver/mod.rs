@@ -7,7 +7,7 @@ mod conditioned;
 mod gradient;
 mod regression;
 
-pub use answers::{Evidence, Forecast, Predictions, ROUGH, Residuals, Solver};
+pub use answers::{Evidence, Forecast, MARGIN, Predictions, ROUGH, Residuals, Solver};
 pub use choice::{
     evidences_in_lanes, fastest, float_dense, has_gradient, has_lanes, is_large, is_markov, lanes, precise,
     with_gradient,

@@ -4,7 +4,7 @@
 //! the residual r = y − Xβ̂ and orthogonal regressors uⱼ of squared length dⱼ, so that det XᵀC⁻¹X = Π dⱼ, and the
 //! error of β̂ adds Σ uⱼ²/dⱼ to a variance. Whatever is linear in the columns can take the same steps.
 
-use super::Evidence;
+use super::{Evidence, MARGIN};
 use crate::gp::Response;
 use crate::gp::factor::{Checked, Products};
 use crate::numeric::real::Real;
@@ -74,27 +74,45 @@ impl<T: Real> Regression<T> {
         weighted.fold(size(0), |sum, part| sum + &part)
     }
 
+    /// How many times shorter the steps have made the regressors' squared lengths, summed. Their errors grow by that.
+    pub fn cancellation(&self, sums: &[T]) -> f64 {
+        (1..self.count).map(|j| (sums[j * self.count + j].clone() / self.entry(j, j)).float().abs()).sum()
+    }
+
+    /// The largest standard error of a coefficient of some uⱼ, times √N.
+    pub fn coefficient_spread(&self) -> f64 {
+        (1..self.count).map(|j| (self.data_fit().clone() / self.entry(j, j)).float().sqrt()).fold(0.0, f64::max)
+    }
+
     /// `products` must be those that this was made from.
     pub fn evidence(&self, products: &Products<T>, response: &Response) -> Checked<Evidence> {
-        let (fit, epsilon) = (self.data_fit(), self.data_fit().epsilon());
+        let (roundings, length) = (&products.roundings, |j: usize| products.sums[j * self.count + j].sqrt());
         // The steps cancel, so each sum's own rounding counts beside the factor's.
-        let length = |j: usize| products.sums[j * self.count + j].sqrt();
-        let product = self.combined(|j| products.roundings[j].product.clone()).squared();
-        let moved = self.combined(|j| products.roundings[j].whitened.clone()).times(2.0) * &self.combined(length);
-        let error = product + &moved + &self.combined(length).squared();
-        let fit_error = match fit.wide() {
-            _ if products.sums[0].wide().is_zero() => 0.0,
-            fit if fit > Wide::ZERO => (epsilon * error.wide() / fit).to_f64(),
-            _ => f64::INFINITY,
+        let relative_error = |[product, whitened, length]: [T; 3], square: &T| {
+            let error = product.squared() + &(whitened.times(2.0) * &length) + &length.squared();
+            let is_positive = square.wide() > Wide::ZERO;
+            if is_positive { (square.epsilon() * (error / square).wide()).to_f64() } else { f64::INFINITY }
+        };
+        let of_residual = [
+            self.combined(|j| roundings[j].product.clone()),
+            self.combined(|j| roundings[j].whitened.clone()),
+            self.combined(length),
+        ];
+        let fit_error =
+            if products.sums[0].wide().is_zero() { 0.0 } else { relative_error(of_residual, self.data_fit()) };
+        let of_regressor = |j: usize| {
+            relative_error([roundings[j].product.clone(), roundings[j].whitened.clone(), length(j)], self.entry(j, j))
         };
         let (mut log_det, mut log_det_error) = (products.log_det, products.log_det_error);
+        log_det_error = (1..self.count).map(of_regressor).fold(log_det_error, f64::max);
         if response.mean.is_restricted() {
             log_det += (1..self.count).map(|j| self.entry(j, j).wide().ln()).sum::<f64>() + response.log_det_of_units();
         }
         if !log_det.is_finite() || fit_error.is_nan() {
             log_det_error = f64::INFINITY;
         }
-        let evidence = Evidence { data_fit: fit.wide(), log_det, fit_error, log_det_error };
+        let (fit_error, log_det_error) = (MARGIN * fit_error, MARGIN * log_det_error);
+        let evidence = Evidence { data_fit: self.data_fit().wide(), log_det, fit_error, log_det_error };
         Checked::new(evidence, fit_error.max(log_det_error) / products.accumulation)
     }
 }

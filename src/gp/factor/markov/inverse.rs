@@ -1,14 +1,11 @@
 //! C⁻¹ and C as O(N) operators, from the filter's gains and a backward pass (de Jong).
 
 use super::ldl::Vector;
-use super::state::State;
+use super::state::{State, slips};
 use super::step::{Dynamics, Steps, carry, carry_back};
 use crate::gp::factor::{Column, Misses};
 use crate::numeric::pack::Pack;
 use crate::numeric::vectorised;
-
-/// Each innovation is known to this share of the terms that made it.
-const SLIP: f64 = 4.0 * f64::EPSILON;
 
 struct Gain<const D: usize> {
     /// The first row of A into this point.
@@ -58,10 +55,10 @@ vectorised! {
             gains.push(Gain { transition, gain: seen.gain, noise_share: seen.noise_share, precision: seen.precision });
             for (series, misses) in misses.iter_mut().enumerate() {
                 misses.push(seen.misses[series].get());
-                squares[series] += (seen.sizes[series] * seen.sizes[series] * seen.precision).get();
+                squares[series] += seen.standardised_size(series).get();
             }
         }
-        Gains { gains, misses, slips: squares[..count].iter().map(|sum| SLIP * sum.sqrt()).collect() }
+        Gains { gains, misses, slips: slips(&squares[..count]) }
     }
 }
 

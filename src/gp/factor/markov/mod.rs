@@ -122,6 +122,7 @@ impl<const D: usize> Markov<D> {
             let early = self.krige_early(early, &watch.silent())?;
             misses.columns.iter_mut().zip(early.columns).for_each(|(own, early)| drop(own.splice(..0, early)));
             misses.variances.splice(..0, early.variances);
+            misses.slips.iter_mut().zip(early.slips).for_each(|(own, early)| *own += early);
         }
         Ok(misses)
     }

@@ -30,7 +30,7 @@ impl<const R: usize, const W: usize> Sums<R, W> {
             for j in 0..=i {
                 self.products[i][j] = self.products[i][j] + seen.misses[i] * seen.misses[j] * seen.precision;
             }
-            self.roundings[i] = self.roundings[i] + seen.sizes[i] * seen.sizes[i] * seen.precision;
+            self.roundings[i] = self.roundings[i] + seen.standardised_size(i);
         }
         self.log_det.push(seen.variance);
     }

@@ -1,7 +1,7 @@
 //! Predictions by a Rauch-Tung-Striebel smoother in factored form, with the queries as unobserved points.
 
 use super::ldl::{Ldl, Vector};
-use super::state::State;
+use super::state::{State, slips};
 use super::step::{Dynamics, Step};
 use crate::gp::factor::{Column, Misses};
 use crate::numeric::pack::Pack;
@@ -23,6 +23,8 @@ pub struct Pass<'a, const D: usize> {
     answered: usize,
     /// The last gap and its step, which on a grid serves again.
     last: (f64, Step<D, 1>),
+    /// For each column, the squared sizes behind its innovations, standardised and summed.
+    sizes: [f64; 2],
 }
 
 pub struct Visit<const D: usize> {
@@ -57,6 +59,7 @@ impl<const D: usize> Iterator for Pass<'_, D> {
         });
         let event = if observing {
             let seen = self.state.observe(self.columns, self.observed, self.observed, self.dynamics.nugget);
+            self.sizes = std::array::from_fn(|series| self.sizes[series] + seen.standardised_size(series).get());
             self.observed += 1;
             Meeting::Observed(seen.misses.map(|miss| seen.gain.map(|gain| gain * miss)))
         } else {
@@ -103,13 +106,24 @@ impl<'a, const D: usize> Pass<'a, D> {
     /// `queries` must be in rising order, and not before the origin.
     pub fn new(x: &'a [f64], columns: [&'a Column; 2], dynamics: Dynamics<1>, queries: &'a [f64]) -> Self {
         let (state, last) = (State::at_origin(dynamics.rate.is_some()), (f64::NAN, Step::brownian(Pack::ONE)));
-        Self { x, columns, dynamics, queries, state, place: dynamics.origin, observed: 0, answered: 0, last }
+        Self {
+            x,
+            columns,
+            dynamics,
+            queries,
+            state,
+            place: dynamics.origin,
+            observed: 0,
+            answered: 0,
+            last,
+            sizes: [0.0; 2],
+        }
     }
 
     /// Carries something from the last point back to the first query. `start` makes it from the last covariance,
     /// and `answer` gets it with each query's index and misses.
     fn backwards<T>(
-        mut self,
+        &mut self,
         start: impl FnOnce(&Ldl<D, 1>) -> T,
         mut reverse: impl FnMut(&mut T, &Reversal<D>),
         mut answer: impl FnMut(&T, usize, [f64; 2]),
@@ -119,7 +133,7 @@ impl<'a, const D: usize> Pass<'a, D> {
         let mut checkpoints = Vec::with_capacity(blocks);
         for block in 0..blocks {
             watch.progress(0.25 * block as f64 / blocks as f64)?;
-            checkpoints.push(self);
+            checkpoints.push(*self);
             self.by_ref().take(BLOCK).for_each(drop);
         }
         // The corrections are the smoothed less the filtered mean of each series.
@@ -157,10 +171,10 @@ impl<'a, const D: usize> Pass<'a, D> {
     }
 
     /// The smoothed covariance is J·P·Jᵀ plus what stays uncertain: a sum, with nothing to cancel.
-    pub fn krige(self, count: usize, watch: &Watch) -> Result<Misses<f64>, Cancelled> {
+    pub fn krige(mut self, count: usize, watch: &Watch) -> Result<Misses<f64>, Cancelled> {
         let (mut columns, mut variances) = (vec![vec![0.0; self.queries.len()]; count], vec![0.0; self.queries.len()]);
         if self.queries.is_empty() {
-            return Ok(Misses::new(columns, variances, 0.0));
+            return Ok(Misses { columns, variances, error: 0.0, slips: vec![0.0; count] });
         }
         let reverse = |covariance: &mut Ldl<D, 1>, reversal: &Reversal<D>| {
             let after = std::mem::replace(covariance, reversal.rest);
@@ -171,11 +185,11 @@ impl<'a, const D: usize> Pass<'a, D> {
             columns.iter_mut().zip(misses).for_each(|(column, miss)| column[index] = miss);
         };
         self.backwards(Ldl::clone, reverse, answer, watch)?;
-        Ok(Misses::new(columns, variances, 0.0))
+        Ok(Misses { columns, variances, error: 0.0, slips: slips(&self.sizes[..count]) })
     }
 
     /// One joint draw of f − mean at the queries, by sampling each state given the next.
-    pub fn deviations(self, normal: &mut dyn FnMut() -> f64, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
+    pub fn deviations(mut self, normal: &mut dyn FnMut() -> f64, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
         let (mut deviations, last) = (vec![0.0; self.queries.len()], [(); D].map(|()| normal()));
         let add = |mut sum: Vector<D, 1>, covariance: &Ldl<D, 1>, normals: [f64; D]| {
             for j in 0..D {

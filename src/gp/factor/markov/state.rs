@@ -28,7 +28,21 @@ pub struct Innovation<const D: usize, const R: usize, const W: usize> {
     /// 1 − gain₀, without the subtraction.
     pub noise_share: Pack<W>,
     /// The size of the terms that made each miss.
-    pub sizes: [Pack<W>; R],
+    sizes: [Pack<W>; R],
+}
+
+impl<const D: usize, const R: usize, const W: usize> Innovation<D, R, W> {
+    /// size²/variance for one column.
+    #[inline(always)]
+    pub fn standardised_size(&self, series: usize) -> Pack<W> {
+        self.sizes[series] * self.sizes[series] * self.precision
+    }
+}
+
+/// From each column's sum of those, the length of the error in its standardised innovations. Each is known to a few
+/// roundings of the terms that made it.
+pub fn slips(sums: &[f64]) -> Vec<f64> {
+    sums.iter().map(|sum| 4.0 * f64::EPSILON * sum.sqrt()).collect()
 }
 
 impl<const D: usize, const R: usize, const W: usize> State<D, R, W> {
