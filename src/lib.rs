@@ -75,7 +75,8 @@ pub mod cli;
 #[doc(inline)]
 pub use gp::{
     Criterion, Data, Error, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Prior, Scale, Status, Sum,
-    fit::Prediction, model::Parts,
+    fit::Prediction,
+    model::{Choice, Parts, Transform, TrendKind},
 };
 #[doc(inline)]
 pub use study::diagnosis::{Diagnosis, Outlook};

@@ -27,7 +27,7 @@ pub const COMMANDS: &[Subcommand] = &[
         name: "predict",
         context: Context::Predict,
         about: "Write a fit's mean and band as CSV",
-        examples: "gpscope predict data.csv --at 1.5 --at 2\n  gpscope predict data.csv --grid 500 --level 0.99 > band.csv",
+        examples: "gpscope predict data.csv --at 1.5 --at 2\n  gpscope predict sales.csv --ahead 2y --svg forecast.svg\n  gpscope predict data.csv --grid 500 --level 0.99 > band.csv",
         run: |run| super::predict::run(run).map(|()| ExitCode::SUCCESS),
     },
     Subcommand {

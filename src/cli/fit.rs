@@ -7,11 +7,14 @@ use color_eyre::Result;
 use super::report::{self, LABEL};
 use super::{Run, in_file, output};
 use crate::gp::fit::TermReport;
+use crate::gp::model::{Form, Transform};
 use crate::gp::{Mean, Model, Scale};
-use crate::input::Variable;
 use crate::settings::Context;
 use crate::study::Study;
-use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Lengthscale, Verdict, describe_lengthscale, repeats_note};
+use crate::study::diagnosis::{
+    Advise, Diagnose, Diagnosis, Footing, Lengthscale, Parameters, RunnerUp, Verdict, describe_lengthscale,
+    describe_term, repeats_note,
+};
 use crate::text::{self, maybe, number, significant};
 use crate::verdict::{Reach, describe_distance};
 
@@ -24,101 +27,116 @@ fn slopes(diagnosis: &Diagnosis) -> String {
     .collect()
 }
 
-fn describe_term(term: &TermReport, inputs: &[Variable]) -> String {
+/// "a yearly season: 12% of the signal, changing over 31 years".
+fn term(term: &TermReport, diagnosis: &Diagnosis) -> String {
+    let inputs = &diagnosis.variables;
     let lengthscale = |(&(value, status), input)| describe_lengthscale(value, status, input);
-    let lengthscales: Vec<String> = term.estimates.iter().zip(inputs).map(lengthscale).collect();
-    let with = if lengthscales.is_empty() || term.share == 0.0 {
-        String::new()
-    } else {
-        format!(", λ {}", lengthscales.join(", "))
+    let lengthscales = term.estimates.iter().zip(inputs).map(lengthscale).collect::<Vec<_>>().join(", ");
+    let detail = match &term.form {
+        _ if lengthscales.is_empty() || term.share == 0.0 => String::new(),
+        Form::Trend(trend) if trend.is_steady() => String::new(),
+        Form::Trend(_) => format!(", its slope turning over {lengthscales}"),
+        Form::Season(_) => format!(", changing shape over {lengthscales}"),
+        _ => format!(", λ {lengthscales}"),
     };
-    format!("{}: {} of the variation{with}", term.title, text::percent(term.share))
+    let name = describe_term(term, &diagnosis.parameters.terms, &inputs[0]);
+    format!("{name}: {} of the signal{detail}", text::percent(term.share))
 }
 
-fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Vec<(&'static str, String)> {
-    let mut facts = vec![(
-        "data",
-        format!(
-            "{source}: {} against {}, {} rows{}",
-            diagnosis.output,
-            diagnosis.inputs.join(", "),
-            text::count(diagnosis.n),
-            diagnosis.shared.as_ref().map(|places| format!(" in {places}")).unwrap_or_default()
-        ),
-    )];
-    let others: Vec<String> = diagnosis
-        .parameters
-        .runners_up
-        .iter()
-        .take(2)
-        .map(|other| format!("{} by {}", other.kernel.title(), significant(other.behind, 2)))
-        .collect();
-    facts.push((
-        "kernel",
-        diagnosis.parameters.kernel.title()
-            + &if others.is_empty() { String::new() } else { format!("; beats {}", others.join(", ")) },
-    ));
-    let named = |one: &Lengthscale| {
-        if diagnosis.parameters.lengthscales.len() > 1 {
-            format!("{} {}", one.input, one.describe())
-        } else {
-            one.describe()
-        }
-    };
+type Facts = Vec<(&'static str, String)>;
+
+/// One kernel, the others that it beat, and its lengthscales.
+fn kernel(parameters: &Parameters, model: &Model) -> Facts {
+    let beaten = |other: &RunnerUp| format!("{} by {}", other.kernel.title(), significant(other.behind, 2));
+    let others: Vec<String> = parameters.runners_up.iter().take(2).map(beaten).collect();
+    let beats = if others.is_empty() { String::new() } else { format!("; beats {}", others.join(", ")) };
+    let all = &parameters.lengthscales;
+    let named =
+        |one: &Lengthscale| if all.len() > 1 { format!("{} {}", one.input, one.describe()) } else { one.describe() };
     let given = if model.lengthscales.is_some() { " (given)" } else { "" };
-    facts.extend((!diagnosis.parameters.lengthscales.is_empty()).then(|| {
-        ("lengthscale", diagnosis.parameters.lengthscales.iter().map(named).collect::<Vec<_>>().join(", ") + given)
-    }));
-    facts.extend(diagnosis.parameters.mean.map(|mean| match model.mean {
+    let lengthscales = all.iter().map(named).collect::<Vec<_>>().join(", ") + given;
+    [("kernel", parameters.kernel.title() + &beats)]
+        .into_iter()
+        .chain((!all.is_empty()).then_some(("lengthscale", lengthscales)))
+        .collect()
+}
+
+/// What the model is made of.
+fn parts(diagnosis: &Diagnosis, model: &Model) -> Facts {
+    let parameters = &diagnosis.parameters;
+    let mut facts: Facts = parameters.flags.iter().map(|_| ("model", parameters.parts.clone())).collect();
+    match &parameters.terms[..] {
+        [] | [_] => facts.extend(kernel(parameters, model)),
+        terms => facts.extend(
+            terms.iter().enumerate().map(|(index, own)| (if index == 0 { "terms" } else { "" }, term(own, diagnosis))),
+        ),
+    }
+    facts.extend(parameters.mean.map(|mean| match model.mean {
         Mean::Linear(level, slope) => ("mean", format!("{level} + {slope}x (given)")),
         Mean::Given(level) => ("mean", format!("{} (given)", text::exact(level))),
         _ => ("mean", significant(mean, 5) + &slopes(diagnosis)),
     }));
-    let terms = &diagnosis.parameters.terms;
-    facts.extend(
-        terms.iter().filter(|_| terms.len() > 1).map(|term| ("term", describe_term(term, &diagnosis.variables))),
-    );
-    let Some(basis) = diagnosis.band_set_by else { return facts };
-    let estimates = [
-        (Scale::Ml, diagnosis.parameters.scales.ml),
-        (Scale::Cv, diagnosis.parameters.scales.cv),
-        (Scale::Icv, diagnosis.parameters.scales.icv),
-    ];
-    let estimates: Vec<String> = estimates
-        .iter()
-        .filter_map(|(scale, value)| Some(format!("{} {}", scale.title(), text::wide((*value)?))))
-        .collect();
+    facts
+}
+
+/// Each estimate of σ², and the one that the band uses.
+fn scale(diagnosis: &Diagnosis, model: &Model) -> String {
+    let Parameters { scale, scales, .. } = diagnosis.parameters;
+    let estimate = |(scale, value): (Scale, Option<_>)| Some(format!("{} {}", scale.title(), text::wide(value?)));
+    let estimates = [(Scale::Ml, scales.ml), (Scale::Cv, scales.cv), (Scale::Icv, scales.icv)].map(estimate);
+    let estimates = estimates.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let used = match (model.scale, diagnosis.matched_smoothness) {
         (_, Some(smoothness)) => format!("a matched band of smoothness {smoothness:.2}"),
         (Scale::Given(value), _) => format!("the given {}", number(value)),
-        (Scale::Cv, _) if diagnosis.parameters.scale > diagnosis.parameters.scales.cv => {
-            format!("CV raised to {}", diagnosis.parameters.scale.map(text::wide).unwrap_or_default())
-        }
+        (Scale::Cv, _) if scale > scales.cv => format!("CV raised to {}", scale.map(text::wide).unwrap_or_default()),
         (scale, _) => scale.title(),
     };
-    facts.push((
-        "scale σ²",
-        if estimates.is_empty() {
-            "grows without end along with λ".into()
-        } else {
-            format!("{}; using {used}", estimates.join(", "))
-        },
-    ));
-    facts.push((
-        "noise",
-        format!(
-            "sd {}, nugget {}",
-            maybe(diagnosis.parameters.noise_variance.map(f64::sqrt), number),
-            diagnosis.parameters.nugget.map_or("∞".into(), number)
+    if estimates.is_empty() { "grows without end along with λ".into() } else { format!("{estimates}; using {used}") }
+}
+
+/// What sizes the band.
+fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
+    let parameters = &diagnosis.parameters;
+    let mut facts = vec![match parameters.draws {
+        Some(1) => ("parameters", "the centre of their posterior, as the rows are many".into()),
+        Some(draws) => ("parameters", format!("averaged over {draws} draws; the values here are their centre")),
+        None => ("scale σ²", scale(diagnosis, model)),
+    }];
+    let (sd, nugget) =
+        (maybe(parameters.noise_variance.map(f64::sqrt), number), parameters.nugget.map_or("∞".into(), number));
+    let on = if parameters.transform == Transform::NONE {
+        String::new()
+    } else {
+        format!(" in {}", parameters.transform.title(&diagnosis.output))
+    };
+    facts.push(("noise", format!("sd {sd}{on}, nugget {nugget}")));
+    let condition = match diagnosis.log10_condition {
+        None if parameters.covariance.correlations().is_none() => String::new(),
+        log10 => format!(
+            "; condition number {}",
+            log10.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2))
         ),
+    };
+    facts.push((
+        "likelihood",
+        format!("log {}{condition}", maybe(parameters.log_likelihood, |value| significant(value, 5))),
     ));
-    let condition =
-        diagnosis.log10_condition.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2));
-    let likelihood = maybe(diagnosis.parameters.log_likelihood, |value| significant(value, 5));
-    facts.push(("likelihood", format!("log {likelihood}; condition number {condition}")));
     facts.extend(diagnosis.smoothness.map(|smoothness| ("smoothness", smoothness.describe())));
-    facts.push(("band set by", basis.title().into()));
+    facts.push(("band set by", footing.title().into()));
+    facts.extend(parameters.flags.clone().map(|flags| ("same parts", flags)));
     facts
+}
+
+fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Facts {
+    let (inputs, rows) = (diagnosis.inputs.join(", "), text::count(diagnosis.n));
+    let places = diagnosis.shared.as_ref().map(|places| format!(" in {places}")).unwrap_or_default();
+    let data = vec![("data", format!("{source}: {} against {inputs}, {rows} rows{places}", diagnosis.output))];
+    [
+        data,
+        parts(diagnosis, model),
+        diagnosis.band_set_by.map(|footing| band(diagnosis, model, footing)).unwrap_or_default(),
+    ]
+    .concat()
 }
 
 /// A row for each reach, with the numbers of the test that decides it.
@@ -126,7 +144,7 @@ fn reaches(diagnosis: &Diagnosis) -> String {
     let row = |reach: Reach| {
         let name = |verdict: Verdict| format!("{:<LABEL$}{}", reach.name(), verdict.title().to_lowercase());
         let Some(tested) = diagnosis.reach.get(reach) else { return vec![name(Verdict::Untested)] };
-        let (scores, distance) = (tested.scores, describe_distance(tested.distance, &diagnosis.variables));
+        let (scores, distance) = (tested.scores, describe_distance(tested.vouched(), &diagnosis.variables));
         let numbers =
             [text::percent(scores.coverage), significant(scores.rms_z, 2), number(scores.rmse), scores.r2_text()];
         [vec![name(tested.verdict), distance], numbers.to_vec()].concat()

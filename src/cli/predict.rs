@@ -8,6 +8,7 @@ use super::{Run, Usage, in_file, output};
 use crate::figure::numbers::inert;
 use crate::gp::fit::Prediction;
 use crate::gp::{MOST_ROWS, Points};
+use crate::input::ahead::Ahead;
 use crate::input::{Dataset, DateOrder, Format, Kind, Table, Variable, excerpt};
 use crate::numeric::spaced;
 use crate::settings::Context;
@@ -56,7 +57,7 @@ fn grid(dataset: &Dataset, side: Option<usize>) -> Result<Vec<Vec<f64>>, Usage> 
     Ok((0..inputs).map(column).collect())
 }
 
-/// Those of `--at`, then of `--at-file`, then of `--grid`.
+/// Those of `--at`, then of `--at-file`, `--grid` and `--ahead`.
 fn places(run: &Run, dataset: &Dataset) -> Result<Points> {
     let (options, format) = (&run.settings.options, &run.settings.format);
     let mut columns = vec![Vec::new(); dataset.inputs.len()];
@@ -71,8 +72,14 @@ fn places(run: &Run, dataset: &Dataset) -> Result<Points> {
             Table::open(path, &Format { delimiter: None, sheet: None, ..format.clone() })?.places(&dataset.inputs)?;
         columns.iter_mut().enumerate().for_each(|(input, column)| column.extend(listed.input(input)));
     }
-    if options.grid.is_some() || columns[0].is_empty() {
+    let ahead = run.settings.ahead.given().map(|horizon| Ahead::of(dataset, horizon));
+    let ahead = ahead.transpose().map_err(|error| Usage(error.to_string()))?;
+    if options.grid.is_some() || (columns[0].is_empty() && ahead.is_none()) {
         columns.iter_mut().zip(grid(dataset, options.grid)?).for_each(|(column, more)| column.extend(more));
+    }
+    if let Some(ahead) = ahead {
+        ahead.note.iter().for_each(|text| output::note(text));
+        columns[0].extend(ahead.places());
     }
     Ok(Points::new(columns)?)
 }
@@ -89,7 +96,6 @@ struct JsonRow<'a> {
     x: Value,
     #[serde(flatten)]
     prediction: &'a Prediction,
-    median: f64,
     reach: Reach,
 }
 
@@ -103,7 +109,7 @@ impl Serialize for Rows<'_> {
                 .map(|(input, x)| input.as_time(x).map_or(x.into(), Value::from))
                 .collect();
             let x = if x.len() == 1 { x.remove(0) } else { x.into() };
-            JsonRow { x, prediction, median: prediction.mean, reach: self.reaches[i] }
+            JsonRow { x, prediction, reach: self.reaches[i] }
         }))
     }
 }
@@ -135,7 +141,7 @@ impl Rows<'_> {
                 .iter()
                 .zip(self.at.point(i))
                 .map(|(input, x)| input.as_time(x).unwrap_or_else(|| text::exact(x)));
-            let band = [Some(row.mean), row.sd, row.sd_y, row.lower, row.upper, Some(row.mean)]
+            let band = [Some(row.mean), row.sd, row.sd_y, row.lower, row.upper, Some(row.median)]
                 .map(|value| value.map(text::exact).unwrap_or_default());
             writeln!(out, "{},{}", place.chain(band).collect::<Vec<_>>().join(","), self.reaches[i].name())?;
         }
@@ -151,16 +157,20 @@ pub fn run(run: &Run) -> Result<()> {
         let fitted = subject.fitted(&run.cache.data, &watch.part(0.0, 0.7))?;
         let predictions = fitted.fit.predict_watched(&at, &watch.part(0.7, 0.8))?;
         let diagnosis =
-            Diagnosis::named(&fitted.fit, &dataset.inputs, &dataset.output, Some(&at), &watch.part(0.8, 1.0))?;
+            Diagnosis::of_named(&fitted.fit, &dataset.inputs, &dataset.output, Some(&at), &watch.part(0.8, 1.0))?;
         Ok((predictions, diagnosis.at(&at)?, diagnosis, repeats_note(&fitted.fit)))
     };
     let (predictions, outlook, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
     repeats.iter().for_each(|text| output::note(text));
     let names = format!("{} against {}", diagnosis.output, diagnosis.inputs.join(", "));
-    output::note(&format!("{names}, {}. {}.", diagnosis.parameters.kernel.title(), outlook.verdict.title()));
-    let no_skill =
-        diagnosis.findings.iter().filter(|finding| finding.code == "no-skill").map(|finding| &finding.message);
-    outlook.warnings.iter().chain(no_skill).for_each(|text| output::note(text));
+    output::note(&format!("{names}, {}. {}.", diagnosis.parameters.parts, outlook.verdict.title()));
+    let goes_ahead = at.range(0).1 > dataset.data.points().range(0).1;
+    let caveats = diagnosis
+        .findings
+        .iter()
+        .filter(|finding| finding.code == "no-skill" || (finding.code == "widened" && goes_ahead))
+        .map(|finding| &finding.message);
+    outlook.warnings.iter().chain(caveats).for_each(|text| output::note(text));
     let missing = predictions.iter().filter(|prediction| prediction.sd.is_none()).count();
     if missing > 0 && diagnosis.verdict != Verdict::IllPosed {
         let why = if diagnosis.matched_smoothness.is_some() {

@@ -14,7 +14,7 @@ use crate::figure::Screen;
 use crate::input::Table;
 use crate::settings::{Context, Settings};
 use crate::study::Cache;
-use crate::study::data::{Source, Subject};
+use crate::study::data::Subject;
 
 /// The figures that were asked for.
 pub struct Figures {
@@ -79,9 +79,9 @@ impl Run {
     pub fn subject(&self) -> Result<(Arc<Table>, Subject)> {
         let table =
             Arc::new(Table::open(self.settings.file.as_deref().unwrap_or("-".as_ref()), &self.settings.format)?);
-        let source = Source::File(table.clone(), self.settings.selection.clone());
-        source.load(&self.cache.data)?.notes.iter().for_each(|text| note(text));
-        Ok((table, Subject { source, model: self.settings.model.clone() }))
+        let subject = Subject::of_file(&table, &self.settings.selection, &self.settings.model);
+        subject.source.load(&self.cache.data)?.notes.iter().for_each(|text| note(text));
+        Ok((table, subject))
     }
 
     /// Writes the figure, if one was asked for.

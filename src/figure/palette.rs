@@ -16,6 +16,8 @@ fn index(role: Role, theme: Theme) -> Option<u8> {
         Role::Dim => [245, 242],
         Role::Frame => [240, 248],
         Role::Band => [237, 253],
+        Role::Fan(0) => [239, 251],
+        Role::Fan(_) => [242, 248],
         Role::Unscaled => [149, 64],
         Role::Ml | Role::Float | Role::Fault => [214, 166],
         Role::Cv | Role::Exact | Role::Sound => [75, 26],
@@ -75,9 +77,26 @@ pub fn ink(role: Role, theme: Theme) -> Rgb {
 /// How much of its colour a band has in pixels and on paper.
 pub const BAND_OPACITY: f64 = 0.24;
 
+/// What it comes to where it lies on the wider bands of a fan.
+pub fn stacked_opacity(role: Role) -> f64 {
+    let under = if let Role::Fan(depth) = role { depth as i32 + 1 } else { 0 };
+    (0..under).fold(BAND_OPACITY, |opacity, _| opacity + (1.0 - opacity) * BAND_OPACITY)
+}
+
+/// What fills a band's cells where there is no colour.
+pub fn band_glyph(role: Role, is_ascii: bool) -> char {
+    match role {
+        Role::Fan(_) if is_ascii => symbol(role),
+        Role::Fan(0) => '▒',
+        Role::Fan(_) => '▓',
+        _ if is_ascii => symbol(Role::Band),
+        _ => '░',
+    }
+}
+
 /// A band with no colour of its own takes that of the mean.
 pub fn band_ink(role: Role, theme: Theme) -> Rgb {
-    ink(if role == Role::Band { Role::Exact } else { role }, theme)
+    ink(if matches!(role, Role::Band | Role::Fan(_)) { Role::Exact } else { role }, theme)
 }
 
 pub fn blend(under: Rgb, over: Rgb, opacity: f64) -> Rgb {
@@ -119,6 +138,8 @@ pub fn symbol(role: Role) -> char {
         Role::Nth(place) => char::from(b'A' + (place % 26) as u8),
         Role::Heat(Ramp::Rising, class) => symbol(Role::Heat(Ramp::Sequential, 6 - class)),
         Role::Band => ':',
+        Role::Fan(0) => '=',
+        Role::Fan(_) => '#',
         Role::Dim | Role::Frame => '.',
         Role::Plain | Role::Strong | Role::Truth => '*',
         Role::Heat(Ramp::Diverging, class) => ['█', '▓', '▒', '░', '.', '!', 'x', 'X', '#'][class],

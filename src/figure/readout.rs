@@ -37,7 +37,11 @@ pub fn read(chart: &Chart, at: Point, reach: f64) -> Text {
     let mut text = pair(Role::Dim, &chart.x.label, value(&chart.x, at.0)).to_vec();
     text.extend(pair(Role::Dim, &chart.y.label, value(&chart.y, at.1)));
     for layer in chart.layers.iter().rev().filter(|layer| layer.listed && layer.role != Role::Miss) {
-        let role = if matches!(layer.role, Role::Band | Role::Plain | Role::Strong) { Role::Dim } else { layer.role };
+        let role = if matches!(layer.role, Role::Band | Role::Fan(_) | Role::Plain | Role::Strong) {
+            Role::Dim
+        } else {
+            layer.role
+        };
         text.extend(reading(chart, layer, at, reach).into_iter().flat_map(|value| pair(role, &layer.name, value)));
     }
     text

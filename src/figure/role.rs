@@ -8,6 +8,8 @@ pub enum Role {
     Dim,
     Frame,
     Band,
+    /// A narrower band inside another, from 0 for the widest.
+    Fan(usize),
     Unscaled,
     Ml,
     Cv,

@@ -82,6 +82,8 @@ pub struct Data {
     slopes: Vec<bool>,
     /// Where each row came from; empty when that is its own position.
     lines: Vec<usize>,
+    /// Whether the only input is a time in days, counted from 1970 if it has a date.
+    is_dated: bool,
 }
 
 impl Data {
@@ -106,7 +108,7 @@ impl Data {
         if !slopes.contains(&true) {
             slopes = Vec::new();
         }
-        let data = Self { points, y, slopes, lines };
+        let data = Self { points, y, slopes, lines, is_dated: false };
         let order = |&i: &usize, &j: &usize| {
             let rest = || data.is_slope(i).cmp(&data.is_slope(j)).then(data.y[i].total_cmp(&data.y[j]));
             data.points.compare(i, j).then_with(rest)
@@ -117,6 +119,16 @@ impl Data {
         let mut rows: Vec<usize> = (0..data.len()).collect();
         rows.sort_by(order);
         Ok(data.select(&rows))
+    }
+
+    /// Says that the only input is a date, in days since 1970-01-01, so that seasons and months can follow the calendar.
+    #[must_use]
+    pub fn dated(self) -> Self {
+        Self { is_dated: self.inputs() == 1, ..self }
+    }
+
+    pub(crate) fn is_dated(&self) -> bool {
+        self.is_dated
     }
 
     /// The number of observations.
@@ -190,6 +202,7 @@ impl Data {
             y: rows.iter().map(|&row| self.y[row]).collect(),
             slopes: if slopes.contains(&true) { slopes } else { Vec::new() },
             lines: rows.iter().map(|&row| self.line(row)).collect(),
+            is_dated: self.is_dated,
         }
     }
 
@@ -211,7 +224,18 @@ impl Data {
     /// A series with x turned into −x, and no record of lines.
     pub(crate) fn mirrored(&self) -> Self {
         let points = Points(Array2::from_shape_fn((1, self.len()), |(_, row)| -self.x()[self.len() - 1 - row]));
-        Self { points, y: self.y.iter().rev().copied().collect(), slopes: Vec::new(), lines: Vec::new() }
+        Self {
+            points,
+            y: self.y.iter().rev().copied().collect(),
+            slopes: Vec::new(),
+            lines: Vec::new(),
+            is_dated: false,
+        }
+    }
+
+    /// The same rows at other places, which are in the same order.
+    pub(crate) fn at(&self, points: Points) -> Self {
+        Self { points, y: self.y.clone(), slopes: self.slopes.clone(), lines: Vec::new(), is_dated: self.is_dated }
     }
 
     /// The same rows with the inputs in another order.

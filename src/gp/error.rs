@@ -39,6 +39,9 @@ pub enum Error {
         /// How many the inputs and geometry call for.
         wanted: usize,
     },
+    /// A value that a transform cannot take.
+    #[error("line {0} has a y that the transform cannot take: a power needs 0 or more, and log more than 0")]
+    NotPositive(usize),
     /// Inputs whose slopes a linear mean cannot tell apart.
     #[error(
         "--mean linear needs three rows more than there are inputs, and no input that is a linear function of the \

@@ -28,6 +28,10 @@ pub mod smoothness;
 
 pub mod estimate;
 
+pub mod average;
+
+pub mod series;
+
 pub mod fit;
 
 pub use data::{Data, Points};

@@ -9,6 +9,8 @@ use crate::numeric::stats::quantile;
 
 /// With fewer groups than this, they are levels or campaigns, and nobody asks what a new one would show.
 pub const FEWEST_GROUPS: usize = 5;
+/// Rounding must not move a place that lies just at a limit past it.
+pub const HAIR: f64 = 1.0 + 1e-6;
 /// Replicates count once this share of the rows are repeats. Fewer hardly move a sum over all the rows.
 const REPEATS_THAT_MATTER: f64 = 0.1;
 /// A run has at least this many steps on average.
@@ -60,6 +62,11 @@ impl Places {
         let mut first = vec![0; self.count];
         (0..self.of_row.len()).rev().for_each(|row| first[self.of(row)] = row);
         first
+    }
+
+    /// Nearly every place has another within this distance.
+    pub fn near(&self, points: &Points, ruler: &Ruler) -> f64 {
+        quantile(isolation(points, self, ruler), 0.95) * HAIR
     }
 
     /// Whether `at` is at a place that some of `points` share.
@@ -144,6 +151,23 @@ impl Places {
             sharing: Some(sharing(link)),
         })
     }
+}
+
+/// Each row's distance from the nearest other place.
+fn isolation(points: &Points, places: &Places, ruler: &Ruler) -> Vec<f64> {
+    if points.inputs() > 1 {
+        let nearest = |row: usize| {
+            let squares = ruler.squares(points, &points.point(row)).into_iter().enumerate();
+            squares.filter(|other| places.of(other.0) != places.of(row)).fold(f64::INFINITY, |d, other| d.min(other.1))
+        };
+        return (0..points.len()).map(|row| nearest(row).sqrt()).collect();
+    }
+    let (x, first) = (points.input(0), places.first_rows());
+    let nearest = |row: usize| {
+        let before = first[places.of(row)].checked_sub(1).map_or(f64::INFINITY, |before| x[row] - x[before]);
+        first.get(places.of(row) + 1).map_or(before, |&after| before.min(x[after] - x[row]))
+    };
+    (0..x.len()).map(nearest).collect()
 }
 
 struct Edge {

@@ -40,7 +40,7 @@ impl Polynomial {
     }
 
     fn curve(response: &Response, degree: usize) -> Option<Self> {
-        let (x, y) = (response.data.x(), &response.values);
+        let (x, y) = (response.timed.x(), &response.values);
         let nodes: Vec<(f64, f64)> = (0..=degree).map(|k| k * (x.len() - 1) / degree).map(|i| (x[i], y[i])).collect();
         let steepest = nodes.windows(2).map(|w| ((w[1].1 - w[0].1) / (w[1].0 - w[0].0)).abs()).fold(0.0, f64::max);
         let rounding = f64::EPSILON * (size_of_y(response) + degree as f64 * steepest * inexact_size(x));

@@ -69,6 +69,12 @@ impl std::fmt::Debug for Posterior {
 impl Posterior {
     pub fn new(response: &Response, covariance: &Covariance, accuracy: Accuracy, watch: &Watch) -> Result<Self, Error> {
         let fast = solver::fastest(response, covariance, watch)?;
+        // Only kernels have entries in arbitrary precision.
+        let accuracy = if covariance.added.iter().all(|term| term.form.correlation().is_some()) {
+            accuracy
+        } else {
+            Accuracy::FLOAT
+        };
         Ok(Self {
             response: response.clone(),
             covariance: covariance.clone(),
@@ -87,8 +93,18 @@ impl Posterior {
     }
 
     fn ask<T>(&self, watch: &Watch, question: impl Fn(&dyn Solver) -> Solved<T>) -> Result<Checked<T>, Error> {
+        self.ask_after(self.fast.as_deref(), watch, question)
+    }
+
+    /// Asks `fast`, and then arbitrary precision if that is not accurate enough.
+    fn ask_after<T>(
+        &self,
+        fast: Option<&dyn Solver>,
+        watch: &Watch,
+        question: impl Fn(&dyn Solver) -> Solved<T>,
+    ) -> Result<Checked<T>, Error> {
         let rows = self.response.len();
-        if let Some(answer) = self.fast.as_deref().map(&question).transpose()?
+        if let Some(answer) = fast.map(&question).transpose()?
             && self.accuracy.accepts(answer.error, rows)
         {
             return Ok(answer);
@@ -161,25 +177,46 @@ impl Posterior {
         streams: impl Fn() -> Vec<N>,
         watch: &Watch,
     ) -> Result<Vec<Vec<f64>>, Error> {
+        let at = &self.response.times(at);
         let draw = |solver: &dyn Solver| {
             let mut streams = streams();
             solver.draws(at, streams.len(), &mut |index| streams[index](), watch)
         };
-        Ok(self.ask(watch, draw)?.value)
+        Ok(self.ask_after(self.started_for(at).as_deref().or(self.fast.as_deref()), watch, draw)?.value)
     }
 
     /// Where only `f64` is at hand, a variance that it cannot resolve is NaN and the rest stand.
     pub fn predict(&self, at: &Points, watch: &Watch) -> Result<Predictions, Error> {
-        match &self.fast {
+        self.ask_at(at, watch, |solver, at| solver.predict(at, watch))
+    }
+
+    /// The same for one term, with or without the mean.
+    pub fn predict_term(&self, at: &Points, term: usize, with_mean: bool, watch: &Watch) -> Result<Predictions, Error> {
+        self.ask_at(at, watch, |solver, at| solver.predict_term(at, term, with_mean, watch))
+    }
+
+    /// A sum's filter runs forwards, so for places before its start there is another, which starts at them.
+    fn started_for(&self, times: &Points) -> Option<Box<dyn Solver>> {
+        let is_sum = !self.covariance.added.is_empty() && solver::is_markov(&self.response, &self.covariance);
+        let earliest = is_sum.then(|| times.range(0).0).filter(|&time| time < solver::start(&self.response))?;
+        Some(solver::state_space(&self.response, &self.covariance, earliest))
+    }
+
+    fn ask_at(
+        &self,
+        at: &Points,
+        watch: &Watch,
+        question: impl Fn(&dyn Solver, &Points) -> Solved<Predictions>,
+    ) -> Result<Predictions, Error> {
+        let times = self.response.times(at);
+        let started = self.started_for(&times);
+        match started.as_deref().or(self.fast.as_deref()) {
             Some(fast) if !self.accuracy.allows_precise(self.response.len()) => {
-                let predictions = fast.predict(at, watch)?.value;
-                if predictions.means.iter().all(|mean| mean.is_finite()) {
-                    Ok(predictions)
-                } else {
-                    Err(Error::BeyondPrecision)
-                }
+                let predictions = question(fast, &times)?.value;
+                let is_sound = predictions.means.iter().all(|mean| mean.is_finite());
+                if is_sound { Ok(predictions) } else { Err(Error::BeyondPrecision) }
             }
-            _ => Ok(self.ask(watch, |solver| solver.predict(at, watch))?.value),
+            fast => Ok(self.ask_after(fast, watch, |solver| question(solver, &times))?.value),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::model::ORDERS;
+use super::model::{ORDERS, Parts};
 use super::rounding::rounding_step;
 use super::sizes::{MOST_DENSE_ROWS, MOST_SEARCHED_ROWS};
 use super::{Data, Error, Kernel, KernelChoice, Mean, Model, Prior, Response, Scale};
@@ -43,6 +43,11 @@ pub fn check_model(model: &Model) -> Result<(), Error> {
         && model.lengthscales.iter().flatten().all(positive)
         && model.nugget.is_none_or(|nugget| nugget == 0.0 || positive(&nugget))
         && model.prior.is_none_or(Prior::is_proper)
+        && model
+            .parts
+            .periods
+            .settled(true, Vec::new())
+            .is_none_or(|own| own.len() <= Parts::MOST_PERIODS && own.iter().all(positive))
         && model.level > 0.0
         && model.level < 1.0
         && !model
@@ -94,7 +99,11 @@ fn check_rows(model: &Model, data: &Data) -> Result<(), Error> {
     let too_short = model.scale == Scale::Icv && data.len() <= model.icv_ends.saturating_mul(2);
     refuse_if(too_short, "--scale icv leaves out the end points, and no others remain; use --scale cv")?;
     let kernel = model.given_kernel();
-    let is_markov = model.kernel == KernelChoice::Auto || kernel.is_some_and(|kernel| kernel.state_size().is_some());
+    let is_markov = match model.kernel {
+        KernelChoice::Auto => true,
+        KernelChoice::Sum(sum) => sum.kernels().iter().all(|own| own.is_stationary() && own.state_size().is_some()),
+        _ => kernel.is_some_and(|kernel| kernel.state_size().is_some()),
+    };
     let is_searched = model.lengthscales.is_none() || model.nugget.is_none() || kernel.is_none();
     let most = if is_searched { MOST_SEARCHED_ROWS } else { MOST_DENSE_ROWS };
     if data.len() > most && !(is_markov && data.is_series()) { Err(Error::TooManyRows(data.len())) } else { Ok(()) }

@@ -1,11 +1,14 @@
-//! y as the solvers take it: less what is known of the mean, in a unit near its size, with the columns on which it is
+//! y as the solvers take it: transformed, less what is known of the mean, in a unit near its size, with the columns on which it is
 //! to be regressed.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
 use super::factor::{Basis, Column, Columns};
+use super::model::Transform;
+use super::model::clock::Clock;
 use super::{Data, Error, Mean, Points};
 use crate::numeric::wide::Wide;
 use crate::numeric::{extent, largest_magnitude};
@@ -14,7 +17,11 @@ use crate::numeric::{extent, largest_magnitude};
 pub struct Response {
     pub data: Arc<Data>,
     pub mean: Mean,
-    /// (y − tilt)/unit. The level is not taken off, so that differences keep their digits.
+    pub transform: Transform,
+    pub clock: Clock,
+    /// The same rows at the times that the clock shows, which is where solvers see them.
+    pub timed: Arc<Data>,
+    /// (transformed y − tilt)/unit. The level is not taken off, so that differences keep their digits.
     pub values: Arc<Vec<f64>>,
     /// A given mean over the unit; where the mean is estimated, the first value, from which the estimate is measured.
     pub level: f64,
@@ -37,7 +44,7 @@ fn linear_bases(data: &Data) -> Vec<Basis> {
 }
 
 /// The ordinary least-squares coefficient of each basis function after the first.
-fn least_squares(data: &Data, bases: &[Basis]) -> Result<Vec<(f64, Basis)>, Error> {
+fn least_squares(data: &Data, y: &[f64], bases: &[Basis]) -> Result<Vec<(f64, Basis)>, Error> {
     /// An input that the others explain to within this share of its range has no slope of its own.
     const COLLINEAR: f64 = 1e-6;
     if data.len() < bases.len() + 2 {
@@ -49,16 +56,16 @@ fn least_squares(data: &Data, bases: &[Basis]) -> Result<Vec<(f64, Basis)>, Erro
         root.l_dirty().diagonal().min() > COLLINEAR * (data.len() as f64).sqrt()
     };
     let root = design.tr_mul(&design).cholesky().filter(is_independent).ok_or(Error::Collinear)?;
-    let size = largest_magnitude(data.y()).max(f64::MIN_POSITIVE);
-    let y = DVector::from_column_slice(data.y()) / size;
+    let size = largest_magnitude(y).max(f64::MIN_POSITIVE);
+    let y = DVector::from_column_slice(y) / size;
     let mut coefficients = root.solve(&design.tr_mul(&y));
     coefficients += root.solve(&design.tr_mul(&(y - &design * &coefficients)));
     Ok(coefficients.iter().map(|coefficient| coefficient * size).zip(bases.iter().copied()).skip(1).collect())
 }
 
 /// y less the tilt. Data on a plane parallel to it are left with a constant plus rounding, which is dropped.
-fn untilted(data: &Data, tilt: &[(f64, Basis)], level: Option<f64>) -> Vec<f64> {
-    let (mut values, mut size) = (data.y().to_vec(), largest_magnitude(data.y()));
+fn untilted(data: &Data, mut values: Vec<f64>, tilt: &[(f64, Basis)], level: Option<f64>) -> Vec<f64> {
+    let mut size = if tilt.is_empty() { 0.0 } else { largest_magnitude(&values) };
     for &(slope, basis) in tilt.iter().filter(|part| part.0 != 0.0) {
         let column = Column::of_basis(basis, data);
         values.iter_mut().enumerate().for_each(|(row, value)| *value -= slope * column.value(row));
@@ -79,15 +86,24 @@ fn untilted(data: &Data, tilt: &[(f64, Basis)], level: Option<f64>) -> Vec<f64> 
 
 impl Response {
     pub fn new(data: Arc<Data>, mean: Mean) -> Result<Self, Error> {
+        Self::transformed(data, mean, Transform::NONE)
+    }
+
+    pub fn transformed(data: Arc<Data>, mean: Mean, transform: Transform) -> Result<Self, Error> {
+        let y: Vec<f64> = data.y().iter().map(|&y| transform.apply(y)).collect();
+        if transform != Transform::NONE {
+            let unfit = (0..y.len()).find(|&row| data.y()[row] < 0.0 || !y[row].is_finite() || data.is_slope(row));
+            unfit.map_or(Ok(()), |row| Err(Error::NotPositive(data.line(row))))?;
+        }
         let (given, tilt, regressors) = match mean {
             Mean::Given(level) => (Some(level), Vec::new(), Vec::new()),
             Mean::Linear(level, slope) => {
                 (Some(level), vec![(slope, Basis::Input { input: 0, centre: 0.0, rate: 1.0 })], Vec::new())
             }
             Mean::Ml | Mean::Reml => (None, Vec::new(), vec![Basis::One]),
-            Mean::Regression => (None, least_squares(&data, &linear_bases(&data))?, linear_bases(&data)),
+            Mean::Regression => (None, least_squares(&data, &y, &linear_bases(&data))?, linear_bases(&data)),
         };
-        let mut values = untilted(&data, &tilt, given);
+        let mut values = untilted(&data, y, &tilt, given);
         let first = || (0..data.len()).find(|&row| !data.is_slope(row)).map_or(0.0, |row| values[row]);
         let level = given.unwrap_or_else(first);
         let size = largest_magnitude(&values).max(level.abs());
@@ -97,7 +113,63 @@ impl Response {
         let unit = libm::ldexp(0.5, libm::frexp(size).1.max(-1000));
         let reciprocal = 1.0 / unit;
         values.iter_mut().for_each(|value| *value *= reciprocal);
-        Ok(Self { data, mean, values: Arc::new(values), level: level / unit, unit, tilt, regressors })
+        let (timed, clock, values) = (data.clone(), Clock::Plain, Arc::new(values));
+        Ok(Self { data, mean, transform, clock, timed, values, level: level / unit, unit, tilt, regressors })
+    }
+
+    /// In calendar months, if the rows are dated and keep to those.
+    pub fn on_own_clock(self) -> Self {
+        let clock = if self.data.is_series() && self.data.is_dated() { Clock::of(self.data.x()) } else { Clock::Plain };
+        self.on_clock(clock)
+    }
+
+    /// The same in another time. A slope in the mean is one along x itself, so that keeps the plain clock.
+    pub fn on_clock(self, clock: Clock) -> Self {
+        if clock == self.clock || !self.tilt.is_empty() {
+            return self;
+        }
+        let moved = Self { clock, ..self };
+        Self { timed: Arc::new(moved.data.at(moved.times(moved.data.points()).into_owned())), ..moved }
+    }
+
+    /// The same rows under another transform.
+    pub fn under(&self, transform: Transform) -> Result<Self, Error> {
+        if transform == self.transform {
+            return Ok(self.clone());
+        }
+        Ok(Self {
+            clock: self.clock,
+            timed: self.timed.clone(),
+            ..Self::transformed(self.data.clone(), self.mean, transform)?
+        })
+    }
+
+    /// The variance of y's rounding in a solver's unit. Under a transform it differs from row to row, and is let go.
+    pub fn in_own_unit(&self, rounding: Wide) -> Wide {
+        if self.transform == Transform::NONE { rounding / self.unit_squared() } else { Wide::ZERO }
+    }
+
+    /// The same model of other data.
+    pub fn of_other(&self, data: Arc<Data>) -> Result<Self, Error> {
+        Ok(Self::transformed(data, self.mean, self.transform)?.on_clock(self.clock))
+    }
+
+    /// Places as the clock shows them.
+    pub fn times<'a>(&self, at: &'a Points) -> Cow<'a, Points> {
+        let timed = || Points::along(at.input(0).iter().map(|&x| self.clock.time(x)).collect()).ok();
+        (self.clock != Clock::Plain).then(timed).flatten().map_or(Cow::Borrowed(at), Cow::Owned)
+    }
+
+    /// Σ log dz/dy for the transformed z, less the share of the coefficients integrated out. With it, likelihoods
+    /// under different transforms compare, in any units. A y of 0 has no density, and adds nothing.
+    pub fn log_jacobian(&self) -> f64 {
+        let log_slope = |&y: &f64| self.transform.slope(y, self.transform.apply(y)).ln();
+        let sum: f64 = if self.transform == Transform::NONE {
+            0.0
+        } else {
+            self.data.y().iter().filter(|&&y| y > 0.0).map(log_slope).sum()
+        };
+        sum * self.degrees_of_freedom() / self.len() as f64
     }
 
     pub fn len(&self) -> usize {
@@ -112,7 +184,7 @@ impl Response {
     pub fn columns(&self) -> Columns {
         let regressors = self.regressors.iter().map(|&basis| Column::of_basis(basis, &self.data));
         let all = [Column::observed(self.values.clone(), self.level)].into_iter().chain(regressors).collect();
-        Columns { data: self.data.clone(), all }
+        Columns { data: self.timed.clone(), all }
     }
 
     /// How many coefficients are integrated out.
@@ -136,7 +208,7 @@ impl Response {
         Wide::from(self.unit).squared()
     }
 
-    /// A solver's values at some places, back in the units of y.
+    /// A solver's values at some places, back in the units of y, still transformed.
     pub fn restore(&self, values: &mut [f64], at: &Points) {
         values.iter_mut().for_each(|value| *value *= self.unit);
         for &(slope, basis) in &self.tilt {
@@ -161,8 +233,11 @@ impl Response {
 
     /// A series with x turned into −x.
     pub fn mirrored(&self) -> Self {
+        let data = Arc::new(self.timed.mirrored());
         Self {
-            data: Arc::new(self.data.mirrored()),
+            timed: data.clone(),
+            clock: Clock::Plain,
+            data,
             values: Arc::new(self.values.iter().rev().copied().collect()),
             tilt: self.tilt.iter().map(|&(slope, basis)| (slope, basis.mirrored())).collect(),
             regressors: self.regressors.iter().map(|basis| basis.mirrored()).collect(),
@@ -173,6 +248,8 @@ impl Response {
     /// Some of the rows, in the same unit.
     pub fn select(&self, rows: &[usize]) -> Self {
         let values = Arc::new(rows.iter().map(|&row| self.values[row]).collect());
-        Self { data: Arc::new(self.data.select(rows)), values, ..self.clone() }
+        let data = Arc::new(self.data.select(rows));
+        let timed = if self.clock == Clock::Plain { data.clone() } else { Arc::new(self.timed.select(rows)) };
+        Self { data, timed, values, ..self.clone() }
     }
 }

@@ -1,4 +1,4 @@
-//! Every number of rows at which gpscope refuses, or changes its method.
+//! The numbers of rows past which gpscope refuses, or turns to a cheaper method.
 
 /// Most rows for the O(N) solvers.
 pub const MOST_ROWS: usize = 10_000_000;
@@ -19,3 +19,7 @@ pub const MOST_ADVISED_ROWS: usize = 1_000;
 /// Past these a solver for each core would fill the memory, so they run one at a time.
 pub const LARGE_DENSE_ROWS: usize = 2_000;
 pub const LARGE_MARKOV_ROWS: usize = 200_000;
+/// A longer series learns its parts from this many of its rows.
+pub const MOST_SAMPLED_ROWS: usize = 3_000;
+/// Draws times rows stay under this, so that a very long series, which leaves little doubt, has one.
+pub const MOST_ROWS_OF_ALL_DRAWS: usize = 100_000;

@@ -1,5 +1,6 @@
 //! From a user's table to validated data.
 
+pub mod ahead;
 mod aside;
 mod aside_kind;
 mod cell;

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::date;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part {
+pub enum DatePart {
     Year,
     Quarter,
     Month,
@@ -22,7 +22,7 @@ pub enum Part {
     Second,
 }
 
-impl Part {
+impl DatePart {
     /// Its names, the values that it takes, and what a message calls it.
     pub(super) fn spelling(self) -> (&'static str, RangeInclusive<f64>, &'static str) {
         match self {
@@ -86,4 +86,4 @@ impl Part {
 }
 
 /// Each part with its column, from the coarsest to the finest.
-pub type Parts = Vec<(Part, usize)>;
+pub type Parts = Vec<(DatePart, usize)>;

@@ -5,24 +5,26 @@ use jiff::civil::Date;
 use super::cell::{MOST_CELLS, is_missing, share};
 use super::column::{Column, Kind};
 use super::date::{self, DateOrder, SECONDS_A_DAY, moment};
-use super::part::{Part, Parts};
+use super::part::{DatePart, Parts};
 use super::reading::Reading;
 use super::{Problem, Table};
 
 impl Table {
     /// The columns that have been joined into a date.
-    pub(super) fn date_parts(&self) -> &[(Part, usize)] {
+    pub(super) fn date_parts(&self) -> &[(DatePart, usize)] {
         self.columns.last().map_or(&[], |column| &column.parts)
     }
 
     /// Whether the column's name and cells are those of this part.
-    fn holds(&self, column: usize, part: Part) -> bool {
+    fn holds(&self, column: usize, part: DatePart) -> bool {
         let Column { kind, meaning, .. } = &self.columns[column];
-        if part == Part::Clock {
+        if part == DatePart::Clock {
             return *kind == Some(Kind::Clock) && self.format.dates != Some(DateOrder::MinutesSeconds);
         }
         // Single letters are clear only as a set.
-        let letter = [Part::Year, Part::Month, Part::Day, Part::Hour].iter().position(|&lettered| lettered == part);
+        let letter = [DatePart::Year, DatePart::Month, DatePart::Day, DatePart::Hour]
+            .iter()
+            .position(|&lettered| lettered == part);
         let is_lettered = letter.is_some_and(|place| {
             let start = column.checked_sub(place).and_then(|start| self.columns.get(start..start + place.max(2) + 1));
             start.is_some_and(|set| {
@@ -34,9 +36,9 @@ impl Table {
     }
 
     /// Adds the part if a free column holds it. Names such as `min` and `week` count only next to the other parts.
-    fn extend(&self, parts: &mut Parts, part: Part, beside: &[(Part, usize)]) -> bool {
+    fn extend(&self, parts: &mut Parts, part: DatePart, beside: &[(DatePart, usize)]) -> bool {
         let is_placed = |column: usize| {
-            matches!(part, Part::Year | Part::Month | Part::Day)
+            matches!(part, DatePart::Year | DatePart::Month | DatePart::Day)
                 || parts.iter().chain(beside).any(|known| known.1.abs_diff(column) == 1)
         };
         let is_free = |column: usize| parts.iter().chain(beside).all(|known| known.1 != column);
@@ -50,12 +52,12 @@ impl Table {
     fn calendar_parts(&self) -> Parts {
         let mut parts = Parts::new();
         let mut add = |part| self.extend(&mut parts, part, &[]);
-        if !add(Part::Year) {
+        if !add(DatePart::Year) {
             return parts;
         }
-        if add(Part::Month) {
-            add(Part::Day);
-        } else if ![Part::DayOfYear, Part::Quarter, Part::Week].into_iter().any(add) {
+        if add(DatePart::Month) {
+            add(DatePart::Day);
+        } else if ![DatePart::DayOfYear, DatePart::Quarter, DatePart::Week].into_iter().any(add) {
             parts.clear();
         }
         parts
@@ -69,7 +71,7 @@ impl Table {
                 .or_else(|| moment(self.cell(0, column), DateOrder::MonthFirst));
             let own = dated.and_then(|dated| date::moment_of(date::days(dated.seconds)));
             // The year of an ISO week can differ by one from that of its days.
-            own.zip(Part::Year.read(self.cell(0, year)))
+            own.zip(DatePart::Year.read(self.cell(0, year)))
                 .is_some_and(|(own, year)| (f64::from(own.year()) - year).abs() <= 1.0)
         };
         (0..self.columns.len()).find(|&column| self.columns[column].kind == Some(Kind::Date) && agrees(column))
@@ -83,19 +85,19 @@ impl Table {
         let calendar = self.calendar_parts();
         let whole = self.whole_date(&calendar);
         let (mut parts, repeats) = match whole {
-            Some(column) => (vec![(Part::Date, column)], calendar),
+            Some(column) => (vec![(DatePart::Date, column)], calendar),
             None => (calendar, Parts::new()),
         };
         let is_midnight =
             |cell: &str| moment(cell, DateOrder::DayFirst).is_none_or(|at| at.seconds % SECONDS_A_DAY == 0.0);
         let lacks_time = match parts.last() {
-            Some(&(Part::Date, column)) => {
+            Some(&(DatePart::Date, column)) => {
                 !self.columns[column].takes_next_as_time && self.sample(column).into_iter().all(is_midnight)
             }
-            last => matches!(last, Some((Part::Day | Part::DayOfYear, _))),
+            last => matches!(last, Some((DatePart::Day | DatePart::DayOfYear, _))),
         };
-        if lacks_time && !self.extend(&mut parts, Part::Clock, &repeats) {
-            for part in [Part::Hour, Part::Minute, Part::Second] {
+        if lacks_time && !self.extend(&mut parts, DatePart::Clock, &repeats) {
+            for part in [DatePart::Hour, DatePart::Minute, DatePart::Second] {
                 if !self.extend(&mut parts, part, &repeats) {
                     break;
                 }
@@ -111,13 +113,13 @@ impl Table {
     }
 
     /// The dates that the parts spell, in seconds.
-    pub(super) fn joined_seconds(&self, parts: &[(Part, usize)]) -> Result<Reading, Problem> {
-        let values = |(part, column): (Part, usize)| match part {
-            Part::Clock => self.clock_seconds(column),
+    pub(super) fn joined_seconds(&self, parts: &[(DatePart, usize)]) -> Result<Reading, Problem> {
+        let values = |(part, column): (DatePart, usize)| match part {
+            DatePart::Clock => self.clock_seconds(column),
             _ => self.read_all(column, part.spelling().2, |cell| part.read(cell)),
         };
         let (calendar, time) = parts.split_at(parts.partition_point(|(part, _)| part.seconds().is_none()));
-        let mut reading = if let [(Part::Date, column)] = *calendar {
+        let mut reading = if let [(DatePart::Date, column)] = *calendar {
             self.date_seconds(column)?
         } else {
             let mut days = vec![Some(Date::ZERO); self.rows.len()];

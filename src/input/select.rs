@@ -96,6 +96,9 @@ impl Table {
         let y = kept.iter().map(|&(row, is_slope)| observed[usize::from(is_slope)][row as usize]).collect();
         let lines = kept.iter().map(|&(row, _)| self.line(row as usize)).collect();
         let mut data = Data::from_rows(points, y, kept.iter().map(|row| row.1).collect(), lines)?;
+        if variables[0].kind != Kind::Number {
+            data = data.dated();
+        }
         if selection.increments {
             let broken = dropped.first().copied().or(data.repeated_rows().first().map(|&row| data.line(row)));
             if let Some(line) = broken.or((!data.is_series()).then(|| self.line(0))) {

@@ -2,7 +2,7 @@
 
 use super::cell::is_same_suffix;
 use super::number::{self, Decimal};
-use super::part::Part;
+use super::part::DatePart;
 use super::reading::Reading;
 use super::{Column, Kind, Missing, Problem, Table, date};
 
@@ -41,7 +41,7 @@ impl Table {
         let mut reading = match kind {
             Some(Kind::Date) if !parts.is_empty() => self.joined_seconds(parts)?,
             Some(Kind::Date) if *takes_next_as_time => {
-                self.joined_seconds(&[(Part::Date, column), (Part::Clock, column + 1)])?
+                self.joined_seconds(&[(DatePart::Date, column), (DatePart::Clock, column + 1)])?
             }
             Some(Kind::Date) => self.date_seconds(column)?,
             Some(Kind::Clock) => Reading { values: self.clock_seconds(column)?, note: None },

@@ -1,8 +1,9 @@
-//! Settings that only the commands take.
+//! Settings of what the commands write. Of these, the explorer takes only `ahead`.
 
 use super::Context::*;
 use super::value::*;
 use super::{Setting, Takes};
+use crate::study::band::Lookahead;
 
 /// A file with one of these names needs a path in front of it.
 pub const NAMES: [&str; 11] =
@@ -85,6 +86,25 @@ pub const SETTINGS: &[Setting] = &[
         "N even places along each input; the default is about 200 in all",
         |s, text| set(&mut s.options.grid, whole(text, 2, MOST_PLACES).map(Some)),
     ),
+    Setting {
+        name: "ahead",
+        takes: Takes::One("N|SPAN"),
+        help: "Go on after the last row for N steps, or for a span such as 5y, 18mo, 6w, 90d, 36h or 30min; or none",
+        contexts: &[Predict, DataView],
+        live: true,
+        parse: |s, text| {
+            let ahead = match text {
+                "auto" => Ok(Lookahead::Auto),
+                "none" => Ok(Lookahead::None),
+                _ => text.parse().map(Lookahead::Given),
+            };
+            set(&mut s.ahead, ahead)
+        },
+        print: |s| match s.ahead {
+            Lookahead::Auto if s.context == DataView => show("auto"),
+            other => show_or("none", other.given(), |horizon| horizon.to_string()),
+        },
+    },
     option(
         "split",
         Takes::One("SPLIT"),

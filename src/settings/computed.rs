@@ -1,13 +1,14 @@
 //! The settings that change what is computed, which are those that can be compared or pinned.
 
 use super::Context::{DataView, LengthscaleView};
-use super::{Context, Setting, command, file, model, synthetic};
+use super::{Context, Setting, command, file, model, parts, synthetic};
 
 /// In the order in which flags are applied: a choice of data comes before the settings that it resets.
-pub const GROUPS: [(&str, &[Setting]); 4] = [
+pub const GROUPS: [(&str, &[Setting]); 5] = [
     ("Truth and built-in data", synthetic::SETTINGS),
     ("File", file::SETTINGS),
     ("Model", model::SETTINGS),
+    ("Parts", parts::SETTINGS),
     ("Output", command::SETTINGS),
 ];
 

@@ -25,6 +25,9 @@ use Context::*;
 pub const VIEWS: [(&str, Context); 4] =
     [("scale", ScaleView), ("lengthscale", LengthscaleView), ("map", MapView), ("data", DataView)];
 
+/// The page of view 4 that lists the parts, from 0.
+pub const PARTS_PAGE: usize = 3;
+
 impl Context {
     /// Whether it studies a known truth, not data.
     pub fn has_truth(self) -> bool {
@@ -45,8 +48,7 @@ impl Context {
 
     pub fn pages(self) -> usize {
         match self {
-            ScaleView | LengthscaleView => 4,
-            DataView => 2,
+            ScaleView | LengthscaleView | DataView => 4,
             _ => 1,
         }
     }

@@ -4,6 +4,7 @@ use super::Context::*;
 use super::value::*;
 use super::{Comparison, Context, Setting, Takes, variants};
 use crate::figure::{Colours, Glyphs, Graphics, Theme};
+use crate::study::parts::SWITCHES;
 
 const ALL_VIEWS: &[Context] = &[ScaleView, LengthscaleView, MapView, DataView];
 
@@ -47,8 +48,17 @@ pub const SETTINGS: &[Setting] = &[
         help: "One panel at full size, counted from 1; or all",
         contexts: ALL_VIEWS,
         live: true,
-        parse: |s, text| set(&mut s.panel, unless("all", text, |text| Ok(whole(text, 1, 6)? - 1))),
+        parse: |s, text| set(&mut s.panel, unless("all", text, |text| Ok(whole(text, 1, 8)? - 1))),
         print: |s| show_or("all", s.panel, |panel| (panel + 1).to_string()),
+    },
+    Setting {
+        name: "part",
+        takes: Takes::One("K"),
+        help: "The selected row in the list of parts, counted from 1",
+        contexts: &[DataView],
+        live: true,
+        parse: |s, text| set(&mut s.part, whole(text, 1, SWITCHES.len()).map(|part| part - 1)),
+        print: |s| show(s.part + 1),
     },
     Setting {
         name: "window",

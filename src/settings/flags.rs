@@ -40,6 +40,7 @@ impl Settings {
                 (setting.parse)(&mut self, value).map_err(invalid)?;
             }
         }
+        super::parts::keep_plain(&mut self, |name| flags.iter().any(|flag| flag.0 == name));
         self.check().map(|()| self)
     }
 

@@ -9,6 +9,7 @@ mod file;
 mod flags;
 mod model;
 mod options;
+mod parts;
 mod series;
 mod setting;
 mod state;
@@ -17,7 +18,7 @@ mod value;
 mod variants;
 
 pub use comparison::Comparison;
-pub use context::{Context, VIEWS};
+pub use context::{Context, PARTS_PAGE, VIEWS};
 pub use flags::{all, flag, of, shell_line};
 pub use options::Options;
 pub use series::BuiltInSeries;

@@ -7,6 +7,7 @@ use super::{BuiltInSeries, Comparison, Options};
 use crate::figure::Look;
 use crate::gp::{Kernel, KernelChoice, Model, Scale};
 use crate::input::{Format, Selection};
+use crate::study::band::Lookahead;
 use crate::study::lengthscale::{DataShape, Example};
 use crate::study::scale::Scenario;
 use crate::truth::{Design, Family, Truth};
@@ -44,6 +45,10 @@ pub struct Settings {
     pub panel: Option<usize>,
     /// The part of the x axis in view, as shares of the whole.
     pub window: (f64, f64),
+    /// How far past the last row to predict, and to show in view 4.
+    pub ahead: Lookahead,
+    /// The selected part of view 4, from 0.
+    pub part: usize,
     pub comparison: Option<Comparison>,
     /// Whether the compared values share one panel.
     pub overlay: bool,
@@ -88,6 +93,8 @@ impl Settings {
             page: 0,
             panel: None,
             window: (0.0, 1.0),
+            ahead: Lookahead::Auto,
+            part: 0,
             comparison: None,
             overlay: false,
             pinned: None,

@@ -35,10 +35,19 @@ impl<K, V> Default for Recent<K, V> {
 }
 
 impl<K: PartialEq + Clone, V: Clone> Recent<K, V> {
+    fn find(&self, key: &K) -> Option<V> {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|entry| entry.0 == *key)
+            .map(|entry| entry.1.clone())
+    }
+
     fn get(&self, key: &K, keep: usize, compute: impl FnOnce() -> Result<V, Error>) -> Result<V, Error> {
         let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, value)) = entries().iter().find(|entry| entry.0 == *key) {
-            return Ok(value.clone());
+        if let Some(value) = self.find(key) {
+            return Ok(value);
         }
         entries().truncate(keep - 1);
         let value = compute()?;
@@ -80,15 +89,31 @@ pub struct Settled {
 }
 
 impl Subject {
+    /// Summing y's steps is a way to study its roughness, so it keeps to the plain model.
+    pub fn of_file(table: &Arc<Table>, selection: &Selection, model: &Model) -> Self {
+        let mut model = model.clone();
+        model.parts.plain |= selection.increments && !model.is_plain();
+        Self { source: Source::File(table.clone(), selection.clone()), model }
+    }
+
     pub fn with_model(&self, model: Model) -> Self {
         Self { source: self.source.clone(), model }
     }
 
     pub fn fitted(&self, cache: &DataCache, watch: &Watch) -> Result<Arc<Fitted>, Error> {
-        cache.fits.get(self, if self.source.rows() > 100_000 { 1 } else { 8 }, || {
-            let dataset = self.source.load(cache)?;
+        // A fit holds its factor, which for one input is a few numbers a row and otherwise may be a whole matrix.
+        let dataset = self.source.load(cache)?;
+        let is_markov = dataset.data.is_series() && self.model.kernel == KernelChoice::Auto;
+        let is_large = dataset.data.len() > if is_markov { 100_000 } else { gp::sizes::LARGE_DENSE_ROWS };
+        cache.fits.get(self, if is_large { 2 } else { 8 }, || {
             Ok(Arc::new(Fitted { fit: Fit::watched(dataset.data.clone(), &self.model, watch)?, dataset }))
         })
+    }
+
+    /// The fit without parts, which is this one's if it took none.
+    fn plain(&self, cache: &DataCache, watch: &Watch) -> Result<Arc<Fitted>, Error> {
+        let own = cache.fits.find(self).filter(|own| own.fit.is_plain());
+        own.map_or_else(|| self.with_model(self.model.without_parts()).fitted(cache, watch), Ok)
     }
 
     /// Fits only if the kernel or the nugget is open, or if `with_lengthscales` asks for those too.
@@ -100,7 +125,7 @@ impl Subject {
                 Covariance::of(Correlation { kernel, geometry: model.geometry, lengthscales: vec![1.0; count] }, nugget)
             }
             _ => {
-                let fitted = self.fitted(cache, watch)?;
+                let fitted = self.plain(cache, watch)?;
                 let nugget = fitted.fit.likeliest_nugget().ok_or(gp::Error::Unsupported(
                     "the fit finds only noise, in which λ plays no part; to vary it, give --nugget",
                 ))?;

@@ -9,6 +9,8 @@ pub enum Error {
     Model(#[from] gp::Error),
     #[error(transparent)]
     Input(#[from] input::Error),
+    #[error(transparent)]
+    Ahead(#[from] input::ahead::Error),
 }
 
 impl Error {

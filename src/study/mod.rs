@@ -5,10 +5,13 @@ mod cache;
 pub mod data;
 pub mod diagnosis;
 mod error;
+mod grid;
 pub mod lengthscale;
+pub mod parts;
 pub mod predictions;
 pub mod reduce;
 pub mod scale;
+pub mod terms;
 pub mod validation;
 
 use std::fmt::Debug;

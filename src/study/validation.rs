@@ -168,11 +168,7 @@ fn missed(fit: &Fit, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<M
         return fit.misses_of(data, rows, watch);
     }
     let predictions = fit.predict_watched(&data.points().select(rows), watch)?;
-    Ok(rows
-        .iter()
-        .zip(predictions)
-        .map(|(&row, bare)| Miss { row, miss: data.y()[row] - bare.mean, sd: 0.0 })
-        .collect())
+    Ok(rows.iter().zip(predictions).map(|(&row, bare)| Miss::new(row, data.y()[row] - bare.mean, 0.0)).collect())
 }
 
 /// The places in an order that steps by the golden ratio, cut into `folds`. Dealing them in turn would put whole lines

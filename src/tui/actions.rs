@@ -2,11 +2,14 @@
 
 use super::state::State;
 use crate::figure::{Glyphs, Graphics};
+use crate::gp::model::Parts;
 use crate::gp::{Criterion, Kernel, KernelChoice, Model, Prior, Scale};
 use crate::input::{Kind, Problem, Selection};
 use crate::settings::{BuiltInSeries, Context, DESIGNS, FAMILIES, SHAPES, Settings, VIEWS};
+use crate::study::band::Lookahead;
 use crate::study::lengthscale::DataShape;
 use crate::study::lengthscale::remedies::Remedy;
+use crate::study::parts::Taken;
 use crate::study::scale::{Estimator, MOST_POINTS, doublings};
 use crate::text::significant;
 use crate::truth::Family;
@@ -75,16 +78,19 @@ pub fn rows(state: &mut State, forwards: bool) {
     state.settings.selection.every = climb(strides, state.settings.selection.every, !forwards);
 }
 
-/// In the data view this also holds the kernel that was chosen, so that only λ changes.
+/// In the data view this also holds the kernel and the parts that were chosen, so that only λ changes.
 pub fn move_lengthscale(state: &mut State, to: impl FnOnce(f64, (f64, f64)) -> f64) {
     let Some(cursor) = state.cursor.clone().filter(|cursor| cursor.slot < cursor.lengthscales.len()) else { return };
-    let model = &mut state.settings.model;
+    let (is_data_view, model) = (state.settings.context == Context::DataView, &mut state.settings.model);
     let given = model.lengthscales.clone().filter(|given| given.len() == cursor.lengthscales.len());
     let mut all = given.unwrap_or(cursor.lengthscales);
     let moved = to(all[cursor.slot], cursor.range);
     if moved != all[cursor.slot] {
         all[cursor.slot] = moved;
-        (model.lengthscales, model.kernel) = (Some(all), KernelChoice::Given(cursor.kernel));
+        if let Some(taken) = state.taken.as_ref().filter(|taken| is_data_view && !taken.is_bare()) {
+            Taken::expected(model, Some(taken)).hold(model);
+        }
+        (model.lengthscales, model.kernel) = (Some(all), cursor.kernel);
     }
 }
 
@@ -201,6 +207,9 @@ fn reselect(state: &mut State, selection: Selection) {
     let settings = &mut state.settings;
     (settings.selection, settings.along, settings.window, state.cursor) = (selection, None, (0.0, 1.0), None);
     (settings.model.lengthscales, settings.model.prior, settings.model.max_lengthscale) = (None, None, None);
+    // Nor do the periods, and the other parts were held for the old data.
+    settings.model.parts = Parts { plain: settings.model.parts.plain, ..Parts::default() };
+    (settings.ahead, state.taken) = (Lookahead::Auto, None);
 }
 
 /// Each column alone, then all that the reader would choose.

@@ -273,6 +273,7 @@ impl Program for App {
             (Export::new(&view.screen, self.style, &settings.command_line()), stem, format)
         });
         (self.state.cursor, self.state.choices) = (view.cursor.or(self.state.cursor.take()), view.choices);
+        self.state.taken = view.taken.or(self.state.taken.take());
         self.show(view.screen);
         // A sweep waits for its first panel, so that no step is skipped.
         let is_shown = self.screen.panels.first().is_none_or(|first| first.updating.is_none()) || jobs.is_empty();

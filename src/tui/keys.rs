@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{self, *};
 
 use super::state::State;
-use super::{actions, points};
+use super::{actions, forecasting, points};
 use crate::settings::Context::{self, DataView, LengthscaleView, MapView, ScaleView};
 
 const EVERYWHERE: &[Context] = &[ScaleView, LengthscaleView, MapView, DataView];
@@ -88,6 +88,24 @@ const BINDINGS: &[Binding] = &[
     gradual(key(UPWARDS, "↑↓", "rows", &[DataView], "more or fewer of the rows (also k j)", actions::rows)),
     key([&[Enter], &[]], "Enter", "open", &[MapView], "open this cell in view 1", actions::open_cell),
     key([&[Char('d')], &[Char('D')]], "d", "data", FITS, "next data set", actions::data),
+    key([&[Char('f')], &[Char('F')]], "f", "ahead", &[DataView], "forecast further or less far", forecasting::ahead),
+    key(
+        [&[Char('n')], &[Char('N')]],
+        "n",
+        "parts",
+        &[DataView],
+        "list the parts; select the next",
+        forecasting::select,
+    ),
+    key(
+        [&[Char('o')], &[Char('O')]],
+        "o",
+        "",
+        &[DataView],
+        "turn it on or off (or click); O: back to auto",
+        forecasting::switch,
+    ),
+    key([&[Char('u')], &[]], "u", "", &[DataView], "every part on auto, or the plain model", forecasting::switch_all),
     key([&[Char('g')], &[]], "g", "estimate", FITS, "go to the estimate of λ", |state, _| {
         state.settings.model.lengthscales = None
     }),

@@ -5,6 +5,7 @@
 mod actions;
 mod app;
 mod events;
+mod forecasting;
 mod keys;
 mod overlay;
 mod play;

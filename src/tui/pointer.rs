@@ -4,7 +4,7 @@ use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use ratatui::layout::{Offset, Position};
 
 use super::state::State;
-use super::{actions, points};
+use super::{actions, forecasting, points};
 use crate::figure::cells::{Placement, Plot};
 use crate::figure::{Axis, Body, Chart, Point, Quantity, Screen};
 use crate::settings::{Context, Settings, VIEWS};
@@ -158,6 +158,9 @@ impl Pointer {
         }
         let Some(placed) = placement.panel_at(at) else { return };
         match (&screen.panels[placed.index].body, &placed.plot) {
+            (Body::Table(table), _) if state.settings.context == Context::DataView && table.selected.is_some() => {
+                placed.row_at(at).into_iter().for_each(|row| forecasting::click(state, row))
+            }
             (Body::Table(_), _) => placed.row_at(at).into_iter().for_each(|row| choose_row(state, row)),
             // The row of labels under a plot is its x axis.
             (Body::Chart(chart), Some(plot))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::figure::{Colours, Graphics, Look};
 use crate::input::{self, Selection, Table};
 use crate::settings::{self, BuiltInSeries, Context, Settings};
+use crate::study::parts::Taken;
 use crate::view::LengthscaleCursor;
 use crate::view::figures::Preset;
 use crate::view::tour::SCENES;
@@ -23,6 +24,10 @@ pub struct State {
     /// From the last screen: where λ stands, and how many panels there are.
     pub(super) cursor: Option<LengthscaleCursor>,
     pub(super) choices: usize,
+    /// The parts of view 4's last fit.
+    pub(super) taken: Option<Taken>,
+    /// View 4 as the user had it, while a scene shows its own data there.
+    own_data_view: Option<Settings>,
     pub(super) scene: Option<usize>,
 }
 
@@ -43,6 +48,8 @@ impl State {
             detected,
             cursor: None,
             choices: 0,
+            taken: None,
+            own_data_view: None,
             scene: None,
         })
     }
@@ -99,12 +106,21 @@ impl State {
         (settings.look, settings.mouse, self.cursor) = (left.look, left.mouse, None);
     }
 
-    /// The user's own file keeps its settings in view 4.
+    /// The user's own file keeps its settings in view 4, and gets them back after a scene with other data.
     pub(super) fn show(&mut self, preset: Preset) {
         self.open(preset.context);
-        if let Some(settings) = preset.settings().ok().filter(|_| preset.context != Context::DataView) {
-            let Settings { look, mouse, file, format, selection, .. } = self.settings.clone();
+        let Settings { look, mouse, file, format, selection, .. } = self.settings.clone();
+        let Ok(settings) = preset.settings() else { return };
+        if preset.context != Context::DataView {
             self.settings = Settings { look, mouse, file, format, selection, ..settings };
+        } else if settings.series.is_some() {
+            if self.own_data_view.is_none() && self.settings.series.is_none() {
+                self.file_selection = selection;
+            }
+            self.own_data_view.get_or_insert(self.settings.clone());
+            (self.settings, self.taken) = (Settings { look, mouse, file, format, ..settings }, None);
+        } else if let Some(own) = self.own_data_view.take() {
+            (self.settings, self.taken) = (Settings { look, mouse, ..own }, None);
         }
     }
 

@@ -6,18 +6,14 @@ use super::territory::Territory;
 use super::{Finding, HeldOut, Verdict, finding, splits};
 use crate::gp::error::within_reach;
 use crate::gp::fit::Calibration;
-use crate::gp::fit::{Direction, EPOCHS};
+use crate::gp::fit::{Direction, FURTHEST_AHEAD, LADDER, Lead};
 use crate::gp::fit::{Fold, Miss};
 use crate::gp::{Data, Error, Fit};
 use crate::numeric::stats::quantile;
 use crate::numeric::watch::Watch;
 
-/// Forecasts go this share of the data's span ahead.
-const FURTHEST_AHEAD: f64 = 1.0 / 3.0;
 /// A block along one input takes at most this share of the span.
 const WIDEST_GAP: f64 = 0.2;
-/// Each distance tested is this many times shorter than the last.
-const LADDER: f64 = 3.0;
 /// With fewer places, parameters are so uncertain that bands which passed every test here held far too little ahead,
 /// even on data from the fitted family.
 const FEWEST_TO_GO_AHEAD: usize = 75;
@@ -159,8 +155,11 @@ impl Examiner<'_> {
         Ok(z.and_then(|z| onward::fault(&z)))
     }
 
-    /// Why passing the tests ahead proves too little, if it does.
+    /// Why passing the tests ahead proves too little, if it does. An averaged band allows for what few rows leave unknown.
     pub fn too_short(&self) -> Option<Finding> {
+        if self.fit.is_averaged() {
+            return None;
+        }
         let (places, covariance) = (self.calibration.places.count, self.fit.covariance());
         // A rough kernel learns its band from each step. A smooth one needs to see the series turn.
         let is_one_bend = self.data().is_series()
@@ -181,35 +180,12 @@ impl Examiner<'_> {
 
     /// Forecasts from many origins, at each distance from the furthest down to the next place.
     fn forecasts(&self, direction: Direction, watch: &Watch) -> Result<Vec<Test>, Error> {
-        let (data, places) = (self.data(), &self.calibration.places);
-        let (rows, is_mirrored) = (data.len(), direction == Direction::Backwards);
-        let own = |row: usize| if is_mirrored { rows - 1 - row } else { row };
-        let x: Vec<f64> = (0..rows).map(|row| data.x()[own(row)] * if is_mirrored { -1.0 } else { 1.0 }).collect();
-        let (span, step) = (x[rows - 1] - x[0], self.territory.near);
-        let first = (EPOCHS[0] * rows as f64) as usize;
-        let horizons = std::iter::successors(Some(FURTHEST_AHEAD * span), |horizon| Some(horizon / LADDER));
-        let ladder: Vec<(f64, Vec<(usize, usize)>)> = (horizons.take_while(|&horizon| horizon >= step))
-            .map(|horizon| {
-                (horizon, splits::origins(&x, first, horizon, |n| places.of(own(n - 1)) != places.of(own(n))))
-            })
-            .collect();
-        let mut asked: Vec<(usize, usize)> = ladder.iter().flat_map(|rung| rung.1.clone()).collect();
-        asked.sort_unstable();
-        asked.dedup();
-        let misses = self.fit.forecasts(direction, &asked, watch)?;
-        let test = |(horizon, pairs): &(f64, Vec<(usize, usize)>)| {
-            let miss = |pair: &(usize, usize)| Some::<(Miss, usize)>((misses[asked.binary_search(pair).ok()?], pair.0));
-            let mut held_out = HeldOut::of_misses(data, pairs.iter().filter_map(miss));
-            // Forecasts that overlap share their errors, so only those a whole horizon apart count.
-            let mut apart: Vec<usize> =
-                pairs.iter().map(|pair| ((x[rows - 1] - x[pair.1]) / horizon) as usize).collect();
-            apart.sort_unstable();
-            apart.dedup();
-            held_out.independent = held_out.independent.min(apart.len() as f64);
-            let reached = pairs.iter().map(|pair| x[pair.1] - x[pair.0 - 1]).fold(0.0, f64::max);
-            Test { distance: reached, direction: Some(direction), held_out }
+        let test = |lead: Lead| {
+            let mut held_out = HeldOut::of_misses(self.data(), lead.misses.into_iter());
+            held_out.independent = held_out.independent.min(lead.independent as f64);
+            Test { distance: lead.distance, direction: Some(direction), held_out }
         };
-        Ok(ladder.iter().map(test).collect())
+        Ok(self.fit.backtest(direction, self.territory.near, watch)?.into_iter().map(test).collect())
     }
 
     /// The outer rows along each input, predicted from the inner ones. Each fold is a test of its own, so that a

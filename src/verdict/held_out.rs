@@ -34,9 +34,9 @@ impl HeldOut {
     pub fn of_misses(data: &Data, misses: impl Iterator<Item = (Miss, usize)>) -> Self {
         let one = |(miss, block): (Miss, usize)| {
             let (y, line) = (data.y()[miss.row], data.line(miss.row) as u32);
-            (miss.row, Row { y, miss: miss.miss, sd: miss.sd, z: miss.z(), line, block: block as u32 })
+            (miss.row, Row { y, miss: miss.miss, sd: miss.sd, z: miss.z, line, block: block as u32 })
         };
-        let (indices, rows): (Vec<usize>, Vec<Row>) = misses.filter(|pair| !pair.0.z().is_nan()).map(one).unzip();
+        let (indices, rows): (Vec<usize>, Vec<Row>) = misses.filter(|pair| !pair.0.z.is_nan()).map(one).unzip();
         let held_out = Self { at: data.points().select(&indices), rows, independent: 0.0, is_normal: true };
         Self { independent: held_out.blocks() as f64, ..held_out }
     }

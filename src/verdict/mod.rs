@@ -14,7 +14,7 @@ pub use examiner::between;
 pub use held_out::{HeldOut, Row};
 pub use reach::Reaches;
 pub use territory::{Reach, describe_distance};
-pub use tested::Tested;
+pub use tested::{Rung, Tested};
 
 /// With fewer places the checks would pass almost anything.
 pub const FEWEST_PLACES: usize = 20;

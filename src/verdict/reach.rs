@@ -2,8 +2,9 @@
 
 use super::checks::{Judgement, Trial};
 use super::examiner::{Examiner, Test};
-use super::territory::{HAIR, LEEWAY, Territory};
+use super::territory::{LEEWAY, Territory};
 use super::{FEWEST_PLACES, Reach, Tested, Verdict};
+use crate::gp::places::HAIR;
 use crate::gp::{Error, Fit, Points};
 use crate::numeric::watch::Watch;
 
@@ -15,6 +16,9 @@ pub struct Reaches {
     pub ahead: Option<Tested>,
     #[serde(skip)]
     pub territory: Option<Territory>,
+    /// Where the data start, if the band was tested only after them.
+    #[serde(skip)]
+    pub untested_before: Option<f64>,
 }
 
 impl Reaches {
@@ -36,7 +40,7 @@ impl Reaches {
                 let judgement = Trial { held_out: &test.held_out, one_of, ..trial }.judge_size();
                 (test, judgement)
             };
-            Tested::of(reach, tests.into_iter().map(judged).collect(), trial.inputs)
+            Tested::of(reach, tests.into_iter().map(judged).collect(), trial.inputs, trial.level)
         };
         let concluded = |own: Tested| Tested {
             verdict: own.fault.as_ref().and_then(|fault| fault.verdict).unwrap_or(nearest),
@@ -45,11 +49,13 @@ impl Reaches {
         let is_testable = calibration.places.count >= FEWEST_PLACES;
         let is_wanted = |is: &dyn Fn(&[f64]) -> bool| wanted.is_none_or(|at| (0..at.len()).any(|i| is(&at.point(i))));
         let goes_outside = is_wanted(&|at| territory.overshoot(at) > 0.0);
-        let goes_far = goes_outside || is_wanted(&|at| territory.distance(at) > territory.near);
+        // Along one input, a place outside the data is in no gap.
+        let is_in_gap = |at: &[f64]| territory.distance(at) > territory.near && territory.overshoot(at) == 0.0;
+        let goes_far = (goes_outside && fit.data().inputs() > 1) || is_wanted(&is_in_gap);
         let gaps = if is_testable && goes_far { examiner.gaps(&watch.step(0, 2))? } else { Vec::new() };
         let ahead = if is_testable && goes_outside { examiner.ahead(&watch.step(1, 2))? } else { Vec::new() };
         let near = Test { distance: territory.near / HAIR, direction: None, held_out: trial.held_out.clone() };
-        let between = Tested::of(Reach::Between, vec![(near, judgement.clone())], trial.inputs);
+        let between = Tested::of(Reach::Between, vec![(near, judgement.clone())], trial.inputs, trial.level);
         let mut ahead = tested(Reach::Ahead, ahead);
         let is_unproved = |own: &&mut Tested| matches!(own.verdict, Verdict::Calibrated | Verdict::TooFewPoints);
         if let Some(own) = ahead.as_mut().filter(is_unproved) {
@@ -61,6 +67,7 @@ impl Reaches {
             gap: tested(Reach::Gap, gaps).map(concluded),
             ahead: ahead.map(concluded),
             territory: Some(territory),
+            untested_before: (fit.is_averaged() && fit.data().is_series()).then(|| fit.data().x()[0]),
         })
     }
 
@@ -90,6 +97,7 @@ impl Reaches {
             0.0 if territory.is_astray(at) => (Reach::Gap, false),
             0.0 if distance <= territory.near => (Reach::Between, true),
             0.0 => (Reach::Gap, distance <= among),
+            _ if self.untested_before.is_some_and(|start| at[0] < start) => (Reach::Ahead, false),
             outside => (Reach::Ahead, outside <= limit(Reach::Ahead) && distance <= among + limit(Reach::Ahead)),
         }
     }

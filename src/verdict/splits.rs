@@ -1,11 +1,11 @@
-//! Which rows to hold out together: blocks among the data, their outer parts, and all that follows an origin.
+//! Which rows to hold out together: blocks among the data, and their outer parts.
 
 use crate::gp::Points;
 use crate::gp::fit::Fold;
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
+use crate::numeric::extent;
 use crate::numeric::stats::quantile;
-use crate::numeric::{extent, scattered};
 
 /// Each row's block, of `count` that hold about as many whole places. The widest side is cut first.
 pub fn blocks(points: &Points, places: &Places, ruler: &Ruler, count: usize) -> Vec<usize> {
@@ -53,28 +53,4 @@ pub fn outskirts(points: &Points, ruler: &Ruler, count: usize, share: f64) -> Ve
         Fold::of(points.len(), |row| edges.iter().any(|&(input, sign, edge)| sign * points.input(input)[row] > edge))
     };
     (0..count).map(fold).collect()
-}
-
-/// Forecasts up to `horizon` ahead along rising `x`, as how many rows are known and the row to predict. Origins
-/// overlap, lie at or after row `first`, and never cut a place: `is_cut(n)` says whether rows n − 1 and n differ in it.
-pub fn origins(x: &[f64], first: usize, horizon: f64, is_cut: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
-    const MOST_ORIGINS: f64 = 200.0;
-    const ORIGINS_IN_A_HORIZON: f64 = 8.0;
-    const MOST_TARGETS: usize = 20;
-    let reach = horizon * (1.0 + 1e-9);
-    let (from, to) = (x[first], x[x.len() - 1] - horizon / 2.0);
-    let count = ((to - from) / horizon * ORIGINS_IN_A_HORIZON).clamp(0.0, MOST_ORIGINS) as usize + 1;
-    let cut_after = |at: f64| (x.partition_point(|&x| x <= at + 1e-9 * horizon)..x.len()).find(|&known| is_cut(known));
-    let mut cuts: Vec<usize> =
-        crate::numeric::spaced(from, to.max(from), count).into_iter().filter_map(cut_after).collect();
-    cuts.dedup();
-    let targets = |known: usize| {
-        let within = x[known..].partition_point(|&later| later - x[known - 1] <= reach);
-        let count = within.min(MOST_TARGETS);
-        // Even strides would fall in step with replicates and cycles. The last target stays at the horizon.
-        let back =
-            move |k: usize| if k == count { 0 } else { (scattered(known + k) * (within / count) as f64) as usize };
-        (1..=count).map(move |k| (known, known + k * within / count - 1 - back(k)))
-    };
-    cuts.into_iter().flat_map(targets).collect()
 }

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use crate::gp::fit::Calibration;
-use crate::gp::places::{FEWEST_GROUPS, Places};
+use crate::gp::places::FEWEST_GROUPS;
 use crate::gp::ruler::Ruler;
-use crate::gp::{Data, Fit, Points};
+use crate::gp::{Data, Fit};
 use crate::input::Variable;
 use crate::numeric::stats::quantile;
 use crate::text;
 
-/// Rounding must not move a place that lies just at a limit past it.
-pub const HAIR: f64 = 1.0 + 1e-6;
 /// Among several inputs a distance is only a rough guide, and a test speaks for places this much further than its own.
 pub const LEEWAY: f64 = 1.25;
 
@@ -63,28 +61,11 @@ pub struct Territory {
     pub emptiest: f64,
 }
 
-/// Each row's distance from the nearest other place.
-fn isolation(points: &Points, places: &Places, ruler: &Ruler) -> Vec<f64> {
-    if points.inputs() > 1 {
-        let nearest = |row: usize| {
-            let squares = ruler.squares(points, &points.point(row)).into_iter().enumerate();
-            squares.filter(|other| places.of(other.0) != places.of(row)).fold(f64::INFINITY, |d, other| d.min(other.1))
-        };
-        return (0..points.len()).map(|row| nearest(row).sqrt()).collect();
-    }
-    let (x, first) = (points.input(0), places.first_rows());
-    let nearest = |row: usize| {
-        let before = first[places.of(row)].checked_sub(1).map_or(f64::INFINITY, |before| x[row] - x[before]);
-        first.get(places.of(row) + 1).map_or(before, |&after| before.min(x[after] - x[row]))
-    };
-    (0..x.len()).map(nearest).collect()
-}
-
 impl Territory {
     pub fn new(fit: &Fit, Calibration { places, ruler, .. }: &Calibration) -> Self {
         const PROBES: usize = 256;
         let (data, points) = (fit.data().clone(), fit.data().points());
-        let near = quantile(isolation(points, places, ruler), 0.95) * HAIR;
+        let near = places.near(points, ruler);
         let mut ranges: Vec<(f64, f64)> = (0..data.inputs()).map(|input| points.range(input)).collect();
         if data.inputs() == 1 {
             let hollow = data.x().windows(2).fold(0.0f64, |widest, pair| widest.max(pair[1] - pair[0])) / 2.0;

@@ -1,6 +1,6 @@
 //! What the tests of one reach found, and which of them decides.
 
-use super::checks::Judgement;
+use super::checks::{Judgement, hopeless_coverage};
 use super::examiner::Test;
 use super::scores::Scores;
 use super::{Finding, HeldOut, Reach, Verdict, describe_distance, leading};
@@ -29,6 +29,9 @@ pub struct Tested {
     #[serde(flatten)]
     pub scores: Scores,
     pub tests: Vec<Rung>,
+    /// Where the furthest test held too little to vouch for anything: how far the others went, and what it held.
+    #[serde(skip)]
+    pub doubt: Option<(f64, f64)>,
     /// What its own tests found wrong, and where.
     #[serde(skip)]
     pub fault: Option<Finding>,
@@ -38,7 +41,22 @@ pub struct Tested {
 }
 
 impl Tested {
-    pub(super) fn of(reach: Reach, judged: Vec<(Test, Judgement)>, inputs: &[Variable]) -> Option<Self> {
+    /// How far its verdict goes.
+    pub fn vouched(&self) -> f64 {
+        self.doubt.map_or(self.distance, |doubt| doubt.0)
+    }
+
+    /// Why it goes no further, though a test did.
+    pub fn doubted(&self, inputs: &[Variable]) -> Option<Finding> {
+        let (beyond, held) =
+            self.doubt.map(|doubt| (describe_distance(doubt.0, inputs), crate::text::percent(doubt.1)))?;
+        let symptom = format!(
+            "Further than {beyond} from the data the band held {held}, in too few tests to tell that from chance."
+        );
+        Some(super::finding("far", None, symptom, "Nothing vouches for it there."))
+    }
+
+    pub(super) fn of(reach: Reach, judged: Vec<(Test, Judgement)>, inputs: &[Variable], level: f64) -> Option<Self> {
         const MOST_SHOWN: usize = 4000;
         let rung = |(test, judgement): &(Test, Judgement)| Rung {
             verdict: Verdict::of(&judgement.findings),
@@ -48,12 +66,23 @@ impl Tested {
             scores: judgement.scores,
         };
         let tests: Vec<Rung> = judged.iter().map(rung).collect();
+        // A far test can pass only because its errors are too few to fail it. If it held this little, it vouches for nothing.
+        let is_idle = |rung: &Rung| {
+            let is_poor = rung.verdict == Verdict::Calibrated && rung.scores.coverage < hopeless_coverage(level);
+            is_poor
+                && rung.direction.is_some()
+                && tests.iter().any(|other| other.direction == rung.direction && other.distance < rung.distance)
+        };
         // A failure that is shown says more than one that is suspected, and too narrow is worse than too wide.
-        let gravity = |rung: &Rung| match rung.verdict {
-            Verdict::Calibrated => (3, 0.0),
-            Verdict::Underconfident => (2, rung.scores.rms_z),
-            Verdict::TooFewPoints => (1, rung.scores.coverage),
-            _ => (0, rung.scores.coverage),
+        // Most people predict forwards, so a failure that way is the one to name.
+        let gravity = |rung: &Rung| {
+            let is_backwards = rung.direction == Some(Direction::Backwards);
+            match rung.verdict {
+                Verdict::Calibrated => (3, is_idle(rung), 0.0),
+                Verdict::Underconfident => (2, is_backwards, rung.scores.rms_z),
+                Verdict::TooFewPoints => (1, is_backwards, rung.scores.coverage),
+                _ => (0, is_backwards, rung.scores.coverage),
+            }
         };
         let by_gravity = |&a: &usize, &b: &usize| gravity(&tests[a]).partial_cmp(&gravity(&tests[b]));
         let decides = (0..tests.len()).min_by(|a, b| by_gravity(a, b).unwrap_or(std::cmp::Ordering::Equal))?;
@@ -62,6 +91,12 @@ impl Tested {
             let symptom = format!("{}, {}", where_tested(reach, test, inputs), lowered(&fault.symptom));
             super::finding(reach.name(), fault.verdict, symptom, "")
         });
+        let idle = tests.iter().filter(|rung| is_idle(rung)).min_by(|a, b| a.distance.total_cmp(&b.distance));
+        let nearer = |idle: &Rung| {
+            let others = tests.iter().filter(|rung| rung.direction == idle.direction && rung.distance < idle.distance);
+            (others.map(|rung| rung.distance).fold(0.0, f64::max), idle.scores.coverage)
+        };
+        let doubt = idle.filter(|_| fault.is_none()).map(nearer);
         let rows = test.held_out.len();
         let shown = test.held_out.select(&(0..rows).step_by(rows.div_ceil(MOST_SHOWN).max(1)).collect::<Vec<_>>());
         Some(Self {
@@ -74,6 +109,7 @@ impl Tested {
                 })
                 .fold(f64::INFINITY, f64::min),
             scores: judgement.scores,
+            doubt,
             tests,
             fault,
             shown: (shown, test.direction),

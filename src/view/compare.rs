@@ -108,7 +108,7 @@ pub fn view(settings: &Settings, comparison: &Comparison, single: impl Fn(usize,
         Err(why) => {
             let sentence = super::sentence(false, "No result", "");
             let panels = vec![Panel::message("", format!("These settings do not go together: {why}.").into())];
-            View { screen: Screen::side_by_side(Vec::new(), panels, sentence), cursor: None, choices: 1 }
+            View { screen: Screen::side_by_side(Vec::new(), panels, sentence), cursor: None, taken: None, choices: 1 }
         }
     };
     let views: Vec<View> = comparison.variants(settings).into_iter().enumerate().map(column).collect();
@@ -132,6 +132,7 @@ pub fn view(settings: &Settings, comparison: &Comparison, single: impl Fn(usize,
         return View {
             screen: Screen::side_by_side(header, vec![overlaid(&row(0), &labels)], sentence),
             cursor,
+            taken: None,
             choices,
         };
     }
@@ -146,5 +147,5 @@ pub fn view(settings: &Settings, comparison: &Comparison, single: impl Fn(usize,
     };
     let (wide, compact, key) = (layout(panels.len() / count), layout(1), fullest.key.clone());
     let screen = Screen { header, shares_legend: key.is_empty(), key, panels, wide, compact, zoomed: None, sentence };
-    View { screen, cursor, choices }
+    View { screen, cursor, taken: None, choices }
 }

@@ -60,7 +60,12 @@ pub fn dots(name: &str, role: Role, points: Vec<Point>) -> Layer {
     Layer::marks(name, role, if points.len() > 40 { Mark::Speck } else { Mark::Point }, points)
 }
 
-/// The band for a new observation, the mean and the data. `y` makes the axis from their extent.
+/// Whether a column of cells may hold much of a cycle, so that a band must be drawn to its extremes there.
+pub fn is_crowded(section: &Section) -> bool {
+    section.cycles > 16.0
+}
+
+/// The band for a new observation, its median and the data. `y` makes the axis from their extent.
 pub fn chart(section: &Section, level: f64, extra: Vec<Layer>, y: impl FnOnce(Point) -> Axis) -> Chart {
     let edges =
         section.curve.iter().map(|(x, band)| [*x, band.lower.unwrap_or(f64::NAN), band.upper.unwrap_or(f64::NAN)]);
@@ -72,12 +77,14 @@ pub fn chart(section: &Section, level: f64, extra: Vec<Layer>, y: impl FnOnce(Po
             .curve
             .iter()
             .min_by(|a, b| (a.0 - x).abs().total_cmp(&(b.0 - x).abs()))
-            .map_or(f64::NAN, |near| near.1.mean)
+            .map_or(f64::NAN, |near| near.1.median)
     };
-    let mut layers = vec![Layer::band(format!("{} band", text::level(level)), false, edges)];
+    let mut layers = vec![Layer::band(format!("{} band", text::level(level)), is_crowded(section), edges)];
+    let is_skewed = section.curve.iter().any(|(_, band)| band.median != band.mean && !band.mean.is_nan());
+    let centre = if is_skewed || section.is_outline { "median" } else { "mean" };
     layers.extend(extra);
     layers.extend([
-        Layer::curve("mean", Role::Exact, Stroke::Solid, section.curve.iter().map(|(x, band)| (*x, band.mean))),
+        Layer::curve(centre, Role::Exact, Stroke::Solid, section.curve.iter().map(|(x, band)| (*x, band.median))),
         dots(
             if section.held.is_empty() { "data" } else { "data nearby" },
             Role::Strong,

@@ -11,7 +11,7 @@ fn traces(chart: &Chart) -> Vec<Layer> {
     let mut traces = Vec::new();
     for layer in &chart.layers {
         match &layer.shape {
-            Shape::Band { edges, is_envelope: false } => traces.extend(
+            Shape::Band { edges, is_envelope: false } if !matches!(layer.role, Role::Fan(_)) => traces.extend(
                 [1, 2].map(|side| trace(Stroke::Thin, edges.iter().map(|edge| (edge[0], edge[side])).collect())),
             ),
             Shape::Curve(points, Stroke::Solid | Stroke::Thin)

@@ -27,14 +27,24 @@ use wording::{labelled, sentence, statement};
 
 /// The view at one value of each setting.
 fn single(settings: &Settings, table: &Arc<Table>, board: &Board) -> View {
+    let mut taken = None;
     let (screen, cursor) = match settings.context {
         Context::LengthscaleView => lengthscale::view(settings, table, board),
         Context::MapView | Context::Map => (map::view(settings, board), None),
         context if context.has_truth() => (scale::view(settings, board), None),
-        _ => data::view(settings, table, board),
+        _ => {
+            let (screen, cursor, parts) = data::view(settings, table, board);
+            taken = parts;
+            (screen, cursor)
+        }
     };
     let choices = screen.panels.len();
-    View { screen: Screen { zoomed: settings.panel.filter(|&panel| panel < choices), ..screen }, cursor, choices }
+    View {
+        screen: Screen { zoomed: settings.panel.filter(|&panel| panel < choices), ..screen },
+        cursor,
+        taken,
+        choices,
+    }
 }
 
 /// The view that the settings ask for, from what the board has. What it lacks becomes the board's wanted jobs.

@@ -56,7 +56,13 @@ impl Scene {
             if let [(chart, _), (table @ 1, _)] = *self.panels
                 && own.context == LengthscaleView
             {
-                screen.compact = vec![(1, vec![(chart, PanelHeight::Share(1)), (table, PanelHeight::Rows(10))])];
+                screen.compact = vec![(1, vec![(chart, PanelHeight::Share(1)), (table, PanelHeight::Rows(11))])];
+            }
+            if let [(chart, _), (table, _)] = *self.panels
+                && own.context == DataView
+            {
+                screen.compact =
+                    vec![(2, vec![(chart, PanelHeight::Share(1))]), (1, vec![(table, PanelHeight::Share(1))])];
             }
             screen.wide = screen.compact.clone();
         }
@@ -69,7 +75,7 @@ const fn preset(context: Context, flags: &'static str) -> Preset {
 
 const PARTS: &[&str] = &["draws", "float64", "data fit", "log det", "note"];
 
-pub const SCENES: [Scene; 20] = [
+pub const SCENES: [Scene; 22] = [
     Scene {
         title: "A curve and some points",
         text: "The thin line is the truth: a curve that we would like to know. All that we are given are the data, its values at N points.",
@@ -232,7 +238,7 @@ pub const SCENES: [Scene; 20] = [
     },
     Scene {
         title: "Remedies",
-        text: "CV or estimating more does not help. A bound on λ, a prior on it (MAP), or a nugget that allows for noise keeps a band, but then sets its width.",
+        text: "CV or estimating more does not help. A bound on λ, a prior on it (MAP or averaged), or a nugget that allows for noise keeps a band, but then sets its width.",
         key: "m",
         effect: "applies the next remedy",
         preset: preset(LengthscaleView, "data constant lengthscale estimate max-lengthscale 10"),
@@ -259,6 +265,26 @@ pub const SCENES: [Scene; 20] = [
         panels: &[(3, "")],
         header: &["kernel"],
         hidden: &["cursor"],
+    },
+    Scene {
+        title: "Forecasts that fail",
+        text: "A backtest hides the later data and forecasts them. The plain model, one kernel about a constant mean, knows nothing of the rise in CO₂, and far ahead its band misses much of it.",
+        key: "u",
+        effect: "adds what is missing",
+        preset: preset(DataView, "data co2 plain yes page 4"),
+        panels: &[(0, "Backtest")],
+        header: &["data", "kernel", "trend", "season"],
+        hidden: &[],
+    },
+    Scene {
+        title: "Forecasts that hold",
+        text: "Left to the data, the model takes a trend and a yearly season. The forecast follows the rise, and five years ahead the band still holds about what it claims.",
+        key: "o",
+        effect: "turns the trend off",
+        preset: preset(DataView, "data co2 page 4"),
+        panels: &[(3, "Forecast"), (2, "")],
+        header: &["data", "kernel", "trend", "season"],
+        hidden: &[],
     },
     Scene {
         title: "Your own file",

@@ -36,8 +36,8 @@ mod unix {
     /// Takes the last of the three points of view 2 down and then to the right, a cell at a time.
     fn drag(work: &str, kind: Kind) {
         let mut session = open(kind, "--data paper --lengthscale estimate");
-        // The point is at (2, 1.1), and so under the tick for x = 2 and beside that for y = 1.
-        let (column, row) = (session.find("2.5").0 - 8, session.find(" 1┤").1);
+        // The point is at (2, 1.1): above the tick for x = 2, and midway between those for y = 0 and 2.
+        let (column, row) = (session.find("2.5").0 - 8, (session.find(" 0┤").1 + session.find(" 2┤").1) / 2);
         session.send(&mouse(0, (column, row)));
         session.drain(Duration::from_millis(300));
         let places = (1..=3).map(|down| (column, row + down)).chain((1..=14).map(|along| (column + along, row + 3)));

@@ -70,6 +70,17 @@ def scikit(x: np.ndarray, y: np.ndarray) -> Answer:
     return best_of(1, work)
 
 
+def auto_ets(_: np.ndarray, y: np.ndarray) -> Answer:
+    """The first run, which may compile, is never the best."""
+    from statsforecast.models import AutoETS
+
+    def work() -> Answer:
+        band = AutoETS(season_length=12).forecast(y, h=18, level=[95])
+        return {"rows": [{"lower": lower, "upper": upper} for lower, upper in zip(band["lo-95"], band["hi-95"])]}
+
+    return best_of(5, work)
+
+
 def fractional_path() -> Answer:
     """2^20 steps at H = 0.3 by circulant embedding, with the spectrum ready."""
     import scipy.fft
@@ -97,8 +108,13 @@ def main() -> None:
         answer = fractional_path()
     else:
         table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
-        peer = {"celerite2": celerite, "libKriging": libkriging, "scikit-learn": scikit}[sys.argv[1]]
-        answer = peer(table[:, :-1], table[:, -1].copy())
+        peers: dict[str, Callable[[np.ndarray, np.ndarray], Answer]] = {
+            "celerite2": celerite,
+            "libKriging": libkriging,
+            "scikit-learn": scikit,
+            "statsforecast": auto_ets,
+        }
+        answer = peers[sys.argv[1]](table[:, :-1], table[:, -1].copy())
     print(json.dumps(answer))
 
 

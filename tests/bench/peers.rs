@@ -18,10 +18,10 @@ use gpscope::numeric::watch::Watch;
 use gpscope::truth::{Sampler, Stream, Truth, Workspace, normals};
 use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Scale};
 use serde_json::Value;
-use support::draws::{Random, matern_sweep, noisy_wave, series};
-use support::{best_of, csv, heading, is_asked, on_threads, row, seconds};
+use support::draws::{Random, matern_sweep, monthly, months, noisy_wave, series};
+use support::{best_of, csv, gpscope, heading, is_asked, on_threads, row, seconds};
 
-const PACKAGES: [&str; 5] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging"];
+const PACKAGES: [&str; 6] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging", "statsforecast"];
 
 struct Peers {
     python: PathBuf,
@@ -181,6 +181,36 @@ fn path(peers: &Peers) {
     report("the same, with all three estimators", "the draw alone", &answer, with_estimators, agreement);
 }
 
+/// The whole `predict` command, from its start to its verdict, against the peer's fit and forecast alone.
+/// `is_seasonal` picks among the seeds.
+fn forecasts(peers: &Peers, work: &str, is_seasonal: fn(u64) -> bool) {
+    const LENGTHS: [usize; 8] = [50, 51, 69, 108, 115, 116, 126, 126];
+    const AHEAD: usize = 18;
+    let (file, mut times, mut ratios) = (peers.folder.path().join("sales.csv"), (0.0, 0.0), Vec::new());
+    for (seed, n) in (0..).zip(LENGTHS) {
+        let y = monthly(n + AHEAD, is_seasonal(seed), seed);
+        let rows =
+            y[..n].iter().enumerate().map(|(month, y)| format!("{}-{:02}-01,{y}\n", 1970 + month / 12, month % 12 + 1));
+        std::fs::write(&file, format!("date,sales\n{}", rows.collect::<String>())).unwrap();
+        let predict =
+            || gpscope(&format!("predict --json --ahead {AHEAD}")).arg(&file).env("RAYON_NUM_THREADS", "1").output();
+        let ((time, output), answer) = (best_of(5, predict), peers.ask("statsforecast", &csv(&[months(n)], &y[..n])));
+        let own: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+        let score = |rows: &Value| {
+            let interval = |(row, y): (&Value, &f64)| {
+                let (lower, upper) = (number(&row["lower"]), number(&row["upper"]));
+                upper - lower + 40.0 * (lower - y).max(y - upper).max(0.0)
+            };
+            rows.as_array().unwrap().iter().zip(&y[n..]).map(interval).sum::<f64>()
+        };
+        times = (times.0 + time, times.1 + number(&answer["seconds"]));
+        ratios.push((score(&own["rows"]) / score(&answer["rows"])).ln());
+    }
+    let (count, ratio) = (LENGTHS.len() as f64, gpscope::numeric::stats::mean(&ratios).exp());
+    let answer = serde_json::json!({ "seconds": times.1 / count });
+    report(work, "statsforecast's AutoETS", &answer, times.0 / count, format!("interval score {ratio:.2}×"));
+}
+
 fn main() {
     let peers = Peers::install();
     heading(&["Work", "gpscope", "Peer", "Ratio", "Agreement"]);
@@ -197,6 +227,10 @@ fn main() {
             let inputs: Vec<Vec<f64>> = (0..8).map(|_| random.uniform(1000)).collect();
             let y = (0..1000).map(|row| borehole(&inputs.iter().map(|input| input[row]).collect::<Vec<_>>())).collect();
             whole_fit(&peers, "whole fit, 8 inputs (borehole), Matérn 5/2, N = 1,000", 2.5, inputs, y);
+        }
+        if is_asked("forecasts") {
+            forecasts(&peers, "`predict`, 50 to 126 months, half with a season as in M3", |seed| seed % 2 == 1);
+            forecasts(&peers, "the same, all with a season", |_| true);
         }
         if is_asked("path") {
             path(&peers);

@@ -78,6 +78,24 @@ fn commands() {
     }
 }
 
+/// Hours with a daily and a weekly season on a wandering level.
+fn seasons() {
+    heading(&["Command, on all cores", "Time", "Peak memory"]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for n in [10_000, 100_000, 1_000_000] {
+        let (mut random, mut level, start) = (Random::new(4), 50.0, jiff::civil::date(1900, 1, 1).at(0, 0, 0, 0));
+        let line = |hour: i64| {
+            let (time, turn) =
+                (start + jiff::SignedDuration::from_hours(hour), std::f64::consts::TAU * hour as f64 / 24.0);
+            level += 0.02 * random.normal();
+            let load = level + 4.0 * turn.sin() + 2.0 * (2.0 * turn).cos() + 3.0 * (turn / 7.0).sin() + random.normal();
+            format!("{time},{load:.3}\n")
+        };
+        std::fs::write(&file, format!("time,load\n{}", (0..n).map(line).collect::<String>())).unwrap();
+        timed(&format!("`fit`, {} hours with two seasons", gpscope::text::count(n as usize)), "fit", file.path());
+    }
+}
+
 fn audit() {
     heading(&["Command, on all cores", "Time", "Peak memory"]);
     let folder = tempfile::tempdir().unwrap();
@@ -124,6 +142,7 @@ fn main() {
     [
         ("matern", matern as fn()),
         ("commands", commands),
+        ("seasons", seasons),
         ("audit", audit),
         ("baseline", baseline),
         ("threads", threads),

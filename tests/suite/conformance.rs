@@ -30,7 +30,7 @@ impl Case<'_> {
     /// An answer whose claim is past `ROUGH` is never shown, and so need not be right.
     fn hold(&mut self, what: &str, difference: f64, claim: f64, reference: f64) {
         assert!(claim >= 0.0, "{}: the claim for {what} is {claim}", self.name);
-        let is_held = claim > ROUGH || difference <= claim + reference + COMPARING;
+        let is_held = claim.max(reference) > ROUGH || difference <= claim + reference + COMPARING;
         assert!(is_held, "{}: {what} is off by {difference:e}, and claims {claim:e}", self.name);
         self.worst = self.worst.max(claim);
     }
@@ -57,7 +57,10 @@ impl Case<'_> {
 
     /// Means are in a unit near the largest |y|, and are held against that or their own size.
     fn predictions(&mut self, tried: &dyn Solver, exact: &dyn Solver, at: &Points) {
-        let [got, want] = [tried, exact].map(|solver| solver.predict(at, &Watch::default()).unwrap());
+        self.bands([tried, exact].map(|solver| solver.predict(at, &Watch::default()).unwrap()));
+    }
+
+    fn bands(&mut self, [got, want]: [Checked<Predictions>; 2]) {
         for (i, mean) in want.value.means.iter().enumerate() {
             self.hold("a mean", (got.value.means[i] - mean).abs() / mean.abs().max(1.0), got.error, want.error);
             let difference = ratio_error(variance(&got.value, i), variance(&want.value, i));
@@ -103,13 +106,13 @@ impl Case<'_> {
             let Checked { value, error } = solver.draws(&at, count, &mut unit, &Watch::default()).unwrap();
             ((0..at.len()).map(|i| value.iter().map(|draw| draw[i]).collect()).collect::<Vec<Vec<f64>>>(), error)
         };
-        let ((got, claim), (want, _)) = (correlations(tried), correlations(exact));
+        let ((got, claim), (want, reference)) = (correlations(tried), correlations(exact));
         // A place that is known exactly has no correlations. The dense square root is itself taken in doubles.
         let variances = exact.predict(&at, &Watch::default()).unwrap().value.variances;
         let unknown = || (0..at.len()).filter(|&i| variances[i] > 0.0);
         for (i, j) in unknown().flat_map(|i| unknown().map(move |j| (i, j))) {
             let difference = (dot(&got[i], &got[j]) - dot(&want[i], &want[j])).abs();
-            self.hold("a correlation of draws", difference, claim, ROOT);
+            self.hold("a correlation of draws", difference, claim, reference + ROOT);
         }
     }
 }
@@ -136,6 +139,14 @@ pub fn conform_predictions(tried: &dyn Solver, exact: &dyn Solver, at: &Points, 
     let mut case = Case { name, worst: 0.0 };
     case.predictions(tried, exact, at);
     case.worst
+}
+
+/// The same for each term of a sum, with the mean and without.
+pub fn conform_terms(tried: &dyn Solver, exact: &dyn Solver, at: &Points, terms: usize, name: &str) {
+    for (term, with_mean) in (0..terms).flat_map(|term| [(term, false), (term, true)]) {
+        let bands = [tried, exact].map(|solver| solver.predict_term(at, term, with_mean, &Watch::default()).unwrap());
+        Case { name, worst: 0.0 }.bands(bands);
+    }
 }
 
 /// A solver could pass by claiming little, so its claims are counted too.

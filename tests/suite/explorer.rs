@@ -1,6 +1,7 @@
 //! The explorer's state under keys, without a terminal.
 
 mod comparing;
+mod forecasting;
 mod pointing;
 
 use std::time::{Duration, Instant};

@@ -3,11 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod ahead;
+mod averaging;
 mod commands;
 mod conformance;
 mod estimation;
 mod explorer;
 mod export;
+mod forecasts;
 mod held_out;
 mod paths;
 mod rates;

@@ -54,7 +54,7 @@ fn each_place_gets_its_reach_and_untested_hides_no_failure() {
 fn a_forecast_that_misses_a_trend_is_faulted_and_predict_says_so() {
     let until_1991: Vec<&str> =
         include_str!("../../assets/co2.csv").lines().take_while(|line| !line.starts_with("1992")).collect();
-    let output = run("predict - --at 2001-06-01 --at 2100-01-01", &until_1991.join("\n"));
+    let output = run("predict - --plain --at 2001-06-01 --at 2100-01-01", &until_1991.join("\n"));
     let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
     let reaches: Vec<&str> = stdout.lines().filter_map(|line| line.rsplit(',').next()).collect();
     assert_eq!(reaches, ["reach", "ahead", "untested"]);

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use gpscope::gp::factor::brownian::even_scales;
-use gpscope::gp::model::{Form, Term};
+use gpscope::gp::model::terms::{Season, Terms, Trend};
+use gpscope::gp::model::{Form, Role, Term};
 use gpscope::gp::solver::{self, Solver};
 use gpscope::gp::{Correlation, Covariance, Response};
 use gpscope::numeric::watch::Watch;
 use gpscope::{Data, Geometry, Kernel, Mean, Points};
 use nalgebra::{DMatrix, DVector};
 
-use crate::conformance::{Tally, conform, conform_predictions, ratio_error, variance};
+use crate::conformance::{Tally, conform, conform_predictions, conform_terms, ratio_error, variance};
 use crate::support::draws::{Random, even, gram, matrix, series};
 
 const MARKOV: [Kernel; 5] =
@@ -61,6 +62,79 @@ fn the_linear_time_solvers_agree_with_arbitrary_precision_at_any_lengthscale() {
     tally.expect(0.75, 0.97);
 }
 
+/// A Matérn term with any of a second one, a trend and two seasons.
+fn random_sum(random: &mut Random, nugget: f64) -> Covariance {
+    let matern =
+        |random: &mut Random| Correlation::along(random.pick(&MARKOV[2..]), 10f64.powf(random.between(-2.0, 0.5)));
+    let season = |random: &mut Random| {
+        let (period, memory) = (random.between(0.05, 0.6), 10f64.powf(random.between(-1.0, 6.0)));
+        Form::Season(Season { period, harmonics: 1 + random.below(5), falloff: random.between(0.2, 3.0), memory })
+    };
+    let (wander, bend, memory) =
+        (random.pick(&[0.0, 0.5]), random.pick(&[0.0, 2.0]), 10f64.powf(random.between(-2.0, 0.5)));
+    let forms = [
+        Form::Kernel(matern(random)),
+        Form::Trend(Trend { unit: 0.3, wander, bend, memory }),
+        season(random),
+        season(random),
+    ];
+    let (chosen, variances) = (1 + random.below(15), random.uniform(4));
+    let term = |(index, form): (usize, Form)| {
+        (chosen >> index & 1 == 1).then(|| Term { variance: 10f64.powf(4.0 * variances[index] - 2.0), form })
+    };
+    Covariance { main: matern(random), added: forms.into_iter().enumerate().filter_map(term).collect(), nugget }
+}
+
+#[test]
+fn the_state_space_solver_agrees_with_the_dense_one() {
+    let (mut tally, watch) = (Tally::default(), Watch::default());
+    for seed in 0..300 {
+        let mut random = Random::new(seed);
+        let nugget = random.pick(&[0.0, 1e-4, 0.1, 0.1]);
+        let (data, covariance) = (awkward_series(&mut random, nugget > 0.0), random_sum(&mut random, nugget));
+        let x = data.points().input(0).to_vec();
+        let response = Response::new(Arc::new(data), random.pick(&MEANS)).unwrap();
+        let at = Points::along(vec![1.7, x[0], x[1], random.between(x[0], 1.0), x[0] + 0.5, x[0] + 0.5]).unwrap();
+        let (fast, case) =
+            (solver::fastest(&response, &covariance, &watch).unwrap().unwrap(), format!("seed {seed}, {covariance:?}"));
+        // A trend's and a season's entries are doubles, however many bits factor them.
+        let slow = match covariance.correlations() {
+            Some(_) => Some(exact(&response, &covariance)),
+            None => solver::float_dense(&response, &covariance, &watch).unwrap(),
+        };
+        let Some(slow) = slow else { continue };
+        tally.add(conform(&*fast, &*slow, &at, response.len(), &case));
+        conform_terms(&*fast, &*slow, &at, 1 + covariance.added.len(), &case);
+    }
+    tally.expect(0.4, 0.9);
+}
+
+#[test]
+fn a_long_sum_is_the_same_in_lanes_across_checkpoints_and_before_its_start() {
+    let (watch, mut random) = (Watch::default(), Random::new(3));
+    let (x, y) = crate::support::draws::noisy_wave(500, 1);
+    let response = Response::new(Arc::new(series(x.iter().map(|x| x / 100.0).collect(), y)), Mean::Reml).unwrap();
+    let covariance = std::iter::repeat_with(|| random_sum(&mut random, 0.1)).find(|own| own.added.len() == 4).unwrap();
+    let at = Points::along(even(5000).iter().map(|x| 6.0 * x + 0.1).collect()).unwrap();
+    let [fast, dense] =
+        [solver::fastest, solver::float_dense].map(|build| build(&response, &covariance, &watch).unwrap().unwrap());
+    assert!(conform_predictions(&*fast, &*dense, &at, "5,500 points") < 1e-5);
+    // Under REML it does not matter when the trend starts.
+    let early = solver::state_space(&response, &covariance, -3.0);
+    assert!(conform_predictions(&*early, &*dense, &at, "an earlier start") < 1e-4);
+    let free: Vec<_> = covariance.parameters().into_iter().filter(|own| own.0.role != Role::Order).collect();
+    let names: Vec<_> = free.iter().map(|own| own.0).collect();
+    let sweep: Vec<Covariance> =
+        (0..7).map(|lane| covariance.with_each(&names, |i| free[i].1 * (1.0 + 0.1 * f64::from(lane)))).collect();
+    for (packed, covariance) in solver::evidences_in_lanes(&response, &sweep).iter().zip(&sweep) {
+        let single = solver::float_dense(&response, covariance, &watch).unwrap().unwrap().evidence().value;
+        assert!(
+            ratio_error(packed.value.data_fit, single.data_fit) < 1e-8
+                && (packed.value.log_det - single.log_det).abs() < 1e-7
+        );
+    }
+}
+
 #[test]
 fn the_dense_solver_agrees_with_arbitrary_precision_as_far_as_it_claims() {
     let mut tally = Tally::default();
@@ -101,7 +175,7 @@ fn the_dense_solver_agrees_with_arbitrary_precision_as_far_as_it_claims() {
 /// The posterior mean and variance at a place by a plain inverse, about the mean 0.
 fn textbook(data: &Data, covariance: &Covariance, rows: &[usize], at: f64) -> (f64, f64) {
     let (entries, x) = (matrix(covariance), data.points().input(0));
-    let k = |a: f64, b: f64| entries.between(&[a], &[b]);
+    let k = |a: f64, b: f64| entries.between(&[a], &[b], Terms::ALL);
     let gram = DMatrix::from_fn(rows.len(), rows.len(), |i, j| {
         k(x[rows[i]], x[rows[j]]) + covariance.nugget * f64::from(i == j)
     });
@@ -238,14 +312,15 @@ fn universal(data: &Data, covariance: &Covariance, at: &[f64]) -> [f64; 4] {
     let inverse = c.clone().try_inverse().unwrap();
     let precision = x.transpose() * &inverse * &x;
     let coefficients = precision.clone().lu().solve(&(x.transpose() * &inverse * &y)).unwrap();
-    let (residual, cross) = (&y - &x * &coefficients, DVector::from_vec(matrix(covariance).cross(data, at)));
+    let (residual, cross) =
+        (&y - &x * &coefficients, DVector::from_vec(matrix(covariance).cross(data, at, Terms::ALL)));
     let own = DVector::from_fn(at.len() + 1, |j, _| basis(at, j));
     let shortfall = &own - x.transpose() * &inverse * &cross;
     [
         c.determinant().ln() + precision.determinant().ln(),
         residual.dot(&(&inverse * &residual)),
         own.dot(&coefficients) + cross.dot(&(&inverse * &residual)),
-        matrix(covariance).between(at, at) - cross.dot(&(&inverse * &cross))
+        matrix(covariance).between(at, at, Terms::ALL) - cross.dot(&(&inverse * &cross))
             + shortfall.dot(&precision.lu().solve(&shortfall).unwrap()),
     ]
 }

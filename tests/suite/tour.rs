@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use crossterm::event::KeyCode;
+use gpscope::gp::fit::Footing;
 use gpscope::numeric::watch::Watch;
 use gpscope::settings::{Context, Settings};
 use gpscope::study::data::{Fitted, Source, Subject};
+use gpscope::study::lengthscale::averaging::Average;
 use gpscope::study::lengthscale::profile::{Curves, Detail, Lengthscales, Profile};
 use gpscope::study::lengthscale::remedies::Remedies;
 use gpscope::study::lengthscale::stability::Stability;
@@ -73,11 +75,12 @@ fn lengthscale_claim_holds(title: &str, scene: &Settings) -> bool {
                 && equal.fit.lengthscales()[0].1 == Status::Unbounded
         }
         "Remedies" => {
-            let rows: Vec<_> =
-                answer(Remedies::new(&subject(scene), scene.shape.mean(), 0)).rows.into_iter().flatten().collect();
+            let effects = answer(Remedies::new(&subject(scene), scene.shape.mean(), 0));
+            let rows: Vec<_> = effects.rows.into_iter().flatten().collect();
             rows[..4].iter().all(|row| row.sd.is_none())
                 && rows[4..].iter().all(|row| row.sd.is_some() && format!("{:?}", row.basis) != "Some(Data)")
                 && rows[4].lengthscale == Some(10.0)
+                && matches!(effects.average, Some(Average::Found(mixture)) if mixture.basis == Footing::Prior)
         }
         "Stability" => {
             let sweep = |nugget| {
@@ -101,6 +104,10 @@ fn lengthscale_claim_holds(title: &str, scene: &Settings) -> bool {
         }
         _ => false,
     }
+}
+
+fn co2_report(flags: &str) -> serde_json::Value {
+    serde_json::from_slice(&run(format!("fit assets/co2.csv --json {flags}").trim(), "").stdout).unwrap()
 }
 
 fn claim_holds(title: &str, scene: &Settings) -> bool {
@@ -139,6 +146,20 @@ fn claim_holds(title: &str, scene: &Settings) -> bool {
             drift(scene, Cv) < -0.5 && drift(scene, Icv).abs() < 0.01 && cv.last.1 > 0.9 * cv.mean * scene.n as f64
         }
         "The right size" => (band(scene, Cv).0 - 0.83).abs() < 0.015 && (band(scene, Matched).0 - 0.95).abs() < 0.015,
+        "Forecasts that fail" => {
+            let report = co2_report("--plain");
+            report["terms"].as_array().unwrap().len() == 1
+                && report["reach"]["ahead"]["coverage"].as_f64().unwrap() < 0.5
+        }
+        "Forecasts that hold" => {
+            let report = co2_report("");
+            let number = |test: &serde_json::Value, key: &str| test[key].as_f64().unwrap();
+            let tests = report["reach"]["ahead"]["tests"].as_array().unwrap();
+            let near: Vec<_> = tests.iter().filter(|test| number(test, "distance") < 5.5 * 365.25).collect();
+            report["parts"].as_str().unwrap().contains("trend, a yearly season")
+                && near.iter().any(|test| number(test, "distance") > 4.5 * 365.25)
+                && near.iter().all(|test| (0.88..0.995).contains(&number(test, "coverage")))
+        }
         "Your own file" => {
             let mut driver = Driver::new(scene.clone());
             driver.settle();
@@ -184,7 +205,7 @@ fn the_tour_is_offered_and_each_scene_s_key_visibly_changes_a_picture() {
     assert!(driver.text(80, 24).contains("t for a tour"));
     driver.play("t  ");
     driver.press(KeyCode::PageUp);
-    assert!(driver.text(80, 24).contains("2 of 20"));
+    assert!(driver.text(80, 24).contains("2 of 22"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Seeded data of known kinds.
 
-use gpscope::gp::entries::{Generic, Matrix};
+use gpscope::gp::entries::{AnyTerm, Matrix};
 use gpscope::gp::{Correlation, Covariance};
 use gpscope::input::Variable;
 use gpscope::numeric::spaced;
@@ -66,10 +66,28 @@ pub fn noisy_wave(n: usize, seed: u64) -> (Vec<f64>, Vec<f64>) {
     (x, y)
 }
 
+/// The first of each month from January 1970, in days.
+pub fn months(count: usize) -> Vec<f64> {
+    let first = |month: usize| jiff::civil::date(1970 + (month / 12) as i16, 1 + (month % 12) as i8, 1);
+    (0..count).map(|month| f64::from((first(month) - first(0)).get_days())).collect()
+}
+
+/// Sales by month, like those of the forecasting competitions: wandering growth, a season in proportion, and noise.
+pub fn monthly(count: usize, is_seasonal: bool, seed: u64) -> Vec<f64> {
+    let mut random = Random::new(seed);
+    let season: Vec<f64> = (0..12).map(|month| 0.1 * (f64::from(month) / 2.0).sin() + 0.06 * random.normal()).collect();
+    let (mut level, mut slope) = (8.0, 0.006);
+    let value = |month: usize| {
+        slope += 0.0003 * random.normal();
+        level += slope + 0.01 * random.normal();
+        f64::exp(level + f64::from(is_seasonal) * season[month % 12] + 0.025 * random.normal())
+    };
+    (0..count).map(value).collect()
+}
+
 /// C's entries, each worked out by itself.
-pub fn matrix(covariance: &Covariance) -> Matrix<Generic<f64>> {
-    let term = |(variance, own)| (variance, Generic::new(own, 1.0, false));
-    Matrix { terms: covariance.correlations().unwrap().into_iter().map(term).collect(), nugget: covariance.nugget }
+pub fn matrix(covariance: &Covariance) -> Matrix<AnyTerm<f64>> {
+    Matrix::generic(covariance, 1.0, false, 0.0)
 }
 
 /// The whole matrix C, nugget included.

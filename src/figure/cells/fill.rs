@@ -29,6 +29,7 @@ fn band_in(axes: &Axes, layer: &Layer, (left, right): Point) -> Option<Point> {
 /// Edges are drawn to an eighth of a cell. A cell that a curve needs is shaded by the share that the band covers.
 pub fn band(pen: Pen, plot: &Plot, layer: &Layer, canvas: &Canvas, buffer: &mut Buffer) {
     let (area, colour) = (plot.area, pen.colour(Role::Band));
+    let is_inner = matches!(layer.role, Role::Fan(_));
     for column in 0..area.width {
         let [left, right] = [column, column + 1].map(|edge| plot.axes.x.at(f64::from(edge) / f64::from(area.width)));
         let Some((low, high)) = band_in(&plot.axes, layer, (left, right)) else { continue };
@@ -41,13 +42,16 @@ pub fn band(pen: Pen, plot: &Plot, layer: &Layer, canvas: &Canvas, buffer: &mut 
             let cell = &mut buffer[(area.x + column, area.y + row)];
             match (from, to) {
                 _ if to <= from => continue,
+                // An inner band takes whole cells, and leaves the outer one its edge.
+                _ if is_inner && (to < from + 4 || (pen.paints() && cell.fg == colour)) => continue,
+                _ if is_inner && pen.paints() => cell.set_bg(pen.colour(layer.role)),
                 (0, 8) if pen.paints() => cell.set_bg(colour),
                 (0, _) if is_fine => cell.set_char(lower_block(to)).set_fg(colour),
                 // The lower edge is the block's negative, which needs no knowledge of the terminal's background.
                 (_, 8) if is_fine => cell.set_char(lower_block(from)).set_fg(colour).set_style(Modifier::REVERSED),
                 _ if pen.paints() => cell.set_bg(palette::band_shade(f64::from(to - from) / 8.0, pen.0)),
                 _ if to < from + 4 => continue,
-                _ => cell.set_char(if pen.is_ascii() { palette::symbol(Role::Band) } else { '░' }),
+                _ => cell.set_char(palette::band_glyph(layer.role, pen.is_ascii())),
             };
         }
     }

@@ -15,14 +15,14 @@ fn sample(chart: &Chart, layer: &Layer, pen: Pen) -> Option<Span<'static>> {
     let sample = match &layer.shape {
         Shape::Band { .. } if look.has_pixels() && pen.paints() => {
             let [red, green, blue] =
-                palette::blend(look.paper(), palette::band_ink(role, look.theme()), palette::BAND_OPACITY);
+                palette::blend(look.paper(), palette::band_ink(role, look.theme()), palette::stacked_opacity(role));
             return Some(Span::raw("  ").style(ratatui::style::Style::new().bg(Color::Rgb(red, green, blue))));
         }
         Shape::Band { .. } if pen.paints() => {
-            return Some(Span::raw(" ").style(pen.style(role).bg(pen.colour(Role::Band))));
+            let fill = if matches!(role, Role::Fan(_)) { role } else { Role::Band };
+            return Some(Span::raw(" ").style(pen.style(role).bg(pen.colour(fill))));
         }
-        Shape::Band { .. } if pen.is_ascii() => Role::Dim.span(":"),
-        Shape::Band { .. } => Role::Dim.span("░"),
+        Shape::Band { .. } => Role::Dim.span(palette::band_glyph(role, pen.is_ascii())),
         Shape::Stretch(..) => role.span("└┘"),
         Shape::Marks(_, mark) => role.span(mark_glyph(*mark, pen)),
         Shape::Curve(_, stroke) => match dress(chart, layer, pen) {

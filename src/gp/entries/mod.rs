@@ -1,13 +1,13 @@
 //! The entries of C, fast in `f64` or generic over the number type.
 
+mod build;
 mod generic;
 mod gram;
 mod mixture;
 mod series;
 mod sum;
-mod variation;
 
+pub use build::AnyTerm;
 pub use generic::{Generic, Number};
 pub use gram::{Gram, Sensitivity};
 pub use sum::{Entries, Matrix};
-pub use variation::variations;

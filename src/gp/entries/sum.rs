@@ -1,6 +1,7 @@
 //! C as the sum of its terms and the nugget.
 
 use crate::gp::Data;
+use crate::gp::model::terms::Terms;
 use crate::numeric::real::Real;
 
 /// What a dense solver asks of one term.
@@ -20,28 +21,33 @@ pub struct Matrix<E> {
 }
 
 impl<T: Real, E: Entries<Number = T>> Matrix<E> {
-    /// Adds up what `of` gives for each term.
-    fn summed(&self, of: impl Fn(&E) -> Vec<T>) -> Vec<T> {
-        self.terms[1..].iter().fold(of(&self.terms[0].1), |sums, (variance, term)| {
-            sums.into_iter().zip(of(term)).map(|(sum, entry)| sum + &entry.times(*variance)).collect()
-        })
+    /// Adds up what `of` gives for some of the terms.
+    fn summed(&self, terms: Terms, of: impl Fn(&E) -> Vec<T>) -> Vec<T> {
+        let weighted = |(_, (variance, term)): (usize, &(f64, E))| match of(term) {
+            entries if *variance == 1.0 => entries,
+            entries => entries.into_iter().map(|entry| entry.times(*variance)).collect(),
+        };
+        let add =
+            |sums: Vec<T>, entries: Vec<T>| sums.into_iter().zip(&entries).map(|(sum, entry)| sum + entry).collect();
+        self.terms.iter().enumerate().filter(|term| terms.has(term.0)).map(weighted).reduce(add).unwrap_or_default()
     }
 
     /// Row `i` from the diagonal on.
     pub fn row(&self, data: &Data, i: usize) -> Vec<T> {
-        let mut row = self.summed(|term| term.against_rows(data, i, &data.points().point(i), data.is_slope(i)));
+        let mut row =
+            self.summed(Terms::ALL, |term| term.against_rows(data, i, &data.points().point(i), data.is_slope(i)));
         // A slope's noise is η times its own prior variance, which keeps η free of the units of x.
         let unit = if data.is_slope(i) { row[0].clone() } else { row[0].like(1.0) };
         row[0] = unit.times(self.nugget) + &row[0];
         row
     }
 
-    /// The covariance of f(at) with each row.
-    pub fn cross(&self, data: &Data, at: &[f64]) -> Vec<T> {
-        self.summed(|term| term.against_rows(data, 0, at, false))
+    /// The covariance of these terms at a place with each row.
+    pub fn cross(&self, data: &Data, at: &[f64], terms: Terms) -> Vec<T> {
+        self.summed(terms, |term| term.against_rows(data, 0, at, false))
     }
 
-    pub fn between(&self, a: &[f64], b: &[f64]) -> T {
-        self.summed(|term| vec![term.between(a, b)]).swap_remove(0)
+    pub fn between(&self, a: &[f64], b: &[f64], terms: Terms) -> T {
+        self.summed(terms, |term| vec![term.between(a, b)]).swap_remove(0)
     }
 }

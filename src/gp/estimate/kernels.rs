@@ -40,7 +40,7 @@ pub fn estimate(
     // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
     let order = canonical_inputs(&response.data);
     let back: Vec<usize> = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
-    let reordered = Response::new(Arc::new(response.data.with_inputs(&order)?), model.mean)?;
+    let reordered = response.of_other(Arc::new(response.data.with_inputs(&order)?))?;
     let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
     let method = Method { tied_but: method.tied_but.map(|swept| back[swept]), ..method };
     let mut found = rank_kernels(&reordered, &model, noise_floor, method, watch)?;
@@ -92,8 +92,9 @@ fn rank_kernels(
     let found: Result<Vec<_>, Error> =
         if is_large { candidates.iter().map(search).collect() } else { candidates.par_iter().map(search).collect() };
     let mut found: Vec<Estimate> = found?.into_iter().flatten().collect();
-    // Choosing among kernels for several inputs stays in `f64`.
-    if method.refine && response.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || response.data.inputs() == 1) {
+    // A sum stays in `f64`, and so does choosing among kernels for several inputs.
+    let may_refine = method.refine && !matches!(model.kernel, KernelChoice::Sum(_));
+    if may_refine && response.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || response.data.inputs() == 1) {
         refine_leaders(&objective, &mut found, watch)?;
     }
     rank(&mut found, response.len());
@@ -123,7 +124,7 @@ fn candidates(response: &Response, model: &Model) -> Vec<Candidate> {
 
 /// The model's given parameters with `kernel` as the main one. Each λ and variance still to be found is 1, and such a
 /// nugget 0.
-fn base(response: &Response, model: &Model, kernel: Kernel) -> Covariance {
+pub fn base(response: &Response, model: &Model, kernel: Kernel) -> Covariance {
     let mut given = model.lengthscales.iter().flatten().copied().chain(std::iter::repeat(1.0));
     let mut correlation = |kernel: Kernel| {
         let count = if kernel.is_stationary() { model.lengthscale_count(response.data.inputs()) } else { 0 };
@@ -176,7 +177,7 @@ fn search(objective: &Objective, candidate: Candidate, method: Method) -> Result
     let is_free = |parameter: &Parameter| match parameter.role {
         Role::Lengthscale(slot) => model.lengthscales.is_none() && !irrelevant.contains(&slot),
         Role::Nugget => model.nugget.is_none(),
-        Role::Order => false,
+        Role::Order | Role::Own(_) => false,
         Role::Variance => true,
     };
     let mut free: Vec<Parameter> = base.parameters().into_iter().map(|own| own.0).filter(is_free).collect();

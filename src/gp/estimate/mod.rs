@@ -26,6 +26,6 @@ mod kernels;
 
 pub use caution::cautious;
 pub use joint::revised;
-pub use kernels::{collapse, estimate};
+pub use kernels::{base, collapse, estimate};
 pub use objective::{Objective, Score};
 pub use outcome::{Estimate, Method, Noise, Status};

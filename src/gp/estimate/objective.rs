@@ -39,10 +39,11 @@ impl Score {
     }
 }
 
-/// −2·log p over the lengthscales of every term.
+/// −2·log p over the lengthscales of every kernel.
 fn penalty(prior: Prior, covariance: &Covariance) -> f64 {
     let lengthscales = covariance.parameters().into_iter().filter(|own| matches!(own.0.role, Role::Lengthscale(_)));
-    lengthscales.map(|own| prior.penalty(own.1)).sum()
+    let is_kernel = |term: usize| term == 0 || covariance.added[term - 1].form.correlation().is_some();
+    lengthscales.filter(|own| is_kernel(own.0.term)).map(|own| prior.penalty(own.1)).sum()
 }
 
 #[derive(Clone)]

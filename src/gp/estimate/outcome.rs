@@ -68,7 +68,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(super) fn at(covariance: Covariance, statuses: Vec<Status>, noise: Noise, height: Height) -> Self {
+    pub fn at(covariance: Covariance, statuses: Vec<Status>, noise: Noise, height: Height) -> Self {
         Self {
             covariance,
             statuses,

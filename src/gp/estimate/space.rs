@@ -97,7 +97,11 @@ impl<'a> Space<'a> {
 
     /// The least nugget at which a dense `f64` solve is sure to be within reach.
     pub fn float_nugget(&self) -> f64 {
-        if self.is_markov() || self.is_precise() { 0.0 } else { 100.0 * f64::EPSILON * (self.rows() as f64).sqrt() }
+        if (self.is_markov() && self.base.added.is_empty()) || self.is_precise() {
+            0.0
+        } else {
+            100.0 * f64::EPSILON * (self.rows() as f64).sqrt()
+        }
     }
 
     /// The least nugget that the data's rounding allows when σ² is given.
@@ -119,7 +123,7 @@ impl<'a> Space<'a> {
             Role::Lengthscale(slot) => (self.spacings[slot].median.ln() - 1.0, self.spacings[slot].span.ln() + 1.0),
             Role::Variance => (self.even_variance(parameter.term) - 6.0, self.even_variance(parameter.term) + 6.0),
             Role::Nugget => (-12.0, 1.0),
-            Role::Order => (-1.0, 1.0),
+            Role::Order | Role::Own(_) => (-1.0, 1.0),
         };
         let bounds = self.bounds_of(parameter);
         (low.clamp(bounds.0, bounds.1), high.clamp(bounds.0, bounds.1))
@@ -135,6 +139,7 @@ impl<'a> Space<'a> {
                 let high = model.max_lengthscale.map_or((spacing.span * reach).ln().max(centre + 9.0), f64::ln);
                 ((spacing.least * 1e-3).ln().min(centre - 9.0).min(high - 1.0), high)
             }
+            Role::Own(_) => (-VARIANCE_REACH, VARIANCE_REACH),
             Role::Variance => {
                 let even = self.even_variance(parameter.term);
                 (even - VARIANCE_REACH, even + VARIANCE_REACH)

@@ -4,6 +4,7 @@
 
 use super::markov::Markov;
 use super::{Checked, Column, Columns, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};
+use crate::gp::model::terms::Terms;
 use crate::gp::{Covariance, Kernel, Points};
 use crate::numeric::pack::sum_of_logs;
 use crate::numeric::watch::{Cancelled, Watch};
@@ -122,7 +123,7 @@ impl Factor for Interpolant {
         self.filter().forecast(asked)
     }
 
-    fn krige(&self, at: &Points, _: &Watch) -> Result<Kriged<f64>, Cancelled> {
+    fn krige(&self, at: &Points, _: Terms, _: &Watch) -> Result<Kriged<f64>, Cancelled> {
         let (x, mut n) = (self.x(), 0);
         let miss = |&at: &f64| {
             // Queries mostly come in order, so the cell of the last one and its neighbour are tried first.

@@ -2,6 +2,7 @@
 //! predicted from some of the rows, and with what variance?
 
 use crate::gp::Points;
+use crate::gp::model::terms::Terms;
 use crate::numeric::real::Real;
 use crate::numeric::watch::{Cancelled, Watch};
 use crate::numeric::wide::Wide;
@@ -97,8 +98,8 @@ pub trait Factor: Send + Sync + 'static {
     fn leave_one_out(&self, watch: &Watch) -> Result<Misses<Self::Number>, Cancelled>;
     /// For each `(known, row)`, in rising order of `known`, the row from the first `known` alone.
     fn forecast(&self, asked: &[(usize, usize)]) -> Misses<Self::Number>;
-    /// Each place from all the rows.
-    fn krige(&self, at: &Points, watch: &Watch) -> Result<Kriged<Self::Number>, Cancelled>;
+    /// Each place from all the rows, by the sum of these terms. There is at least one.
+    fn krige(&self, at: &Points, terms: Terms, watch: &Watch) -> Result<Kriged<Self::Number>, Cancelled>;
     /// log₁₀ of C's largest over its smallest eigenvalue.
     fn log10_condition(&self, watch: &Watch) -> Solved<f64>;
 

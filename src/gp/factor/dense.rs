@@ -5,6 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use super::{Checked, Column, Columns, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};
 use crate::gp::Points;
 use crate::gp::entries::{Entries, Matrix};
+use crate::gp::model::terms::Terms;
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::lanczos::{largest_eigenvalue, probe};
 use crate::numeric::real::Real;
@@ -95,8 +96,8 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Dense<F, E> {
     }
 
     /// Adds one place to `kriged`, from L⁻¹ times its covariance with the rows.
-    fn krige_one(&self, at: &[f64], cross: Vec<T>, kriged: &mut Kriged<T>) {
-        let (number, observed) = (self.number(), self.observed(at));
+    fn krige_one(&self, at: &[f64], terms: Terms, cross: Vec<T>, kriged: &mut Kriged<T>) {
+        let (number, observed) = (self.number(), self.observed(at).filter(|_| terms == Terms::ALL));
         for ((column, whitened), misses) in self.columns.all.iter().zip(&self.whitened).zip(&mut kriged.misses.columns)
         {
             let predicted = match observed {
@@ -107,7 +108,7 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Dense<F, E> {
         }
         let (mut variance, mut doubt) = (number.like(0.0), Wide::ZERO);
         if observed.is_none() {
-            let prior = self.matrix.between(at, at);
+            let prior = self.matrix.between(at, at, terms);
             variance = prior.clone() - &number.dot(&cross, &cross);
             // Rounding in C reaches the variance through the kriging weights.
             doubt = number.epsilon() * (self.scaled_norm_squared(&self.back_substitute(cross)) + &prior).wide();
@@ -167,16 +168,17 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Factor for Dense<
         misses
     }
 
-    fn krige(&self, at: &Points, watch: &Watch) -> Result<Kriged<T>, Cancelled> {
+    fn krige(&self, at: &Points, terms: Terms, watch: &Watch) -> Result<Kriged<T>, Cancelled> {
         const BATCH: usize = 32;
         let misses = Misses::new(vec![Vec::new(); self.whitened.len()], Vec::new(), self.error);
         let mut kriged = Kriged { misses, doubts: Vec::new() };
         for start in (0..at.len()).step_by(BATCH) {
             watch.progress(start as f64 / at.len() as f64)?;
             let places: Vec<Vec<f64>> = (start..at.len().min(start + BATCH)).map(|i| at.point(i)).collect();
-            let mut crosses: Vec<Vec<T>> = places.iter().map(|at| self.matrix.cross(&self.columns.data, at)).collect();
+            let mut crosses: Vec<Vec<T>> =
+                places.iter().map(|at| self.matrix.cross(&self.columns.data, at, terms)).collect();
             self.cholesky.whiten_all(&mut crosses);
-            places.iter().zip(crosses).for_each(|(place, cross)| self.krige_one(place, cross, &mut kriged));
+            places.iter().zip(crosses).for_each(|(place, cross)| self.krige_one(place, terms, cross, &mut kriged));
         }
         Ok(kriged)
     }
@@ -219,9 +221,10 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Factor for Dense<
         let (mut crosses, mut correlations): (Vec<Vec<T>>, _) = (Vec::new(), DMatrix::identity(at.len(), at.len()));
         for (i, place) in places.iter().enumerate() {
             watch.progress(i as f64 / at.len() as f64)?;
-            crosses.push(self.whiten(self.matrix.cross(&self.columns.data, place)));
+            crosses.push(self.whiten(self.matrix.cross(&self.columns.data, place, Terms::ALL)));
             for j in (0..i).filter(|&j| !(sds[i] * sds[j]).is_zero()) {
-                let own = self.matrix.between(place, &places[j]) - &self.number().dot(&crosses[i], &crosses[j]);
+                let own =
+                    self.matrix.between(place, &places[j], Terms::ALL) - &self.number().dot(&crosses[i], &crosses[j]);
                 let covariance = shared.iter().fold(own, |sum, weights| sum + &(weights[i].clone() * &weights[j]));
                 correlations[(i, j)] = (covariance.wide() / (sds[i] * sds[j])).to_f64();
                 correlations[(j, i)] = correlations[(i, j)];

@@ -5,6 +5,7 @@ mod columns;
 mod contract;
 pub mod dense;
 pub mod markov;
+pub mod state_space;
 
 pub use columns::{Basis, Column, Columns};
 pub use contract::{Checked, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};

@@ -8,7 +8,7 @@ use crate::numeric::stats::mean_square;
 use crate::numeric::watch::Watch;
 
 pub(super) fn mean_z_squared(misses: &[Vec<Miss>]) -> Option<f64> {
-    Some(mean_square(&misses.iter().flatten().map(Miss::z).collect::<Vec<_>>())).filter(|mean| mean.is_finite())
+    Some(mean_square(&misses.iter().flatten().map(|miss| miss.z).collect::<Vec<_>>())).filter(|mean| mean.is_finite())
 }
 
 /// Multiplies the variance of a CV band by a mean of z², if that is above 1.
@@ -16,11 +16,11 @@ pub(super) fn widen(fit: &mut Fit, ratio: Option<f64>) {
     let factor = ratio.filter(|&ratio| ratio > 1.0 && fit.model.scale == Scale::Cv);
     if let (Some(factor), Some(calibration)) = (factor, &mut fit.calibration) {
         calibration.widening *= factor;
-        calibration.by_place.iter_mut().flatten().flatten().for_each(|miss| miss.sd *= factor.sqrt());
+        calibration.by_place.iter_mut().flatten().flatten().for_each(|miss| *miss = miss.widened(factor.sqrt()));
     }
 }
 
-pub(super) fn test_by_place(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
+pub(super) fn widen_by_place(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
     let shared = fit.calibration().filter(|calibration| calibration.places.sharing.is_some());
     let (Some(calibration), rows) = (shared, fit.data().len()) else { return Ok(()) };
     let folds = place_folds(&calibration.places, rows, if rows <= FEW_ROWS { 100 } else { 10 });

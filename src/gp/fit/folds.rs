@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use crate::gp::average::{Mixture, Normal};
+use crate::gp::model::Transform;
 use crate::gp::places::Places;
 use crate::gp::{Data, Error};
 use crate::numeric::watch::Watch;
@@ -42,11 +44,29 @@ pub struct Miss {
     pub row: usize,
     pub miss: f64,
     pub sd: f64,
+    /// The standard normal value with as much probability below it as the row had: miss/sd, for a normal band.
+    pub z: f64,
 }
 
 impl Miss {
-    pub fn z(&self) -> f64 {
-        if self.miss == 0.0 { 0.0 } else { self.miss / self.sd }
+    pub fn new(row: usize, miss: f64, sd: f64) -> Self {
+        Self { row, miss, sd, z: if miss == 0.0 { 0.0 } else { miss / sd } }
+    }
+
+    pub(super) fn under(row: usize, y: f64, prediction: &Mixture) -> Self {
+        let (mean, sd) = prediction.moments();
+        Self { row, miss: y - mean, sd, z: prediction.z(y) }
+    }
+
+    /// In the units of y, from those of its transform.
+    pub(super) fn untransformed(self, y: f64, transform: Transform) -> Self {
+        let normal = [Normal { transform, mean: transform.apply(y) - self.miss, sd: self.sd, weight: 1.0 }];
+        if transform == Transform::NONE { self } else { Self::under(self.row, y, &Mixture(&normal)) }
+    }
+
+    /// Under a band so many times as wide.
+    pub(super) fn widened(self, factor: f64) -> Self {
+        Self { sd: self.sd * factor, z: self.z / factor, ..self }
     }
 }
 

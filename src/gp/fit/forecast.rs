@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::folds::Miss;
+use super::plan::{Direction, Lead, Plan};
 use super::record::Fit;
 use crate::gp::error::within_reach;
 use crate::gp::solver::{self, Forecast};
@@ -13,17 +14,8 @@ use crate::gp::{Accuracy, Error, Posterior, Response, estimate};
 use crate::numeric::scattered;
 use crate::numeric::watch::Watch;
 
-/// The shares of the rows after which λ and the nugget are looked at again. Forecasts start at the first.
-pub const EPOCHS: [f64; 4] = [1.0 / 3.0, 0.5, 0.625, 0.75];
 /// Over this many λ, a part of the series tells its parameters as well as the whole.
 const SETTLED: f64 = 1000.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Direction {
-    Forwards,
-    Backwards,
-}
 
 impl Fit {
     /// Each row's z, in no particular unit, when predicted from those before it. The first has none.
@@ -41,15 +33,14 @@ impl Fit {
         Ok(posterior.one_step_ahead(watch)?.z.split_off(1))
     }
 
-    /// For each `(known, row)`, in rising order of `known`, the row's miss when predicted from the first `known`
-    /// rows. Backwards, both count from the last row.
-    pub(crate) fn forecasts(
-        &self,
-        direction: Direction,
-        asked: &[(usize, usize)],
-        watch: &Watch,
-    ) -> Result<Vec<Miss>, Error> {
+    /// Forecasts from many origins, by distance from the furthest down to `step`. An averaged fit made its own when it
+    /// was fitted, and only forwards.
+    pub(crate) fn backtest(&self, direction: Direction, step: f64, watch: &Watch) -> Result<Vec<Lead>, Error> {
         let Some(calibration) = self.calibration() else { return Ok(Vec::new()) };
+        if let Some(averaging) = &self.averaging {
+            return Ok(if direction == Direction::Forwards { averaging.leads.clone() } else { Vec::new() });
+        }
+        let plan = Plan::new(self.data().x(), &calibration.places, step, direction);
         let mirrored = (direction == Direction::Backwards).then(|| self.response.mirrored());
         let response = mirrored.as_ref().unwrap_or(&self.response);
         let whole = calibration.evidence.data_fit / response.degrees_of_freedom();
@@ -57,24 +48,16 @@ impl Fit {
         let miss = |(&(_, row), forecast): (&(usize, usize), Forecast)| {
             let scale =
                 if is_estimated { calibration.band_scale() * forecast.scale / whole } else { calibration.band_scale() };
-            Miss {
-                row: if mirrored.is_some() { response.len() - 1 - row } else { row },
-                miss: forecast.miss * response.unit,
-                sd: (scale * forecast.variance).sqrt().to_f64(),
-            }
+            let row = if mirrored.is_some() { response.len() - 1 - row } else { row };
+            Miss::new(row, forecast.miss * response.unit, (scale * forecast.variance).sqrt().to_f64())
+                .untransformed(self.data().y()[row], response.transform)
         };
-        Ok(asked.iter().zip(self.forecasts_by_epoch(response, asked, &watch.silent())?).map(miss).collect())
+        let forecasts = self.forecasts_by_epoch(response, &plan, &watch.silent())?;
+        Ok(plan.leads(&plan.asked.iter().zip(forecasts).map(miss).collect::<Vec<_>>()))
     }
 
-    fn forecasts_by_epoch(
-        &self,
-        response: &Response,
-        asked: &[(usize, usize)],
-        watch: &Watch,
-    ) -> Result<Vec<Forecast>, Error> {
-        let epoch =
-            |pair: &(usize, usize)| EPOCHS[1..].partition_point(|share| share * response.len() as f64 <= pair.0 as f64);
-        let epochs: Vec<&[(usize, usize)]> = asked.chunk_by(|a, b| epoch(a) == epoch(b)).collect();
+    fn forecasts_by_epoch(&self, response: &Response, plan: &Plan, watch: &Watch) -> Result<Vec<Forecast>, Error> {
+        let (asked, epochs) = (&plan.asked[..], plan.by_epoch());
         let span = response.data.x()[response.len() - 1] - response.data.x()[0];
         let is_settled =
             self.estimate.covariance.main.lengthscales.iter().all(|lengthscale| SETTLED * lengthscale < span);

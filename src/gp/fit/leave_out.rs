@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::folds::{Fold, Miss, each_fold};
+use super::predict::Belief;
 use super::record::{Fit, Posteriors};
 use crate::gp::error::within_reach;
 use crate::gp::solver::{self, Residuals};
@@ -13,7 +14,10 @@ use crate::numeric::wide::Wide;
 /// A row's miss among residuals in the unit of `response`, for a band of this σ².
 fn scaled<'a>(residuals: &'a Residuals, response: &'a Response, scale: Wide) -> impl Fn(usize) -> Miss + 'a {
     let factor = (scale / residuals.unit).sqrt().to_f64();
-    move |row| Miss { row, miss: residuals.misses[row] * response.unit, sd: factor * residuals.sds[row] }
+    move |row| {
+        Miss::new(row, residuals.misses[row] * response.unit, factor * residuals.sds[row])
+            .untransformed(response.data.y()[row], response.transform)
+    }
 }
 
 impl Fit {
@@ -30,19 +34,22 @@ impl Fit {
         rows: &[usize],
         watch: &Watch,
     ) -> Result<Vec<Miss>, Error> {
-        let predictions = self.predict_by(posteriors, &data.points().select(rows), watch)?;
-        let pairs = rows.iter().zip(predictions);
-        Ok(pairs
-            .filter_map(|(&row, band)| Some(Miss { row, miss: data.y()[row] - band.mean, sd: band.sd_y? }))
-            .collect())
+        let Some(posteriors) = posteriors.filter(|_| self.calibration.is_some()) else { return Ok(Vec::new()) };
+        let miss = |i: usize, belief: Belief| belief.miss(rows[i], data.y()[rows[i]]);
+        Ok(self.with_beliefs(posteriors, &data.points().select(rows), watch, miss)?.into_iter().flatten().collect())
     }
 
     /// The misses of some rows of larger data under this fit's parameters, each predicted from all the others.
     pub(crate) fn left_out_of(&self, whole: &Arc<Data>, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
-        let (Some(calibration), whole) = (self.calibration(), Response::new(whole.clone(), self.model.mean)?) else {
+        let (Some(calibration), whole) = (self.calibration(), self.response.of_other(whole.clone())?) else {
             return Ok(Vec::new());
         };
-        let left_out = self.posteriors_on(&whole, watch)?.fitted.leave_one_out(watch)?.value;
+        let posteriors = self.posteriors_on(&whole, watch)?;
+        if let Some(ensemble) = &posteriors.ensemble {
+            let all = ensemble.leave_one_out(watch)?;
+            return Ok(rows.iter().map(|&row| all[row]).collect());
+        }
+        let left_out = posteriors.fitted.leave_one_out(watch)?.value;
         Ok(rows.iter().copied().map(scaled(&left_out, &whole, calibration.band_scale())).collect())
     }
 
@@ -57,13 +64,16 @@ impl Fit {
     /// Each row's miss when predicted from all the others, under the σ² for single rows.
     pub(crate) fn rows_left_out(&self) -> Vec<Miss> {
         let (Some(calibration), x) = (self.calibration(), self.data().x()) else { return Vec::new() };
+        if let Some(averaging) = &self.averaging {
+            return averaging.left_out.clone();
+        }
         let misses = (0..x.len()).map(scaled(&calibration.left_out, &self.response, calibration.scale));
         let Some(matched) = calibration.matched else { return misses.collect() };
         let sd = |row: usize| match row == 0 || row + 1 == x.len() {
             true => f64::NAN,
             false => self.response.unit * matched.variance(x[row] - x[row - 1], x[row + 1] - x[row]).sqrt(),
         };
-        misses.map(|miss| Miss { sd: sd(miss.row), ..miss }).collect()
+        misses.map(|miss| Miss::new(miss.row, miss.miss, sd(miss.row))).collect()
     }
 
     /// What `predict` gives for each fold from the rows that it keeps and those that it asks for. A fold that leaves

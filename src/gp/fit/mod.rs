@@ -2,11 +2,17 @@
 
 mod calibration;
 mod folds;
+mod widening;
+
+mod ensemble;
+mod plan;
+
 mod record;
 
 mod footing;
 mod predict;
 mod report;
+mod terms;
 mod thinning;
 
 mod forecast;
@@ -15,6 +21,7 @@ mod leave_out;
 mod collapse;
 mod search;
 
+mod backtest;
 mod by_place;
 mod measure;
 
@@ -25,8 +32,8 @@ mod steps;
 pub use calibration::{Calibration, MATERIAL};
 pub use folds::{Fold, Miss, each_fold};
 pub use footing::Footing;
-pub use forecast::{Direction, EPOCHS};
+pub use plan::{Direction, FURTHEST_AHEAD, LADDER, Lead};
 pub use predict::Prediction;
 pub use record::{Fit, PLACES_FOR_A_LENGTHSCALE};
-pub use report::TermReport;
+pub use terms::{TermCurve, TermReport};
 pub use thinning::Level;

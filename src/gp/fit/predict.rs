@@ -1,9 +1,15 @@
 //! A fit's mean and band at new places.
 
+use rayon::prelude::*;
+
 use super::calibration::Calibration;
+use super::ensemble::{Ensemble, Opinion};
+use super::folds::Miss;
 use super::record::{Fit, Posteriors};
+use crate::gp::average::{Mixture, Normal};
 use crate::gp::error::within_reach;
 use crate::gp::estimate::Status;
+use crate::gp::model::Transform;
 use crate::gp::solver::Predictions;
 use crate::gp::{Accuracy, Error, Points, Posterior, Response, Scale};
 use crate::numeric::stats::band_multiplier;
@@ -12,6 +18,7 @@ use crate::numeric::wide::Wide;
 
 /// The mean and the band at one place. The band is absent where it has collapsed or is out of reach.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Prediction {
     /// The posterior mean.
     pub mean: f64,
@@ -23,12 +30,59 @@ pub struct Prediction {
     pub lower: Option<f64>,
     /// Its upper end.
     pub upper: Option<f64>,
+    /// The median of a new observation, which differs from the mean where the band is not symmetric.
+    pub median: f64,
 }
 
 impl Prediction {
     fn bare(mean: f64) -> Self {
-        Self { mean, sd: None, sd_y: None, lower: None, upper: None }
+        Self { mean, sd: None, sd_y: None, lower: None, upper: None, median: mean }
     }
+}
+
+/// What a fit believes of one place.
+pub(super) enum Belief<'a> {
+    /// A normal y, whose sds are absent where a double cannot hold them.
+    Plain { mean: f64, sd: Option<f64>, sd_y: Option<f64> },
+    /// The same normals for f, and for a new observation.
+    Mixed(Mixture<'a>, Mixture<'a>),
+}
+
+impl Belief<'_> {
+    fn prediction(self, multiplier: f64) -> Prediction {
+        match self {
+            Self::Plain { mean, sd, sd_y } => {
+                let end = |sign: f64| sd_y.map(|sd| mean + sign * multiplier * sd);
+                Prediction { mean, sd, sd_y, lower: end(-1.0), upper: end(1.0), median: mean }
+            }
+            Self::Mixed(f, y) => {
+                let (mean, sd_y) = y.moments();
+                let known = |value: f64| Some(value).filter(|value| value.is_finite() && !sd_y.is_nan());
+                let [lower, median, upper] = [-multiplier, 0.0, multiplier].map(|z| y.quantile(z));
+                Prediction {
+                    mean,
+                    sd: known(f.moments().1),
+                    sd_y: known(sd_y),
+                    lower: known(lower),
+                    upper: known(upper),
+                    median,
+                }
+            }
+        }
+    }
+
+    pub fn miss(self, row: usize, y: f64) -> Option<Miss> {
+        match self {
+            Self::Plain { mean, sd_y, .. } => Some(Miss::new(row, y - mean, sd_y?)),
+            Self::Mixed(_, mixture) => Some(Miss::under(row, y, &mixture)).filter(|miss| !miss.sd.is_nan()),
+        }
+    }
+}
+
+/// Whether a place is one that some rows share, where the band for single rows applies.
+fn is_known(calibration: &Calibration, response: &Response, at: &Points, i: usize) -> bool {
+    calibration.places.sharing.is_some()
+        && calibration.places.is_known(&calibration.ruler, response.data.points(), &at.point(i))
 }
 
 /// What the solvers say at some places, from the rows of `response`.
@@ -42,8 +96,8 @@ struct Kriging<'a> {
 impl Kriging<'_> {
     /// The variance of f at place `i`, under the band's σ².
     fn variance(&self, calibration: &Calibration, nugget: f64, i: usize) -> Wide {
-        let (is_shared, points) = (calibration.places.sharing.is_some(), self.response.data.points());
-        let is_known = is_shared && calibration.places.is_known(&calibration.ruler, points, &self.at.point(i));
+        let (is_shared, is_known) =
+            (calibration.places.sharing.is_some(), is_known(calibration, self.response, self.at, i));
         let scale = if is_known { calibration.scale } else { calibration.band_scale() };
         let mut variance = match calibration.matched {
             Some(matched) => self.response.unit_squared() * matched.variance_at(self.response, self.at.input(0)[i]),
@@ -73,6 +127,14 @@ impl Fit {
         self.predict_by(self.posteriors.as_deref(), at, watch)
     }
 
+    /// With the band at another level than the model's.
+    pub(crate) fn predict_at_level(&self, at: &Points, level: f64, watch: &Watch) -> Result<Vec<Prediction>, Error> {
+        let Some(posteriors) = self.posteriors.as_deref() else { return self.predict_watched(at, watch) };
+        self.check_places(at)?;
+        let multiplier = band_multiplier(level);
+        self.with_beliefs(posteriors, at, watch, |_, belief| belief.prediction(multiplier))
+    }
+
     /// From the rows that `posteriors` know, or else by the polynomial.
     pub(super) fn predict_by(
         &self,
@@ -80,25 +142,82 @@ impl Fit {
         at: &Points,
         watch: &Watch,
     ) -> Result<Vec<Prediction>, Error> {
-        let Some(Posteriors { fitted, cautious }) = posteriors else {
-            let on_curve = |i: usize| self.polynomial.as_ref().map_or(f64::NAN, |curve| curve.at(&at.point(i)));
+        let Some(posteriors) = posteriors else {
+            let times = self.response.times(at);
+            let on_curve = |i: usize| self.polynomial.as_ref().map_or(f64::NAN, |curve| curve.at(&times.point(i)));
             let mut means: Vec<f64> = (0..at.len()).map(on_curve).collect();
             self.response.restore(&mut means, at);
             return Ok(means.into_iter().map(Prediction::bare).collect());
         };
+        let multiplier = band_multiplier(self.model.level);
+        self.with_beliefs(posteriors, at, watch, |_, belief| belief.prediction(multiplier))
+    }
+
+    /// What `make` makes of each place's number and belief.
+    pub(super) fn with_beliefs<T: Send>(
+        &self,
+        Posteriors { fitted, cautious, ensemble }: &Posteriors,
+        at: &Points,
+        watch: &Watch,
+        make: impl Fn(usize, Belief) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        if let Some(ensemble) = ensemble {
+            return self.with_mixtures(ensemble, fitted.response(), at, watch, make);
+        }
         let cautious =
             cautious.as_ref().map(|own| within_reach(own.predict(at, &watch.silent()))).transpose()?.flatten();
         let mut kriging = Kriging { response: fitted.response(), at, fitted: fitted.predict(at, watch)?, cautious };
         kriging.response.restore(&mut kriging.fitted.means, at);
-        let (multiplier, nugget) = (band_multiplier(self.model.level), self.covariance().nugget);
-        let predict = |(i, &mean): (usize, &f64)| {
-            let Some(calibration) = self.calibration() else { return Prediction::bare(mean) };
-            let (variance, noise) = (kriging.variance(calibration, nugget, i), calibration.noise_scale() * nugget);
-            let [sd, sd_y] = [variance, variance + noise].map(|variance| variance.sqrt().representable());
-            let end = |sign: f64| sd_y.map(|sd| mean + sign * multiplier * sd);
-            Prediction { mean, sd, sd_y, lower: end(-1.0), upper: end(1.0) }
+        let (transform, nugget) = (self.transform(), self.covariance().nugget);
+        let believe = |(i, &mean): (usize, &f64)| {
+            let variances =
+                self.calibration().map(|own| (kriging.variance(own, nugget, i), own.noise_scale() * nugget));
+            let sd =
+                |with_noise: f64| variances.and_then(|(own, noise)| (own + noise * with_noise).sqrt().representable());
+            match sd(0.0).zip(sd(1.0)).filter(|_| transform != Transform::NONE) {
+                Some(sds) => {
+                    let [f, y] = [sds.0, sds.1].map(|sd| [Normal { transform, mean, sd, weight: 1.0 }]);
+                    make(i, Belief::Mixed(Mixture(&f), Mixture(&y)))
+                }
+                None => make(i, Belief::Plain { mean: transform.undo(mean), sd: sd(0.0), sd_y: sd(1.0) }),
+            }
         };
-        Ok(kriging.fitted.means.iter().enumerate().map(predict).collect())
+        Ok(kriging.fitted.means.iter().enumerate().map(believe).collect())
+    }
+
+    fn with_mixtures<T: Send>(
+        &self,
+        ensemble: &Ensemble,
+        rows: &Response,
+        at: &Points,
+        watch: &Watch,
+        make: impl Fn(usize, Belief) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        /// So many predictions of single draws are held at a time.
+        const HELD: usize = 4_000_000;
+        let (batch, last) = (HELD / ensemble.len(), self.data().x()[self.data().len() - 1]);
+        let (mut all, batches) = (Vec::with_capacity(at.len()), at.len().div_ceil(batch));
+        for done in 0..batches {
+            let places: Vec<usize> = (done * batch..at.len().min((done + 1) * batch)).collect();
+            watch.progress(done as f64 / batches as f64)?;
+            let opinions = ensemble.opinions(&at.select(&places), &watch.step(done, batches))?;
+            let believe = |(own, &i): (usize, &usize)| {
+                let is_new = self.calibration().filter(|calibration| !is_known(calibration, rows, at, i));
+                let ahead = self.widening_ahead().map_or(1.0, |widening| widening.at(at.input(0)[i] - last));
+                // What widening adds is uncertainty about f.
+                let widening = ahead.max(is_new.map_or(1.0, |calibration| calibration.widening.sqrt()));
+                let normals = |with_noise: f64| {
+                    let normal = |Opinion { normal, means, sds }: &Opinion| {
+                        let noise = normal.sd * (widening * widening - 1.0 + with_noise).sqrt();
+                        Normal { mean: means[own], sd: (widening * sds[own]).hypot(noise), ..*normal }
+                    };
+                    opinions.iter().map(normal).collect::<Vec<_>>()
+                };
+                make(i, Belief::Mixed(Mixture(&normals(0.0)), Mixture(&normals(1.0))))
+            };
+            all.par_extend(places.par_iter().enumerate().map(believe));
+        }
+        Ok(all)
     }
 
     /// The predictions with each λ moved by as much as the search leaves it in doubt.
@@ -114,7 +233,7 @@ impl Fit {
             .with_lengthscales(self.covariance().main.lengthscales.iter().map(|own| own * factor).collect());
         let fitted = Posterior::new(&self.response, &nudged, self.accuracy(), watch)?;
         let cautious = self.posteriors_on(&self.response, watch)?.cautious;
-        self.predict_by(Some(&Posteriors { fitted, cautious }), at, watch)
+        self.predict_by(Some(&Posteriors { fitted, cautious, ensemble: None }), at, watch)
     }
 
     /// Functions drawn from the posterior at rising places: one from each stream of normals that `streams` makes.

@@ -3,7 +3,12 @@
 use std::sync::Arc;
 
 use super::calibration::Calibration;
+use super::ensemble::{Ensemble, TESTED_DRAWS};
+use super::folds::Miss;
+use super::plan::Lead;
+use super::widening::Widening;
 use crate::gp::estimate::{Estimate, Method, Noise, Objective, Status};
+use crate::gp::model::{Process, Transform};
 use crate::gp::places::Places;
 use crate::gp::polynomial::Polynomial;
 use crate::gp::{Accuracy, Covariance, Data, Error, Kernel, Model, Posterior, Response, solver};
@@ -19,6 +24,21 @@ pub(super) struct Posteriors {
     pub fitted: Posterior,
     /// Keeps a band along inputs that few places have shown no effect of.
     pub cautious: Option<Posterior>,
+    /// The draws, which predict in its place if there are any.
+    pub ensemble: Option<Ensemble>,
+}
+
+/// What a fit holds if it averages over its parameters.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Averaging {
+    pub draws: Vec<Process>,
+    /// Whether they were free to differ in their transform.
+    pub mixes_transforms: bool,
+    /// The draws from the rows before each epoch of a backtest.
+    pub earlier: Vec<Vec<Process>>,
+    pub left_out: Vec<Miss>,
+    pub leads: Vec<Lead>,
+    pub widening: Widening,
 }
 
 /// A model with everything estimated, ready to predict.
@@ -38,6 +58,8 @@ pub struct Fit {
     pub(super) runners_up: Vec<Estimate>,
     /// `None` where the polynomial is the whole answer.
     pub(super) posteriors: Option<Arc<Posteriors>>,
+    /// If there is any, `estimate` is the centre of its draws.
+    pub(super) averaging: Option<Averaging>,
     /// `None` where the band collapses.
     pub(super) calibration: Option<Calibration>,
 }
@@ -112,6 +134,41 @@ impl Fit {
         self.method.tied_but
     }
 
+    /// The scale on which y is modelled, to which σ² and the noise variance refer. Where several are averaged, it is
+    /// the likeliest.
+    pub fn transform(&self) -> Transform {
+        self.response.transform
+    }
+
+    /// The period of each season, shortest first.
+    pub fn periods(&self) -> Vec<f64> {
+        self.covariance().periods()
+    }
+
+    /// Over how many draws of the parameters it averages, if it does.
+    pub(crate) fn draw_count(&self) -> Option<usize> {
+        Some(self.averaging.as_ref()?.draws.len())
+    }
+
+    /// Whether it has only kernels, plugged in, on y itself.
+    pub(crate) fn is_plain(&self) -> bool {
+        let has_named_terms = self.covariance().added.len() + 1 == self.model.given_kernels().len().max(1);
+        has_named_terms && !self.is_averaged() && self.transform() == Transform::NONE
+    }
+
+    pub(crate) fn mixes_transforms(&self) -> bool {
+        self.averaging.as_ref().is_some_and(|averaging| averaging.mixes_transforms)
+    }
+
+    pub(crate) fn is_averaged(&self) -> bool {
+        self.averaging.is_some()
+    }
+
+    /// What the backtest has added to the band ahead.
+    pub(crate) fn widening_ahead(&self) -> Option<&Widening> {
+        Some(&self.averaging.as_ref()?.widening)
+    }
+
     pub(crate) fn is_cautious(&self) -> bool {
         self.posteriors.as_ref().is_some_and(|posteriors| posteriors.cautious.is_some())
     }
@@ -124,7 +181,7 @@ impl Fit {
     /// Whether the kernel starts at x = 0 and says nothing before it.
     pub(crate) fn has_origin(&self) -> bool {
         let is_free = self.kernel() == Kernel::Brownian && self.model.mean.is_restricted() && self.is_markov();
-        let mut kernels = self.covariance().correlations().into_iter().flatten().map(|term| term.1.kernel);
+        let mut kernels = self.covariance().forms().filter_map(|form| Some(form.correlation()?.kernel));
         !is_free && kernels.any(|kernel| !kernel.is_stationary())
     }
 
@@ -136,7 +193,7 @@ impl Fit {
 
     pub(super) fn is_tuned_on_few(&self, places: &Places) -> bool {
         let tuned = self.statuses().iter().filter(|&&status| status != Status::Fixed).count();
-        tuned > 1 && places.count < PLACES_FOR_A_LENGTHSCALE * tuned
+        !self.is_averaged() && tuned > 1 && places.count < PLACES_FOR_A_LENGTHSCALE * tuned
     }
 
     /// How exact its numbers must be.
@@ -154,10 +211,12 @@ impl Fit {
     /// The fitted parameters on other rows, as exactly as a test needs.
     pub(super) fn posteriors_on(&self, response: &Response, watch: &Watch) -> Result<Posteriors, Error> {
         let under = |covariance: &Covariance| Posterior::new(response, covariance, self.accuracy().for_tests(), watch);
+        let ensemble = self.posteriors.as_ref().and_then(|own| own.ensemble.as_ref());
         let cautious = self.posteriors.as_ref().and_then(|own| own.cautious.as_ref());
         Ok(Posteriors {
             fitted: under(self.covariance())?,
             cautious: cautious.map(|own| under(own.covariance())).transpose()?,
+            ensemble: ensemble.map(|own| own.on(response, TESTED_DRAWS, watch)).transpose()?,
         })
     }
 }

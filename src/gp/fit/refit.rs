@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::by_place::{mean_z_squared, test_by_place, widen};
+use super::by_place::{mean_z_squared, widen, widen_by_place};
 use super::folds::{Fold, Miss, place_folds};
 use super::measure::measure;
 use super::record::Fit;
@@ -25,7 +25,7 @@ const LUCK: f64 = 30.0;
 fn quick_fit(data: Arc<Data>, model: &Model, tied_but: Option<usize>, watch: &Watch) -> Result<Fit, Error> {
     let mut fit = search(data, model, Method { refine: false, tied_but }, watch)?;
     measure(&mut fit, &watch.silent())?;
-    test_by_place(&mut fit, &watch.silent())?;
+    widen_by_place(&mut fit, &watch.silent())?;
     Ok(fit)
 }
 
@@ -56,7 +56,7 @@ fn cross_validate(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
 
 /// The mean of z² + log variance over the places left out.
 fn log_score(fit: &Fit) -> Option<f64> {
-    let scores: Vec<f64> = fit.places_left_out().iter().map(|miss| miss.z().powi(2) + 2.0 * miss.sd.ln()).collect();
+    let scores: Vec<f64> = fit.places_left_out().iter().map(|miss| miss.z.powi(2) + 2.0 * miss.sd.ln()).collect();
     Some(mean(&scores)).filter(|score| score.is_finite())
 }
 
@@ -71,7 +71,7 @@ fn tiable(fit: &Fit) -> Option<usize> {
 }
 
 /// Also replaces the fit by one that ties the lengthscales across runs, unless it predicts new runs clearly better.
-pub(super) fn test_by_refitting(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
+pub(super) fn widen_by_refitting(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
     let swept = tiable(fit);
     cross_validate(fit, &watch.step(0, 1 + usize::from(swept.is_some())))?;
     let tied = swept.map(|_| within_reach(fit.rival(&fit.model, swept, &watch.step(1, 2)))).transpose()?.flatten();

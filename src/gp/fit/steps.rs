@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::by_place::test_by_place;
+use super::backtest::widen_by_backtest;
+use super::by_place::widen_by_place;
 use super::measure::measure;
 use super::record::Fit;
-use super::refit::test_by_refitting;
+use super::refit::widen_by_refitting;
 use super::search::search;
 use crate::gp::estimate::Method;
+use crate::gp::sizes::MOST_SAMPLED_ROWS;
 use crate::gp::{Data, Error, Model};
 use crate::numeric::watch::Watch;
 
@@ -18,6 +20,8 @@ const THOROUGH: Method = Method { refine: true, tied_but: None };
 fn share_of_search(data: &Data, model: &Model) -> f64 {
     match (model.nugget.is_none() || model.lengthscales.is_none(), data.inputs()) {
         (false, _) => 0.3,
+        // With parts, a long series is searched on a few of its rows.
+        (true, 1) if !model.is_plain() && data.len() > MOST_SAMPLED_ROWS => 0.5,
         (true, 1) => 0.9,
         (true, _) => 0.7,
     }
@@ -34,10 +38,11 @@ impl Fit {
         let rest = watch.part(searched, 1.0);
         let mut fit = search(data, model, THOROUGH, &watch.part(0.0, searched))?;
         measure(&mut fit, &rest.part(0.0, 0.2))?;
-        test_by_place(&mut fit, &rest.part(0.2, 0.35))?;
+        widen_by_place(&mut fit, &rest.part(0.2, 0.35))?;
         if fit.is_flattered() {
-            test_by_refitting(&mut fit, &rest.part(0.35, 1.0))?;
+            widen_by_refitting(&mut fit, &rest.part(0.35, 1.0))?;
         }
+        widen_by_backtest(&mut fit, &rest.part(0.35, 1.0))?;
         Ok(fit)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::record::Fit;
 use crate::gp::scales::Scales;
-use crate::gp::{Accuracy, Error, Posterior, Response};
+use crate::gp::{Accuracy, Error, Posterior};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
@@ -34,7 +34,7 @@ impl Fit {
             // Averaging over where the thinning starts takes out much of the noise, which large files do not have.
             let starts = if places / stride > 10_000 || data.len() > 100_000 { 1 } else { stride.min(4) };
             let one = |start: usize| {
-                let response = Response::new(Arc::new(data.thinned(stride, start * stride / starts)), self.model.mean)?;
+                let response = self.response.of_other(Arc::new(data.thinned(stride, start * stride / starts)))?;
                 let quiet = watch.silent();
                 let posterior = Posterior::new(&response, &self.estimate.covariance, Accuracy::VISIBLE, &quiet)?;
                 let scales =

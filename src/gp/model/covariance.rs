@@ -1,7 +1,7 @@
 //! C = K + Σ vₜ·Kₜ + η·I, and its parameters as one list. The covariance of y is σ²·C.
 
 use super::kernel::Kernel;
-use super::terms::{Correlation, Part, Role, Term};
+use super::terms::{Correlation, Form, Part, Role, Term};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Covariance {
@@ -53,6 +53,31 @@ impl Covariance {
             .chain(self.added.iter().map(|term| (term.variance, term.form.part())))
     }
 
+    /// A copy of each term's form.
+    pub fn forms(&self) -> impl Iterator<Item = Form> {
+        [Form::Kernel(self.main.clone())].into_iter().chain(self.added.iter().map(|term| term.form.clone()))
+    }
+
+    /// The number of the term that is a trend, if there is one.
+    pub fn trend(&self) -> Option<usize> {
+        self.added.iter().position(|term| matches!(term.form, Form::Trend(_))).map(|added| added + 1)
+    }
+
+    /// The period of each season.
+    pub fn periods(&self) -> Vec<f64> {
+        let period = |term: &Term| if let Form::Season(season) = &term.form { Some(season.period) } else { None };
+        self.added.iter().filter_map(period).collect()
+    }
+
+    /// Whether the two have the same Markov structure, and so can share a pass.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let structure = |(_, part): (f64, &dyn Part)| part.states();
+        let is_same_kind = |(a, b): (&Term, &Term)| std::mem::discriminant(&a.form) == std::mem::discriminant(&b.form);
+        self.main.kernel == other.main.kernel
+            && self.terms().map(structure).eq(other.terms().map(structure))
+            && self.added.iter().zip(&other.added).all(is_same_kind)
+    }
+
     /// Each term's variance and kernel, if all are kernels.
     pub fn correlations(&self) -> Option<Vec<(f64, &Correlation)>> {
         let added = self.added.iter().map(|term| Some((term.variance, term.form.correlation()?)));
@@ -70,7 +95,7 @@ impl Covariance {
 
     /// Every parameter, with its value.
     pub fn parameters(&self) -> Vec<(Parameter, f64)> {
-        let mut all = Vec::new();
+        let mut all = Vec::with_capacity(4 * (1 + self.added.len()));
         self.clone().visit(|parameter, value| all.push((parameter, *value)));
         all
     }

@@ -1,15 +1,20 @@
 //! What a user asks for (`Model`), and what it comes to once everything is settled (`Process`).
 
+pub mod clock;
 mod covariance;
 mod kernel;
+mod parts;
 mod prior;
 mod process;
 mod request;
 pub mod terms;
+mod transform;
 
 pub use covariance::{Covariance, Parameter};
 pub use kernel::{Geometry, Kernel, ORDERS, Sum};
+pub use parts::{Choice, Parts, TrendKind};
 pub use prior::Prior;
 pub use process::{Mean, Process};
-pub use request::{Criterion, KernelChoice, Model, Parts, Scale};
+pub use request::{Criterion, KernelChoice, Model, Scale};
 pub use terms::{Correlation, Form, Role, Term};
+pub use transform::Transform;

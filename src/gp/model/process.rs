@@ -1,6 +1,7 @@
-//! A model with nothing left open: y = m(x) + f(x) + noise, of covariance σ²·C.
+//! A model with nothing left open: transformed, y = m(x) + f(x) + noise, of covariance σ²·C.
 
 use super::covariance::Covariance;
+use super::transform::Transform;
 use crate::numeric::wide::Wide;
 
 /// The prior mean m.
@@ -32,6 +33,7 @@ impl Mean {
 
 #[derive(Clone, Debug)]
 pub struct Process {
+    pub transform: Transform,
     pub mean: Mean,
     pub covariance: Covariance,
     /// σ².

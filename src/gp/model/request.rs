@@ -1,6 +1,7 @@
 //! What is given and what is to be estimated: y = m + f(x) + noise, with covariance σ²·(K + η·I).
 
 use super::kernel::{Geometry, Kernel, Sum};
+use super::parts::Parts;
 use super::prior::Prior;
 use super::process::Mean;
 
@@ -40,15 +41,6 @@ pub enum Criterion {
     Ml,
     /// The negative log of the leave-one-out predictive densities.
     Cv,
-}
-
-/// What a model may have beyond one kernel, a mean and one noise level. New abilities arrive here, so it is made by
-/// `Parts::default()` and then changed field by field.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Parts {
-    /// Whether to keep to the papers' model, and take only the parts that are asked for by name.
-    pub plain: bool,
 }
 
 /// A model to fit. The default estimates everything, as `gpscope fit` does without flags.
@@ -132,6 +124,17 @@ impl Model {
 
     pub(crate) fn given_kernel(&self) -> Option<Kernel> {
         if let KernelChoice::Given(kernel) = self.kernel { Some(kernel) } else { None }
+    }
+
+    /// Whether it takes only the parts that are named.
+    pub(crate) fn is_plain(&self) -> bool {
+        let open = Self { level: self.level, icv_ends: self.icv_ends, parts: self.parts.clone(), ..Self::default() };
+        self.parts.plain || *self != open
+    }
+
+    pub(crate) fn without_parts(&self) -> Self {
+        let bare = Self { parts: Parts::default(), ..self.clone() };
+        if bare.is_plain() { bare } else { Self { parts: Parts::plain(), ..bare } }
     }
 
     /// The kernels that were named, the main one first.

@@ -75,6 +75,8 @@ pub trait Solver: Send + Sync {
     /// For each `(known, row)`, in rising order of `known`, the row predicted from the first `known` alone.
     fn forecasts(&self, asked: &[(usize, usize)]) -> Checked<Vec<Forecast>>;
     fn predict(&self, at: &Points, watch: &Watch) -> Solved<Predictions>;
+    /// The same for one term alone, or together with the mean.
+    fn predict_term(&self, at: &Points, term: usize, with_mean: bool, watch: &Watch) -> Solved<Predictions>;
     /// log₁₀ of C's largest over its smallest eigenvalue.
     fn log10_condition(&self, watch: &Watch) -> Solved<f64>;
     /// Joint draws of (f − mean)/sd at rising places, as many as `count`, made from the numbers that `normal` gives.

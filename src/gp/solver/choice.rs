@@ -3,11 +3,13 @@
 use super::conditioned::Conditioned;
 use super::regression::Regression;
 use super::{Evidence, Solver};
-use crate::gp::entries::{Generic, Gram, Matrix, Number};
+use crate::gp::entries::{Gram, Matrix, Number};
 use crate::gp::factor::brownian::Interpolant;
 use crate::gp::factor::dense::Dense;
 use crate::gp::factor::markov::{self, Markov};
+use crate::gp::factor::state_space::{self, StateSpace};
 use crate::gp::factor::{Checked, Factor};
+use crate::gp::model::terms;
 use crate::gp::sizes::{LARGE_DENSE_ROWS, LARGE_MARKOV_ROWS};
 use crate::gp::{Covariance, Kernel, Response};
 use crate::numeric::big::Big;
@@ -23,7 +25,8 @@ fn solver(factor: impl Factor, response: &Response) -> Box<dyn Solver> {
 
 /// Whether an O(N) factor applies.
 pub fn is_markov(response: &Response, covariance: &Covariance) -> bool {
-    response.data.is_series() && covariance.added.is_empty() && covariance.main.kernel.state_size().is_some()
+    let is_alone = covariance.added.is_empty() && covariance.main.kernel.state_size().is_some();
+    response.data.is_series() && (is_alone || covariance.terms().all(|(_, part)| part.states().is_some()))
 }
 
 /// Whether a solver for each core would fill the memory.
@@ -39,10 +42,23 @@ fn origin(response: &Response, covariance: &Covariance) -> f64 {
     if is_free { x[0] - (x[x.len() - 1] - x[0]) } else { 0.0 }
 }
 
+/// When a trend starts. The mean that is integrated out hides it, so any time will do that precedes all that is asked.
+pub fn start(response: &Response) -> f64 {
+    response.timed.x()[0]
+}
+
+/// The solver for a sum of Markov terms that can be asked about times from `start` on.
+pub fn state_space(response: &Response, covariance: &Covariance, start: f64) -> Box<dyn Solver> {
+    solver(StateSpace { columns: response.columns(), covariance: covariance.clone(), start }, response)
+}
+
 /// The quickest solver, in `f64`.
 pub fn fastest(response: &Response, covariance: &Covariance, watch: &Watch) -> Built {
     if !is_markov(response, covariance) {
         return float_dense(response, covariance, watch);
+    }
+    if !covariance.added.is_empty() {
+        return Ok(Some(state_space(response, covariance, start(response))));
     }
     let (columns, kernel, origin) = (response.columns(), covariance.main.kernel, origin(response, covariance));
     let interpolates = kernel == Kernel::Brownian && covariance.nugget == 0.0 && !response.mean.is_estimated();
@@ -56,17 +72,20 @@ pub fn fastest(response: &Response, covariance: &Covariance, watch: &Watch) -> B
 
 /// Whether these covariances can go through the data together.
 pub fn has_lanes(response: &Response, covariances: &[Covariance]) -> bool {
-    covariances.iter().all(|own| own.main.kernel == covariances[0].main.kernel && is_markov(response, own))
+    covariances.iter().all(|own| own.is_like(&covariances[0]) && is_markov(response, own))
 }
 
 /// How many like this one go together.
-pub fn lanes(_: &Covariance) -> usize {
-    markov::LANES
+pub fn lanes(covariance: &Covariance) -> usize {
+    if covariance.added.is_empty() { markov::LANES } else { terms::LANES }
 }
 
 /// The evidence under up to [`lanes`] covariances for which [`has_lanes`] holds, in one pass.
 pub fn evidences_in_lanes(response: &Response, covariances: &[Covariance]) -> Vec<Checked<Evidence>> {
-    let all = markov::products_in_lanes(&response.columns(), covariances, origin(response, &covariances[0]));
+    let all = match covariances[0].added.is_empty() {
+        true => markov::products_in_lanes(&response.columns(), covariances, origin(response, &covariances[0])),
+        false => state_space::products_in_lanes(&response.columns(), covariances, start(response)),
+    };
     all.iter().map(|own| Regression::new(own.sums.clone(), own.roundings.len()).evidence(own, response)).collect()
 }
 
@@ -84,9 +103,7 @@ pub fn with_gradient(
     with_order: bool,
     watch: &Watch,
 ) -> Result<Option<Conditioned<Dense<Blocked, Gram>>>, Cancelled> {
-    let terms = covariance.correlations().unwrap_or_default().into_iter().enumerate();
-    let terms = terms.map(|(term, (variance, own))| (variance, Gram::new(own, with_order && term == 0))).collect();
-    let dense = Dense::new(response.columns(), Matrix { terms, nugget: covariance.nugget }, watch)?;
+    let dense = Dense::new(response.columns(), Matrix::grams(covariance, with_order), watch)?;
     Ok(dense.map(|dense| Conditioned::new(dense, response)))
 }
 
@@ -97,9 +114,8 @@ fn entry_by_entry<F: Cholesky<Number: Number>>(
     one: F::Number,
     watch: &Watch,
 ) -> Built {
-    let term = |(variance, own)| (variance, Generic::new(own, one.clone(), response.data.has_slopes()));
-    let terms = covariance.correlations().unwrap_or_default().into_iter().map(term).collect();
-    let dense = Dense::<F, _>::new(response.columns(), Matrix { terms, nugget: covariance.nugget }, watch)?;
+    let matrix = Matrix::generic(covariance, one, response.data.has_slopes(), start(response));
+    let dense = Dense::<F, _>::new(response.columns(), matrix, watch)?;
     Ok(dense.map(|dense| solver(dense, response)))
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::regression::Regression;
 use super::{Evidence, Forecast, MARGIN, Predictions, ROUGH, Residuals, Solver};
 use crate::gp::factor::{Checked, Factor, Misses, Normals, Products, Solved};
+use crate::gp::model::terms::Terms;
 use crate::gp::{Points, Response};
 use crate::numeric::real::Real;
 use crate::numeric::watch::{Cancelled, Watch};
@@ -36,6 +37,16 @@ struct Estimated<T> {
     /// The relative error of each variance, if they have their own.
     errors: Vec<f64>,
     error: f64,
+}
+
+impl<T: Real> Estimated<T> {
+    fn predictions(self) -> Checked<Predictions> {
+        let Estimated { misses, variances, errors, error, .. } = self;
+        let (mut variances, unit) = T::in_common_unit(variances);
+        variances.iter_mut().zip(errors).filter(|pair| pair.1 > SWALLOWED).for_each(|pair| *pair.0 = f64::NAN);
+        let means = misses.into_iter().map(|miss| 0.0 - miss.float()).collect();
+        Checked::new(Predictions { means, variances, unit }, error)
+    }
 }
 
 /// Adds each list's squares to `sums`.
@@ -98,9 +109,16 @@ impl<T: Real, F: Factor<Number = T>> Conditioned<F> {
         Checked::new(Residuals { misses: floats(misses), z, sds, unit: root.squared(), log_variances }, error)
     }
 
-    fn estimate(&self, at: &Points, watch: &Watch) -> Result<Estimated<T>, Cancelled> {
-        let kriged = self.factor.krige(at, watch)?;
-        let Misses { columns, mut variances, error, slips } = kriged.misses;
+    /// Of some terms, with or without the mean.
+    fn estimate(&self, at: &Points, terms: Terms, with_mean: bool, watch: &Watch) -> Result<Estimated<T>, Cancelled> {
+        let kriged = self.factor.krige(at, terms, watch)?;
+        let Misses { mut columns, mut variances, error, slips } = kriged.misses;
+        if !with_mean {
+            for (misses, column) in columns.iter_mut().zip(self.response.columns().all) {
+                let own = |i: usize| column.basis.at(&at.point(i)) - column.level;
+                misses.iter_mut().enumerate().for_each(|(i, miss)| *miss = miss.clone().plus(-own(i)));
+            }
+        }
         let (misses, mut shared) = self.separate(columns);
         shared.truncate(self.response.restrictions());
         add_squares(&mut variances, &shared);
@@ -156,7 +174,7 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
         let (count, restrictions) = (steps.columns.len(), self.response.restrictions());
         let mut sums = vec![steps.variances[0].like(0.0); count * count];
         let (mut seen, mut forecasts, mut error) = (0, Vec::with_capacity(asked.len()), 0.0f64);
-        let (base, slip) = ((MARGIN * ahead.error).max(self.evidence().error), self.slip(&steps.slips));
+        let base = MARGIN * ahead.error.max(steps.error);
         for from_origin in asked.chunk_by(|a, b| a.0 == b.0) {
             let (known, cases) = (from_origin[0].0, forecasts.len()..forecasts.len() + from_origin.len());
             // The mean and σ² too come from the rows known.
@@ -171,7 +189,8 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
                 so_far.separate(ahead.columns.iter().map(|all| all[cases.clone()].to_vec()).collect());
             let mut variances = ahead.variances[cases].to_vec();
             add_squares(&mut variances, &shared[..restrictions]);
-            let cancelled = so_far.cancellation(&sums) * sums[0].epsilon().to_f64();
+            let slip = so_far.combined(|j| sums[0].like(steps.slips.get(j).copied().unwrap_or(0.0))).float();
+            let cancelled = so_far.cancellation(&sums) * steps.error + so_far.loss(&steps.slips);
             error = error.max(base + MARGIN * (cancelled + carried(slip, &misses, &variances)));
             let scale = so_far.data_fit().float() / (known as f64 - restrictions as f64);
             let forecast =
@@ -182,11 +201,11 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
     }
 
     fn predict(&self, at: &Points, watch: &Watch) -> Solved<Predictions> {
-        let Estimated { misses, variances, errors, error, .. } = self.estimate(at, watch)?;
-        let (mut variances, unit) = T::in_common_unit(variances);
-        variances.iter_mut().zip(errors).filter(|pair| pair.1 > SWALLOWED).for_each(|pair| *pair.0 = f64::NAN);
-        let means = misses.into_iter().map(|miss| 0.0 - miss.float()).collect();
-        Ok(Checked::new(Predictions { means, variances, unit }, error))
+        Ok(self.estimate(at, Terms::ALL, true, watch)?.predictions())
+    }
+
+    fn predict_term(&self, at: &Points, term: usize, with_mean: bool, watch: &Watch) -> Solved<Predictions> {
+        Ok(self.estimate(at, Terms::only(term), with_mean, watch)?.predictions())
     }
 
     fn log10_condition(&self, watch: &Watch) -> Solved<f64> {
@@ -195,7 +214,7 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
     }
 
     fn draws(&self, at: &Points, count: usize, normal: Normals, watch: &Watch) -> Solved<Vec<Vec<f64>>> {
-        let Estimated { variances, mut shared, error, .. } = self.estimate(at, &watch.silent())?;
+        let Estimated { variances, mut shared, error, .. } = self.estimate(at, Terms::ALL, true, &watch.silent())?;
         if error > SWALLOWED {
             return Ok(Checked::new(Vec::new(), f64::INFINITY));
         }

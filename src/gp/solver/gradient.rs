@@ -38,6 +38,7 @@ impl Conditioned<Dense<Blocked, Gram>> {
             Role::Variance => matrix.terms[term].0 * (2.0 * sums[term].variance + trace),
             Role::Lengthscale(slot) => matrix.terms[term].0 * 2.0 * sums[term].lengthscales[slot],
             Role::Order => matrix.terms[term].0 * 2.0 * sums[term].order,
+            Role::Own(_) => f64::NAN,
         };
         Ok(parameters.iter().map(slope).collect())
     }

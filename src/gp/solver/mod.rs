@@ -9,6 +9,6 @@ mod regression;
 
 pub use answers::{Evidence, Forecast, MARGIN, Predictions, ROUGH, Residuals, Solver};
 pub use choice::{
-    evidences_in_lanes, fastest, float_dense, has_gradient, has_lanes, is_large, is_markov, lanes, precise,
-    with_gradient,
+    evidences_in_lanes, fastest, float_dense, has_gradient, has_lanes, is_large, is_markov, lanes, precise, start,
+    state_space, with_gradient,
 };

@@ -79,6 +79,11 @@ impl<T: Real> Regression<T> {
         (1..self.count).map(|j| (sums[j * self.count + j].clone() / self.entry(j, j)).float().abs()).sum()
     }
 
+    /// The relative error that slips of these lengths in the whitened columns leave in the regressors.
+    pub fn loss(&self, slips: &[f64]) -> f64 {
+        slips.iter().enumerate().skip(1).map(|(j, slip)| slip / self.entry(j, j).float().sqrt()).sum()
+    }
+
     /// The largest standard error of a coefficient of some uⱼ, times √N.
     pub fn coefficient_spread(&self) -> f64 {
         (1..self.count).map(|j| (self.data_fit().clone() / self.entry(j, j)).float().sqrt()).fold(0.0, f64::max)

@@ -14,7 +14,7 @@ const DRIFT: f64 = 0.25;
 /// Each row's miss when its place is left out, over the sd that the band claims for it. Empty where there is no band.
 pub fn standardised(fit: &Fit) -> Vec<f64> {
     let mut z = vec![f64::NAN; if fit.calibration().is_some() { fit.data().len() } else { 0 }];
-    fit.places_left_out().iter().for_each(|miss| z[miss.row] = miss.z());
+    fit.places_left_out().iter().for_each(|miss| z[miss.row] = miss.z);
     z
 }
 

@@ -193,7 +193,17 @@ pub fn of_reaches(reaches: &Reaches, variables: &[Variable]) -> Vec<Finding> {
         let symptom = format!("{} takes only {} values.", variables[*input].name, levels.len());
         finding("untested-gap", None, symptom, "Nothing vouches for the band between them.")
     });
+    let ahead = ahead.or_else(|| reaches.ahead.as_ref()?.doubted(variables));
     [gap, ahead, void.or(coarse)].into_iter().flatten().collect()
+}
+
+pub fn widened_ahead(fit: &Fit, variables: &[Variable]) -> Option<Finding> {
+    /// Less than this would not show in a chart.
+    const NOTABLE: f64 = 1.05;
+    let (distance, factor) = fit.widening_ahead()?.most().filter(|most| most.1 > NOTABLE)?;
+    let (factor, distance) = (text::times(factor), text::distance(distance, &variables[0]));
+    let symptom = format!("The band ahead is widened, by up to {factor} at {distance}.");
+    Some(finding("widened", None, symptom, "Forecasts from the series' own past missed by more than it allowed."))
 }
 
 /// The symptom behind the verdict or, without one, what was shown and where that stops.

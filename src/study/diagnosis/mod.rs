@@ -1,6 +1,8 @@
 //! Whether a fit's band can be trusted, and why. Each module uses only those above it.
 
 mod checks;
+mod words;
+
 mod parameters;
 
 mod faults;
@@ -15,8 +17,9 @@ mod outlook;
 pub use advice::Advise;
 pub use checks::{Checks, left_out, standardised};
 pub use outlook::Outlook;
-pub use parameters::{Lengthscale, Parameters, describe_lengthscale};
+pub use parameters::{Lengthscale, Parameters, RunnerUp, describe_lengthscale};
 pub use record::{Diagnose, Diagnosis, repeats_note};
+pub use words::describe_term;
 
 pub use crate::gp::fit::{Footing, Level};
 pub use crate::verdict::{Finding, Verdict};

@@ -1,6 +1,7 @@
 //! The verdict at particular places.
 
 use super::record::Diagnosis;
+use crate::gp::places::HAIR;
 use crate::gp::{Error, Points};
 use crate::text::count;
 use crate::verdict::describe_distance;
@@ -48,6 +49,15 @@ impl Diagnosis {
             let whereabouts = if reach == Reach::Gap { "in gaps" } else { "outside the data" };
             let fault = self.reach.get(reach).and_then(|tested| tested.fault.as_ref());
             warnings.extend(fault.map(|fault| format!("{} {whereabouts}. {}", subject(many), fault.symptom)));
+        }
+        if let Some((ahead, territory)) = self.reach.ahead.as_ref().zip(self.reach.territory.as_ref()) {
+            let is_far = |i: &usize| {
+                reaches[*i] == Reach::Ahead && territory.overshoot(&places.point(*i)) > ahead.vouched() * HAIR
+            };
+            if let Some(doubt) = ahead.doubted(&self.variables).filter(|_| (0..places.len()).any(|i| is_far(&i))) {
+                warnings.push(doubt.symptom);
+                verdict = verdict.min(Verdict::TooFewPoints);
+            }
         }
         let untested = reaches.iter().filter(|&&reach| reach == Reach::Untested).count();
         if untested > 0 && self.verdict != Verdict::IllPosed {

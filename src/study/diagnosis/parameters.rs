@@ -1,10 +1,13 @@
 //! A fit's parameters as reports give them, with each limit named.
 
+use super::words;
 use crate::gp::estimate::{Noise, Status};
 use crate::gp::fit::TermReport;
+use crate::gp::model::Transform;
 use crate::gp::scales::Scales;
-use crate::gp::{Covariance, Fit, Geometry, Kernel, Mean, Scale};
+use crate::gp::{Covariance, Error, Fit, Geometry, Kernel, Mean, Scale};
 use crate::input::{Kind, Variable};
+use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -46,7 +49,15 @@ pub struct Parameters {
     pub kernel: Kernel,
     pub runners_up: Vec<RunnerUp>,
     pub lengthscales: Vec<Lengthscale>,
+    /// The terms and the transform in words, and the flags that ask for them if the fit is not plain.
+    pub parts: String,
+    pub flags: Option<String>,
     pub terms: Vec<TermReport>,
+    pub periods: Vec<f64>,
+    /// The mean, σ² and the noise are those of y on this scale.
+    pub transform: Transform,
+    /// Over how many draws of the parameters the band averages. The values here are then their centre.
+    pub draws: Option<usize>,
     /// At x = 0.
     pub mean: Option<f64>,
     /// The mean's slope along each input, where those were estimated.
@@ -73,7 +84,7 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Lengthscale> {
 }
 
 impl Parameters {
-    pub fn of(fit: &Fit, variables: &[Variable]) -> Self {
+    pub fn of(fit: &Fit, variables: &[Variable], output: &str, watch: &Watch) -> Result<Self, Error> {
         let (model, calibration, mean) = (fit.model(), fit.calibration(), fit.mean());
         // σ² and η have limits of their own where λ or the noise has taken over.
         let diverges = calibration.is_some_and(|calibration| calibration.scale_diverges);
@@ -82,11 +93,17 @@ impl Parameters {
         let scales = calibration.map(|calibration| calibration.scales).unwrap_or_default();
         let by_place = calibration.and_then(|calibration| calibration.cv_by_place()).unwrap_or(1.0);
         let estimated = calibration.filter(|_| model.scale != Scale::Matched).and_then(|own| limit(own.band_scale()));
-        Self {
+        let terms = fit.terms(watch)?;
+        Ok(Self {
             kernel: fit.kernel(),
             runners_up: fit.runners_up().map(|(kernel, behind)| RunnerUp { kernel, behind }).collect(),
             lengthscales: lengthscales(fit, variables),
-            terms: fit.terms(),
+            parts: words::describe_parts(fit, &terms, &variables[0], output),
+            flags: words::flags(fit),
+            terms,
+            periods: fit.periods(),
+            transform: fit.transform(),
+            draws: fit.draw_count(),
             mean: mean.as_ref().map(|plane| plane.0),
             slopes: mean.filter(|_| model.mean == Mean::Regression).map(|plane| plane.1),
             scale: model.scale.given().map(Wide::from).or(estimated),
@@ -99,6 +116,6 @@ impl Parameters {
             noise_variance: fit.noise_variance(),
             log_likelihood: fit.log_likelihood(),
             covariance: fit.covariance().clone(),
-        }
+        })
     }
 }

@@ -54,11 +54,11 @@ impl Diagnosis {
     pub fn of(fit: &Fit) -> Result<Self, gp::Error> {
         let inputs = fit.data().inputs();
         let name = |input: usize| Variable::number(&if inputs == 1 { "x".into() } else { format!("x{}", input + 1) });
-        Self::named(fit, &(0..inputs).map(name).collect::<Vec<_>>(), "y", None, &Watch::default())
+        Self::of_named(fit, &(0..inputs).map(name).collect::<Vec<_>>(), "y", None, &Watch::default())
     }
 
     /// With `only_for`, whatever the verdict at those places does not rest on is left out.
-    pub(crate) fn named(
+    pub(crate) fn of_named(
         fit: &Fit,
         variables: &[Variable],
         output: &str,
@@ -81,6 +81,7 @@ impl Diagnosis {
         let test = |near| Reaches::test(fit, near, Verdict::of(&findings), only_for, &watch.part(0.4, 1.0));
         let reach = near.map(test).transpose()?.unwrap_or_default();
         findings.extend(findings::of_reaches(&reach, variables));
+        findings.extend(findings::widened_ahead(fit, variables));
         findings.sort_by_key(|finding| finding.verdict.unwrap_or(Verdict::Calibrated));
         Ok(Self {
             verdict: Verdict::of(&findings),
@@ -93,7 +94,7 @@ impl Diagnosis {
             shared: calibration.filter(|own| own.places.sharing.is_some()).map(|own| faults::counted_places(own, rows)),
             inputs: variables.iter().map(|variable| variable.name.clone()).collect(),
             output: output.into(),
-            parameters: Parameters::of(fit, variables),
+            parameters: Parameters::of(fit, variables, output, &watch.silent())?,
             log10_condition,
             rounding_error: calibration
                 .map(|own| own.evidence.fit_error.max(own.evidence.log_det_error).max(f64::EPSILON)),
@@ -122,7 +123,7 @@ impl Study for Diagnose {
 
     fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Diagnosis>) -> Result<Diagnosis, Error> {
         let fitted = self.0.fitted(&cache.data, &watch.part(0.0, 0.85))?;
-        let mut diagnosis = Diagnosis::named(
+        let mut diagnosis = Diagnosis::of_named(
             &fitted.fit,
             &fitted.dataset.inputs,
             &fitted.dataset.output,

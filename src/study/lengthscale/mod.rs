@@ -1,5 +1,6 @@
 //! How the lengthscale's estimate behaves, and how well conditioned the response is around it.
 
+pub mod averaging;
 mod example;
 pub mod noise;
 pub mod prior;

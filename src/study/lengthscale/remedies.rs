@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::averaging::{Average, average};
 use crate::gp::Status;
 use crate::gp::error::within_reach;
 use crate::gp::fit::Footing;
@@ -88,6 +89,9 @@ pub struct Effects {
     pub probe: Vec<f64>,
     /// In the order of the remedies; `None` where precision does not reach.
     pub rows: Vec<Option<Effect>>,
+    /// Averaging over λ, under the prior of `Remedy::Prior`. No `Model` stands for it, so it is not a `Remedy`.
+    /// `None` until it is worked out.
+    pub average: Option<Average>,
 }
 
 impl Remedies {
@@ -108,6 +112,15 @@ impl Remedies {
             basis: fit.footing(&watch.silent())?,
         })
     }
+
+    fn average(&self, probe: &Points, cache: &Cache, watch: &Watch) -> Result<Average, Error> {
+        match self.subjects[Remedy::Prior as usize].settled(false, &cache.data, watch) {
+            Ok(settled) => Ok(average(&settled, probe, watch)?),
+            Err(Error::Model(gp::Error::BeyondPrecision)) => Ok(Average::OutOfReach),
+            Err(Error::Model(gp::Error::Unsupported(_))) => Ok(Average::DoesNotApply),
+            Err(other) => Err(other),
+        }
+    }
 }
 
 impl Study for Remedies {
@@ -115,19 +128,21 @@ impl Study for Remedies {
 
     fn run(&self, cache: &Cache, watch: &Watch, partial: Partial<Effects>) -> Result<Effects, Error> {
         let data = self.subjects[0].source.load(&cache.data)?.data;
-        let mut effects = Effects { probe: super::probe(data.points()), rows: Vec::new() };
+        let mut effects = Effects { probe: super::probe(data.points()), rows: Vec::new(), average: None };
+        let steps = self.subjects.len() + 1;
         let probe = Points::new(effects.probe.iter().map(|&x| vec![x]).collect())?;
         for (index, subject) in self.subjects.iter().enumerate() {
             effects.rows.push(within_reach(self.effect(
                 data.clone(),
                 &subject.model,
                 &probe,
-                &watch.step(index, self.subjects.len()),
+                &watch.step(index, steps),
             ))?);
             if data.len() > 16 {
                 partial(effects.clone());
             }
         }
+        effects.average = Some(self.average(&probe, cache, &watch.silent())?);
         Ok(effects)
     }
 

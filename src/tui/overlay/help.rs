@@ -31,6 +31,8 @@ fn formulas(view: Context) -> &'static [(&'static str, &'static str)] {
             ("needed", "the band that each stretch of the data would need; it should be the one claimed"),
             ("thinning", "σ² on every 2nd, 4th… row is flat if the kernel's smoothness fits"),
             ("reach", "between the data, in a gap or ahead: each has its own test, on page 2"),
+            ("parts", "trend, seasons and a second scale add to K; page 3 draws each, and page 4 switches them"),
+            ("score", "the band's width, plus 2/(1 − level) times each miss beyond it; lower is better"),
             ("untested", "further than any test went; zoom out with - to see it"),
             ("verdict", "ill-posed, too few points, uneven, overconfident, underconfident or calibrated"),
         ],

@@ -16,11 +16,19 @@ const HOPELESS_AMONG_MANY: f64 = 2.3;
 /// A band that holds too much matters once it is this much wider than it need be.
 const TOO_WIDE: f64 = 1.25;
 
+/// What a band of this level holds if it is so many times too narrow.
+fn held_if_narrow(level: f64, factor: f64) -> f64 {
+    1.0 - 2.0 * normal_tail(band_multiplier(level) / factor)
+}
+
+pub fn hopeless_coverage(level: f64) -> f64 {
+    held_if_narrow(level, HOPELESS)
+}
+
 pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
     let (level, held, count) = (trial.level, scores.coverage, trial.held_out.independent);
-    let held_if_narrow = |factor: f64| 1.0 - 2.0 * normal_tail(band_multiplier(level) / factor);
     let as_few = binomial_tail((1.0 - held) * count, count, 1.0 - level);
-    let is_narrow = held < held_if_narrow(DISAGREEMENT.sqrt()) && as_few < trial.alarm();
+    let is_narrow = held < held_if_narrow(level, DISAGREEMENT.sqrt()) && as_few < trial.alarm();
     let is_wide = binomial_tail(held * count, count, level) < trial.alarm()
         && TOO_WIDE * trial.held_out.needed_factor(level) < 1.0;
     let holds = format!("The {} band holds {}", text::level(level), text::percent(held));
@@ -32,8 +40,10 @@ pub fn fault(trial: &Trial, scores: &Scores) -> Option<Finding> {
         return Some(finding("coverage", Some(Verdict::sided(is_narrow)), symptom, if is_shape { cause } else { "" }));
     }
     let hopeless = if trial.one_of > 3 { HOPELESS_AMONG_MANY } else { HOPELESS };
-    (held < held_if_narrow(if as_few * (trial.one_of as f64) < OFTEN { DOUBTFUL } else { hopeless })).then(|| {
-        let symptom = format!("{holds}, in too few independent tests ({count:.0}) to tell that from chance.");
-        finding("coverage", Some(Verdict::TooFewPoints), symptom, "")
-    })
+    (held < held_if_narrow(level, if as_few * (trial.one_of as f64) < OFTEN { DOUBTFUL } else { hopeless })).then(
+        || {
+            let symptom = format!("{holds}, in too few independent tests ({count:.0}) to tell that from chance.");
+            finding("coverage", Some(Verdict::TooFewPoints), symptom, "")
+        },
+    )
 }

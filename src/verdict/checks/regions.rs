@@ -21,12 +21,12 @@ pub struct Region {
 }
 
 /// Stretches of equal count, and the chance of their differing so much.
-pub struct Parts {
+pub struct Stretches {
     all: Vec<Region>,
     pub chance: f64,
 }
 
-impl Parts {
+impl Stretches {
     /// Bartlett's test, on the rows in order of `keys`.
     pub fn along(trial: &Trial, keys: &[f64], most: usize) -> Self {
         let (sorted, dependence) = (trial.held_out.sorted_by(keys), trial.held_out.dependence());
@@ -67,7 +67,8 @@ pub struct Regions {
 
 pub fn measure(trial: &Trial) -> Regions {
     let at = &trial.held_out.at;
-    let all: Vec<Parts> = (0..at.inputs()).map(|input| Parts::along(trial, at.input(input), MOST_PARTS)).collect();
+    let all: Vec<Stretches> =
+        (0..at.inputs()).map(|input| Stretches::along(trial, at.input(input), MOST_PARTS)).collect();
     let input = (0..all.len()).min_by(|&a, &b| all[a].chance.total_cmp(&all[b].chance)).unwrap_or(0);
     let (parts, contrast) = (all[input].all.clone(), all[input].contrast(all.len() as f64));
     let by_input = all.into_iter().map(|parts| parts.all).collect();
@@ -91,7 +92,7 @@ impl Regions {
 
 /// Along some number of each row that is no input.
 fn along_own(trial: &Trial, code: &'static str, name: &str, values: &[f64], cause: &str) -> Option<Finding> {
-    let (most, least, factor) = Parts::along(trial, values, MOST_PARTS).contrast(1.0)?;
+    let (most, least, factor) = Stretches::along(trial, values, MOST_PARTS).contrast(1.0)?;
     let range = extent(values.iter().copied()).map_or(1.0, |(low, high)| high - low);
     let value = |value: f64| text::place(value, range, &Variable::number(name));
     let span = |part: Region| stretch(value(part.from), value(part.to));

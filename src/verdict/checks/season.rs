@@ -3,7 +3,7 @@
 use realfft::RealFftPlanner;
 
 use super::Trial;
-use super::regions::Parts;
+use super::regions::Stretches;
 use crate::input::Kind;
 use crate::numeric::stats::mean;
 use crate::text;
@@ -41,7 +41,8 @@ fn along(trial: &Trial, input: usize) -> Option<Finding> {
         calendar.map(|(period, name)| (*period, 1.0, format!("the {name}"))).chain(found.flatten().map(named));
     cycles.find_map(|(period, tries, name)| {
         let phases: Vec<f64> = x.iter().map(|x| (high - x).rem_euclid(period)).collect();
-        let (most, _, factor) = Parts::along(trial, &phases, MOST_PARTS).contrast(tries * trial.inputs.len() as f64)?;
+        let (most, _, factor) =
+            Stretches::along(trial, &phases, MOST_PARTS).contrast(tries * trial.inputs.len() as f64)?;
         let last = trial.place(input, high - (most.from + most.to) / 2.0);
         let symptom = format!(
             "Errors are {factor} larger at one point of {name}, as near {} = {last}, than at another.",

@@ -1,7 +1,10 @@
 //! View 4: a user's file, its fit, and why it gets its verdict.
 
 pub mod audit;
+mod forecast;
+mod parts;
 mod reach;
+mod terms;
 
 use std::sync::Arc;
 
@@ -12,30 +15,21 @@ use crate::figure::{
     Axis, AxisKind, Body, Chart, Layer, Mark, Panel, PanelHeight::*, Point, Role, Screen, Stroke, Text,
 };
 use crate::gp::Model;
+use crate::gp::model::{Form, Transform};
 use crate::input::Table;
 use crate::jobs::{Board, Latest};
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::{extent, largest_magnitude};
-use crate::settings::{BuiltInSeries, Settings};
+use crate::settings::{BuiltInSeries, PARTS_PAGE, Settings};
 use crate::study::Error;
 use crate::study::band::{Band, Section, Slice};
-use crate::study::data::{Source, Subject};
+use crate::study::data::Subject;
 use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Finding, Lengthscale, Verdict};
 use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
+use crate::study::parts::{SWITCHES, Taken, automatic};
+use crate::study::terms::Decompose;
 use crate::text::{self, maybe, number};
 use crate::verdict::checks::Judgement;
-
-fn fit(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Panel {
-    // A band that widens far from the data must not flatten them.
-    let (low, high) =
-        extent(section.dots.iter().filter(|dot| !dot.is_slope).map(|dot| dot.y)).unwrap_or((f64::NAN, f64::NAN));
-    let reach = if high > low { 0.6 * (high - low) } else { f64::INFINITY };
-    let y = |(least, most): Point| Axis::around(&section.output, (least.max(low - reach), most.min(high + reach)));
-    let title = format!("{} against {}", section.output, section.input.name);
-    let mut chart = fitted::chart(section, level, Vec::new(), y);
-    diagnosis.inspect(|diagnosis| reach::mark_untested(&mut chart, section, diagnosis));
-    Panel::chart(title, chart).noting(fitted::held(section))
-}
 
 /// Each point's z inside the band that is claimed, and the band that each stretch of the input would need.
 fn z_chart(x: Axis, points: Vec<Point>, judgement: Option<&Judgement>, input: usize, level: f64) -> Chart {
@@ -122,9 +116,10 @@ fn findings(diagnosis: &Diagnosis, advice: Option<&Finding>) -> Panel {
     paragraphs.extend((diagnosis.verdict == Verdict::Calibrated).then(|| bullet(Role::Sound, passed)));
     let role = |finding: &Finding| if finding.verdict.is_some() { Role::Fault } else { Role::Dim };
     paragraphs.extend(diagnosis.findings.iter().chain(advice).map(|finding| bullet(role(finding), &finding.message)));
+    let on_scale = if diagnosis.parameters.transform == Transform::NONE { "" } else { ", transformed" };
     let facts = [
         ("band set by", diagnosis.band_set_by.map(|basis| basis.title().to_string())),
-        ("noise sd", diagnosis.parameters.noise_variance.map(|variance| number(variance.sqrt()))),
+        ("noise sd", diagnosis.parameters.noise_variance.map(|variance| number(variance.sqrt()) + on_scale)),
         ("smoothness", diagnosis.smoothness.map(|smoothness| smoothness.describe())),
         ("condition", diagnosis.log10_condition.map(|log10| text::from_log10(log10, 2))),
     ];
@@ -152,7 +147,11 @@ struct Studies<'a> {
     settings: &'a Settings,
     diagnosis: Latest<Diagnose>,
     band: Latest<Band>,
-    profile: Latest<Profile>,
+    slice: Slice,
+    /// The parts of the fit on the screen.
+    taken: Option<Taken>,
+    /// The objective is the plain model's, so a fit with parts has none.
+    profile: Option<Latest<Profile>>,
     /// Asked for only where it is shown and may help.
     advice: Option<Latest<Advise>>,
     inputs: usize,
@@ -173,7 +172,8 @@ impl<'a> Studies<'a> {
         let inputs = diagnosis.output().map_or(1, |diagnosis| diagnosis.variables.len());
         let along = settings.along.or(diagnosis.output().and_then(worst_input)).unwrap_or(0).min(inputs - 1);
         let slot = along.min(model.lengthscale_count(inputs) - 1);
-        let band = board.ask_as(0, Band(Slice { subject: subject.clone(), along, window: settings.window }), is_fitted);
+        let slice = Slice { subject: subject.clone(), along, window: settings.window, ahead: settings.ahead };
+        let band = board.ask_as(0, Band(slice.clone()), is_fitted);
         let profile = Profile {
             subject: subject.with_model(Model { lengthscales: None, ..model.clone() }),
             lengthscales: Lengthscales::FromData(48),
@@ -181,10 +181,11 @@ impl<'a> Studies<'a> {
             detail: Detail::Objective,
             for_picture: true,
         };
-        let profile = board.ask_as(0, profile, is_fitted);
+        let taken = diagnosis.output().map(Taken::of);
+        let profile = taken.as_ref().is_none_or(Taken::is_bare).then(|| board.ask_as(0, profile, is_fitted));
         let wants_advice = settings.page == 0 && diagnosis.current().is_some_and(Diagnosis::wants_advice);
         let advice = wants_advice.then(|| board.ask(Advise(subject)));
-        Self { settings, diagnosis, band, profile, advice, inputs, slot }
+        Self { settings, diagnosis, band, slice, taken, profile, advice, inputs, slot }
     }
 
     fn fitted_lengthscale(&self) -> Option<&Lengthscale> {
@@ -197,8 +198,9 @@ impl<'a> Studies<'a> {
 
     fn fit_panel(&self) -> Panel {
         let settings = self.settings;
-        let mut panel =
-            self.band.panel("Fit", |_, section| fit(section, self.diagnosis.current(), settings.model.level));
+        let mut panel = self
+            .band
+            .panel("Fit", |_, section| forecast::panel(section, self.diagnosis.current(), settings.model.level));
         panel.updating = self.diagnosis.updating.or(self.band.updating);
         if let Some(series) = settings.series.or(settings.file.is_none().then_some(BuiltInSeries::Nile)) {
             panel.note = format!("data: {}", series.credit());
@@ -211,7 +213,11 @@ impl<'a> Studies<'a> {
         self.diagnosis.marking(self.band.panel("Each point left out", |_, section| left_out(section, diagnosis, level)))
     }
 
-    fn objective_panel(&self) -> Panel {
+    fn parts_panel(&self) -> Panel {
+        parts::list(&self.settings.model, &self.diagnosis, self.settings.part)
+    }
+
+    fn objective_panel(&self, profile: &Latest<Profile>) -> Panel {
         let (estimate, given) = (self.fitted_lengthscale(), self.given_lengthscale());
         let name = if estimate.is_some_and(|estimate| estimate.unit.is_some()) { "λ in days" } else { "λ" };
         let bound = self.settings.model.max_lengthscale;
@@ -220,7 +226,7 @@ impl<'a> Studies<'a> {
             title: format!("Objective against {name}"),
             ..curves::objective(all, &study.subject.model, &marks, false)
         };
-        self.diagnosis.marking(self.profile.panel("Objective against λ", objective))
+        self.diagnosis.marking(profile.panel("Objective against λ", objective))
     }
 
     fn findings_panel(&self) -> Panel {
@@ -240,8 +246,11 @@ impl<'a> Studies<'a> {
         let mut panels = vec![
             self.fit_panel(),
             self.left_out_panel(),
-            self.diagnosis.panel("σ² against rows used", |_, diagnosis| thinning(diagnosis)),
-            self.objective_panel(),
+            self.diagnosis.panel("σ² against rows used", |_, diagnosis| match diagnosis.parameters.draws {
+                Some(_) => reach::by_distance(diagnosis, self.settings.model.level),
+                None => thinning(diagnosis),
+            }),
+            self.profile.as_ref().map_or_else(|| self.parts_panel(), |profile| self.objective_panel(profile)),
             self.findings_panel(),
         ];
         panels.extend((self.inputs > 1).then(|| self.observed_panel()));
@@ -249,7 +258,14 @@ impl<'a> Studies<'a> {
             panels,
             wide: vec![
                 (7, vec![(0, Share(3)), (1, Share(2))]),
-                (5, vec![(if self.inputs > 1 { 5 } else { 2 }, Share(9)), (3, Share(9)), (4, Share(12))]),
+                (
+                    5,
+                    vec![
+                        (if self.inputs > 1 { 5 } else { 2 }, Share(9)),
+                        (3, if self.profile.is_some() { Share(9) } else { Rows(SWITCHES.len() as u16 + 3) }),
+                        (4, Share(12)),
+                    ],
+                ),
             ],
             compact: vec![(1, vec![(0, Share(5)), (1, Share(4))])],
             sentence: self.diagnosis.sentence(|_, diagnosis| {
@@ -259,48 +275,80 @@ impl<'a> Studies<'a> {
         }
     }
 
+    fn parts_page(&self, board: &Board) -> Screen {
+        let (subject, open) = (&self.slice.subject, automatic(&self.settings.model));
+        let is_fitted = self.diagnosis.updating.is_none();
+        let beside = (subject.model != open).then(|| board.ask_as(1, Diagnose(subject.with_model(open)), is_fitted));
+        let panels = [self.parts_panel(), self.fit_panel()];
+        parts::page(panels, &self.diagnosis, beside.as_ref(), &self.band, subject.model.level)
+    }
+
     fn header(&self, table: &Table) -> Vec<(String, String)> {
         let (model, every, shown) = (&self.settings.model, self.settings.selection.every, self.diagnosis.current());
         let file_name = table.source.rsplit(['/', '\\']).next().unwrap_or_default();
         let thinned = if every > 1 { format!(" (1 in {every})") } else { String::new() };
-        let chosen = shown
-            .filter(|_| model.given_kernel().is_none())
-            .map(|diagnosis| format!("{} (best)", diagnosis.parameters.kernel.title()));
         let mut header = vec![
             labelled("data", crate::input::excerpt(file_name)),
             labelled("N", shown.map_or("…".into(), |diagnosis| text::count(diagnosis.n)) + &thinned),
-            labelled("kernel", chosen.unwrap_or(fitted::kernel(model.kernel))),
         ];
         let given = if self.given_lengthscale().is_some() { " (given)" } else { "" };
-        header.extend(self.fitted_lengthscale().map(|lengthscale| labelled("λ", lengthscale.describe() + given)));
-        header.extend(fitted::describe(model, self.inputs));
+        let lengthscale = self.fitted_lengthscale().map(|lengthscale| labelled("λ", lengthscale.describe() + given));
+        match shown {
+            Some(diagnosis) if diagnosis.parameters.flags.is_some() => {
+                let taken = Taken::of(diagnosis);
+                header.push(labelled("kernel", diagnosis.parameters.kernel.title()));
+                header.extend(lengthscale.filter(|_| !given.is_empty()));
+                header.extend(SWITCHES.iter().filter_map(|part| Some(labelled(part.name, (part.state)(&taken)?))));
+            }
+            // Until the fit is there, nothing is known of how a model that may take parts was estimated.
+            None if !model.is_plain() || model.parts != model.without_parts().parts => {
+                header.push(labelled("kernel", fitted::kernel(model.kernel)))
+            }
+            _ => {
+                let best = shown.filter(|_| model.given_kernels().is_empty());
+                let best = best.map(|diagnosis| format!("{} (best)", diagnosis.parameters.kernel.title()));
+                header.push(labelled("kernel", best.unwrap_or(fitted::kernel(model.kernel))));
+                header.extend(lengthscale.into_iter().chain(fitted::describe(model, self.inputs)));
+            }
+        }
         header
     }
 
+    /// In a sum it moves the main term's λ.
     fn cursor(&self) -> Option<LengthscaleCursor> {
+        /// Without an objective to span, λ may move this many decades from where it is.
+        const DECADES: f64 = 1.0;
         let found = self.diagnosis.current().filter(|diagnosis| diagnosis.parameters.kernel.is_stationary())?;
-        let (shortest, longest) = self.profile.output()?.range;
-        Some(LengthscaleCursor {
-            kernel: found.parameters.kernel,
-            lengthscales: found.parameters.covariance.main.lengthscales.clone(),
-            slot: self.slot,
-            range: (shortest.log10(), longest.log10()),
-            inputs: self.inputs,
-        })
+        let own = |form: Form| form.correlation().map(|own| own.lengthscales.clone());
+        let lengthscales: Vec<f64> = found.parameters.covariance.forms().filter_map(own).flatten().collect();
+        let range = match &self.profile {
+            Some(profile) => profile.output().map(|all| (all.range.0.log10(), all.range.1.log10()))?,
+            None => lengthscales.get(self.slot).map(|own| (own.log10() - DECADES, own.log10() + DECADES))?,
+        };
+        let kernel = self.taken.as_ref()?.kernel_choice();
+        Some(LengthscaleCursor { kernel, lengthscales, slot: self.slot, range, inputs: self.inputs })
     }
 }
 
-pub fn view(settings: &Settings, table: &Arc<Table>, board: &Board) -> (Screen, Option<LengthscaleCursor>) {
-    let source = Source::File(table.clone(), settings.selection.clone());
-    let subject = Subject { source, model: settings.model.clone() };
+pub fn view(
+    settings: &Settings,
+    table: &Arc<Table>,
+    board: &Board,
+) -> (Screen, Option<LengthscaleCursor>, Option<Taken>) {
+    let subject = Subject::of_file(table, &settings.selection, &settings.model);
     let diagnosis = board.ask(Diagnose(subject.clone()));
     if diagnosis.error.as_ref().is_some_and(Error::is_doubt_about_y) {
-        return (choice(table), None);
+        return (choice(table), None, None);
     }
     let studies = Studies::ask(settings, subject, diagnosis, board);
     let page = match settings.page {
         0 => studies.first_page(),
-        _ => reach::page(&studies.diagnosis, &studies.band, settings.model.level),
+        1 => reach::page(&studies.diagnosis, &studies.band, settings.model.level),
+        PARTS_PAGE => studies.parts_page(board),
+        _ => {
+            let is_fitted = studies.diagnosis.updating.is_none();
+            terms::page(&studies.diagnosis, &board.ask_as(0, Decompose(studies.slice.clone()), is_fitted))
+        }
     };
-    (Screen { header: studies.header(table), ..page }, studies.cursor())
+    (Screen { header: studies.header(table), ..page }, studies.cursor(), studies.diagnosis.current().map(Taken::of))
 }

@@ -37,7 +37,13 @@ pub fn mark_untested(chart: &mut Chart, section: &Section, diagnosis: &Diagnosis
     let limits = (1..edges.len()).filter(|&i| tested[i] != tested[i - 1]);
     marks.extend(limits.map(|i| Layer::vertical(Role::Fault, (edges[i - 1][0] + edges[i][0]) / 2.0, "")));
     edges.iter_mut().zip(&tested).filter(|pair| !pair.1).for_each(|(edge, _)| edge[1..].fill(f64::NAN));
-    chart.layers.splice(1..1, marks);
+    for layer in &mut chart.layers[1..] {
+        if let Shape::Band { edges, .. } = &mut layer.shape {
+            edges.iter_mut().filter(|edge| !is_tested(edge[0])).for_each(|edge| edge[1..].fill(f64::NAN));
+        }
+    }
+    let bands = chart.layers.iter().take_while(|layer| matches!(layer.shape, Shape::Band { .. })).count();
+    chart.layers.splice(bands..bands, marks);
 }
 
 /// The rows inside and outside their band, at the heights that `height` gives.
@@ -75,8 +81,9 @@ fn fans(section: &Section, rows: &[(f64, Row)], level: f64) -> (Chart, String) {
     }
     shown.iter_mut().for_each(|fan| fan.sort_by(|a, b| a.0.total_cmp(&b.0)));
     shown.sort_by(|a, b| a[0].0.total_cmp(&b[0].0));
-    let edge =
-        |(x, row): &(f64, Row)| [*x, row.y - row.miss - multiplier * row.sd, row.y - row.miss + multiplier * row.sd];
+    // A skewed band's middle is not its mean, and z is measured from the middle.
+    let middle = |row: &Row| row.y - if row.sd > 0.0 { row.z * row.sd } else { row.miss };
+    let edge = |(x, row): &(f64, Row)| [*x, middle(row) - multiplier * row.sd, middle(row) + multiplier * row.sd];
     // A forecast of one step has no width to draw, so those are joined into one band.
     let end = |fan: &[(f64, Row)]| (span(fan).0 < span(fan).1).then_some(BREAK);
     let edges: Vec<[f64; 3]> = shown.iter().flat_map(|fan| fan.iter().map(edge).chain(end(fan))).collect();
@@ -122,7 +129,7 @@ fn held_out(reach: Reach, diagnosis: &Diagnosis, section: Option<&Section>, leve
     Panel::chart(title, chart).noting(format!("holds {}{more}", text::percent(tested.scores.coverage)))
 }
 
-fn by_distance(diagnosis: &Diagnosis, level: f64) -> Panel {
+pub fn by_distance(diagnosis: &Diagnosis, level: f64) -> Panel {
     const TITLE: &str = "Share held against distance";
     let mut layers = vec![Layer::horizontal(Role::Dim, 100.0 * level, "")];
     let mut distances = Vec::new();
@@ -157,7 +164,7 @@ fn verdict(verdict: Verdict) -> Span {
 
 fn table(diagnosis: &Diagnosis) -> Panel {
     let numbers = |tested: &Tested| {
-        let (distance, scores) = (describe_distance(tested.distance, &diagnosis.variables), tested.scores);
+        let (distance, scores) = (describe_distance(tested.vouched(), &diagnosis.variables), tested.scores);
         vec![
             verdict(tested.verdict),
             distance.into(),
@@ -181,7 +188,7 @@ fn meaning(diagnosis: &Diagnosis) -> Text {
         Some(sentence(false, &lead, &tested.fault.as_ref()?.symptom))
     });
     let as_far = diagnosis.reach.ahead.as_ref().filter(|ahead| ahead.verdict == Verdict::Calibrated).map(|ahead| {
-        let distance = describe_distance(ahead.distance, &diagnosis.variables);
+        let distance = describe_distance(ahead.vouched(), &diagnosis.variables);
         sentence(
             true,
             "Calibrated",
@@ -192,14 +199,16 @@ fn meaning(diagnosis: &Diagnosis) -> Text {
     fault.or(as_far).unwrap_or_else(nearest)
 }
 
-pub fn page(latest: &Latest<Diagnose>, band: &Latest<Band>, level: f64) -> Screen {
+/// One reach's held-out rows.
+pub fn panel(reach: Reach, latest: &Latest<Diagnose>, band: &Latest<Band>, level: f64) -> Panel {
     let section = band
         .output()
         .filter(|section| latest.output().is_some_and(|found| section.held.len() + 1 == found.variables.len()));
-    let panel = |reach: Reach| {
-        band.marking(latest.panel(TITLES[reach as usize], |_, found| held_out(reach, found, section, level)))
-    };
-    let mut panels = Reach::TESTED.map(panel).to_vec();
+    band.marking(latest.panel(TITLES[reach as usize], |_, found| held_out(reach, found, section, level)))
+}
+
+pub fn page(latest: &Latest<Diagnose>, band: &Latest<Band>, level: f64) -> Screen {
+    let mut panels = Reach::TESTED.map(|reach| panel(reach, latest, band, level)).to_vec();
     panels.push(latest.panel("By reach", |_, diagnosis| table(diagnosis)));
     panels.push(latest.panel("Share held against distance", |_, diagnosis| by_distance(diagnosis, level)));
     Screen {

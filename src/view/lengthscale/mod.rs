@@ -11,12 +11,12 @@ use std::sync::Arc;
 
 use super::{LengthscaleCursor, fitted, labelled, prior};
 use crate::figure::{Layout, Panel, PanelHeight::*, Screen};
-use crate::gp::{Covariance, MOST_PRECISE_ROWS, Model};
+use crate::gp::{Covariance, KernelChoice, MOST_PRECISE_ROWS, Model};
 use crate::input::{Table, excerpt};
 use crate::jobs::{Board, Latest};
 use crate::numeric::spaced;
 use crate::settings::{SHAPES, Settings, name_of};
-use crate::study::band::{Band, Draws, Slice};
+use crate::study::band::{Band, Draws, Lookahead, Slice};
 use crate::study::data::{Source, Subject};
 use crate::study::diagnosis::{Diagnose, Verdict};
 use crate::study::lengthscale::DataShape;
@@ -139,7 +139,13 @@ impl<'a> Topic<'a> {
         let (kernel, lengthscales) = found
             .filter(|found| found.1.len() == model.lengthscale_count(self.inputs))
             .or_else(|| model.given_kernel().zip(model.lengthscales.clone()))?;
-        Some(LengthscaleCursor { kernel, lengthscales, slot: self.slot, range, inputs: self.inputs })
+        Some(LengthscaleCursor {
+            kernel: KernelChoice::Given(kernel),
+            lengthscales,
+            slot: self.slot,
+            range,
+            inputs: self.inputs,
+        })
     }
 
     /// The remedies are changes to the paper's model, which a file needs only if it is in the paper's trouble.
@@ -161,7 +167,7 @@ fn layouts(count: usize, has_remedies: bool) -> (Layout, Layout) {
     } else {
         right.insert(0, (sd, Share(4)));
     }
-    left.extend(has_remedies.then_some((1, Rows(10))));
+    left.extend(has_remedies.then_some((1, Rows(11))));
     right.splice(..0, has_surface.then_some((4, Share(6))));
     let compact =
         vec![(1, vec![(0, Share(3)), (sd, Share(2))]), (1, vec![(if has_surface { 4 } else { 2 }, Share(1))])];
@@ -173,7 +179,8 @@ fn first_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor
     let (model, mean) = (&settings.model, settings.shape.mean());
     // With a file or a second input the other studies start from the first fit, so they wait for it.
     let may_start = diagnosis.updating.is_none() || (topic.inputs == 1 && !settings.uses_file);
-    let slice = Slice { subject: topic.chosen.clone(), along: topic.along, window: settings.window };
+    let slice =
+        Slice { subject: topic.chosen.clone(), along: topic.along, window: settings.window, ahead: Lookahead::None };
     let band = board.ask_as(1, Band(slice.clone()), may_start || !settings.uses_file);
     let draws =
         (!settings.uses_file).then(|| board.ask_as(0, Draws { slice, seed: settings.seed }, band.current().is_some()));
@@ -236,7 +243,7 @@ fn prior_page(topic: &Topic, board: &Board) -> (Screen, Option<LengthscaleCursor
     });
     let band = board.ask_as(
         1,
-        Band(Slice { subject: topic.open.clone(), along: topic.along, window: (0.0, 1.0) }),
+        Band(Slice { subject: topic.open.clone(), along: topic.along, window: (0.0, 1.0), ahead: Lookahead::None }),
         topic.diagnosis.updating.is_none(),
     );
     let kernel = settings.model.given_kernel().or(found.map(|found| found.0));

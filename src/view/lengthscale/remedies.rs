@@ -5,8 +5,9 @@ use crate::gp::Model;
 use crate::gp::Status;
 use crate::input::Variable;
 use crate::study::diagnosis::{Footing, describe_lengthscale};
+use crate::study::lengthscale::averaging::Average;
 use crate::study::lengthscale::remedies::{Effect, Effects, Remedies, Remedy};
-use crate::text::{UNKNOWN, maybe, number, significant};
+use crate::text::{UNKNOWN, from_log10, maybe, number, significant};
 
 pub fn name(remedy: Remedy, model: &Model) -> String {
     match remedy {
@@ -32,6 +33,21 @@ fn outcome(effect: &Effect) -> Span {
     }
 }
 
+fn average_row(average: Option<Average>) -> Vec<Span> {
+    let cells: [Span; 3] = match average {
+        Some(Average::Found(mixture)) => [
+            format!("median {}", number(mixture.median)).into(),
+            from_log10(mixture.sd.log10(), 2).into(),
+            if mixture.basis == Footing::Prior { Role::Icv.span("by prior") } else { Role::Exact.span("by data") },
+        ],
+        Some(Average::Improper) => ["improper".into(), UNKNOWN.into(), Role::Fault.span("collapses")],
+        Some(Average::OutOfReach) => ["out of reach".into(), UNKNOWN.into(), UNKNOWN.into()],
+        Some(Average::DoesNotApply) => [Role::Dim.span("needs one λ"), UNKNOWN.into(), UNKNOWN.into()],
+        None => ["…".into(), "".into(), "".into()],
+    };
+    ["averaging over λ".into()].into_iter().chain(cells).collect()
+}
+
 pub fn table(study: &Remedies, effects: &Effects, applied: Option<Remedy>) -> Panel {
     let row = |(index, remedy): (usize, Remedy)| {
         let cells = match effects.rows.get(index) {
@@ -48,7 +64,7 @@ pub fn table(study: &Remedies, effects: &Effects, applied: Option<Remedy>) -> Pa
     let headings = vec!["remedy".into(), "λ found".into(), format!("sd at {place}"), "band".into()];
     let table = TextTable {
         headings,
-        rows: Remedy::ALL.into_iter().enumerate().map(row).collect(),
+        rows: Remedy::ALL.into_iter().enumerate().map(row).chain([average_row(effects.average)]).collect(),
         selected: applied.map(|remedy| remedy as usize),
     };
     Panel::new("What helps", Body::Table(table))

@@ -11,7 +11,8 @@ fn click(session: &mut Session, at: (u16, u16)) {
 fn points_are_added_dragged_and_removed_and_the_command_keeps_them() {
     let (_folder, mut session) = open_in_new_folder("--data constant");
     session.wait_for("Ill-posed");
-    let (column, [one, zero]) = (session.find("2.5").0 + 1, [" 1┤", " 0┤"].map(|tick| session.find(tick).1));
+    // The data are all 1, so the row of their marks is that of y = 1.
+    let (column, [one, zero]) = (session.find("2.5").0 + 1, ["▀", " 0┤"].map(|mark| session.find(mark).1));
     click(&mut session, (column, one));
     session.wait_for("your points   ε 0   N 4");
     assert!(session.screen().contains("Ill-posed"));

@@ -11,9 +11,10 @@ mod ldl;
 mod products;
 mod smoother;
 mod state;
-pub mod step;
+mod step;
 
 use super::{Checked, Column, Columns, Factor, Kriged, Misses, Normals, Products, Solved};
+use crate::gp::model::terms::Terms;
 use crate::gp::{Covariance, Points};
 use crate::numeric::lanczos::largest_eigenvalue;
 use crate::numeric::pack::Pack;
@@ -190,7 +191,7 @@ impl<const D: usize> Factor for Markov<D> {
         Misses { error: self.plain_error(misses.columns[0].iter().chain(&misses.variances)), ..misses }
     }
 
-    fn krige(&self, at: &Points, watch: &Watch) -> Result<Kriged<f64>, Cancelled> {
+    fn krige(&self, at: &Points, _: Terms, watch: &Watch) -> Result<Kriged<f64>, Cancelled> {
         let misses = Misses::by_rising_x(at.input(0), |sorted| self.krige_sorted(sorted, watch))?;
         let error = self.plain_error(misses.columns[0].iter().chain(&misses.variances));
         Ok(Kriged { misses: Misses { error, ..misses }, doubts: Vec::new() })

@@ -1,14 +1,10 @@
 //! How the state moves across a gap: z ← A·z + noise of covariance Q.
 //!
-//! For Matérn ν = p + ½ the state is (f, (∂+1)f, …, (∂+1)ᵖf) in the time u = √(2ν)·gap/λ. With P the
-//! regularised incomplete gamma function,
-//!
-//! A_ij = e⁻ᵘ·u^(j−i)/(j−i)!  and  Q_ij = p!²/(2p)!·(2p−i−j)!/((p−i)!(p−j)!)·2^(i+j)·P(2p−i−j+1, 2u).
-//!
 //! For the Brownian kernels the state is (f) or (f, f′).
 
 use super::ldl::{Ldl, Vector};
-use crate::numeric::pack::{INVERSE_FACTORIAL, Pack, decay};
+use crate::gp::model::terms::MaternStep;
+use crate::numeric::pack::Pack;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Step<const D: usize, const W: usize> {
@@ -19,68 +15,11 @@ pub struct Step<const D: usize, const W: usize> {
     pub noise: Ldl<D, W>,
 }
 
-const FACTORIAL: [f64; 5] = [1.0, 1.0, 2.0, 6.0, 24.0];
-
-/// Σ uʲ/(first + j)! for j < TERMS.
-#[inline(always)]
-fn series<const TERMS: usize, const W: usize>(u: Pack<W>, first: usize) -> Pack<W> {
-    let mut sum = Pack::splat(INVERSE_FACTORIAL[first + TERMS - 1]);
-    for j in (0..TERMS - 1).rev() {
-        sum = sum * u + INVERSE_FACTORIAL[first + j];
-    }
-    sum
-}
-
-/// For a Poisson count of mean u: the chance of k, and of more than k, which is P(k + 1, u), for k < `count`.
-#[inline(always)]
-fn poisson<const W: usize>(u: Pack<W>, count: usize) -> ([Pack<W>; 5], [Pack<W>; 5]) {
-    let (mut exactly, mut more) = ([Pack::ONE; 5], [Pack::ZERO; 5]);
-    let (mut power, mut head) = (u, Pack::ONE);
-    for k in 1..count {
-        exactly[k] = power * INVERSE_FACTORIAL[k];
-        head = head + exactly[k];
-        power = power * u;
-    }
-    let (damping, tail) = if u.all_below(0.125) {
-        let tail = power * if u.all_below(0.004) { series::<6, W>(u, count) } else { series::<10, W>(u, count) };
-        let damping = Pack::ONE / (head + tail);
-        (damping, damping * tail)
-    } else {
-        let damping = u.map(decay);
-        (damping, u.choose(1.5, damping * power * series::<20, W>(u, count), Pack::ONE - damping * head))
-    };
-    more[count - 1] = tail;
-    for k in (0..count).rev() {
-        exactly[k] = exactly[k] * damping;
-        if k > 0 {
-            more[k - 1] = more[k] + exactly[k];
-        }
-    }
-    (exactly, more)
-}
-
 impl<const D: usize, const W: usize> Step<D, W> {
     /// An infinite u gives the stationary covariance.
     #[inline(always)]
     pub fn matern(u: Pack<W>) -> Self {
-        let p = D - 1;
-        let (exactly, more) = poisson(u.choose(1e3, u, Pack::splat(1e3)), 2 * p + 1);
-        // P(k + 1, 2u) is the chance that two such counts add up to more than k.
-        let mut twice = more;
-        for k in 0..=2 * p {
-            for j in 0..=k {
-                twice[k] = twice[k] + exactly[j] * more[k - j];
-            }
-        }
-        let (mut transition, mut drift, mut noise) = ([Pack::ZERO; D], [Pack::ZERO; D], [[Pack::ZERO; D]; D]);
-        for i in 0..D {
-            transition[i] = exactly[i];
-            drift[i] = more[p - i] * -1.0;
-            for j in 0..=i {
-                let above = FACTORIAL[p] * FACTORIAL[p] * FACTORIAL[2 * p - i - j] * f64::from(1 << (i + j));
-                noise[i][j] = twice[2 * p - i - j] * (above / (FACTORIAL[2 * p] * FACTORIAL[p - i] * FACTORIAL[p - j]));
-            }
-        }
+        let MaternStep { transition, drift, noise } = MaternStep::across(u);
         Self { transition, drift, noise: Ldl::of(noise) }
     }
 

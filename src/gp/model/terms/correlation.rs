@@ -1,7 +1,10 @@
 //! A kernel with its lengthscales.
 
-use super::part::{Part, Role};
+use super::matern::MaternStep;
+use super::part::{LANES, Lanes, Part, Role, Transition};
 use crate::gp::model::kernel::{Geometry, Kernel};
+use crate::numeric::pack::Pack;
+use crate::numeric::vectorised;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Correlation {
@@ -28,6 +31,19 @@ impl Correlation {
     }
 }
 
+vectorised! {
+    /// A = e⁻ᵘ·U, where U_ij = u^(j−i)/(j−i)!.
+    fn step<const D: usize>(variance: Lanes, u: Lanes, transition: &mut Transition) {
+        let (first, u) = (transition.decays.len(), u.choose(1e3, u, Pack::splat(1e3)));
+        let step = MaternStep::<D, LANES>::across(u);
+        for i in 0..D {
+            transition.decays.push(step.transition[0]);
+            transition.shears.extend((i + 1..D).zip([u, u * u * 0.5]).map(|(j, shear)| (first + i, first + j, shear)));
+            transition.noise.extend((0..=i).map(|j| (first + i, first + j, variance * step.noise[i][j])));
+        }
+    }
+}
+
 impl Part for Correlation {
     fn kind(&self) -> String {
         self.kernel.to_string()
@@ -43,6 +59,19 @@ impl Part for Correlation {
         }
         if let Kernel::Matern(order) = &mut self.kernel {
             visitor(Role::Order, order);
+        }
+    }
+
+    fn states(&self) -> Option<usize> {
+        self.kernel.state_size().filter(|_| self.kernel.is_stationary())
+    }
+
+    fn step(&self, variance: Lanes, own: &[Lanes], gap: Option<f64>, transition: &mut Transition) {
+        let u = Pack::splat((2.0 * self.kernel.smoothness()).sqrt() * gap.unwrap_or(f64::INFINITY)) / own[0];
+        match self.states() {
+            Some(1) => step::<1>(variance, u, transition),
+            Some(2) => step::<2>(variance, u, transition),
+            _ => step::<3>(variance, u, transition),
         }
     }
 }

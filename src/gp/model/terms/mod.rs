@@ -1,15 +1,48 @@
 //! The terms that a covariance is a sum of: a file for each.
 
 mod correlation;
+mod matern;
 mod part;
+mod poisson;
+mod season;
+mod trend;
 
 pub use correlation::Correlation;
-pub use part::{Part, Role};
+pub use matern::MaternStep;
+pub use part::{LANES, Lanes, Part, Role, Terms, Transition};
+pub use season::Season;
+pub use trend::Trend;
 
-/// A term without its variance.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Form {
-    Kernel(Correlation),
+/// Makes `Form` of a list of variants and their types.
+macro_rules! forms {
+    ($($variant:ident($part:ty)),*) => {
+        /// A term without its variance.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Form {
+            $($variant($part)),*
+        }
+
+        impl Form {
+            pub fn part(&self) -> &dyn Part {
+                match self {
+                    $(Self::$variant(part) => part),*
+                }
+            }
+
+            pub fn part_mut(&mut self) -> &mut dyn Part {
+                match self {
+                    $(Self::$variant(part) => part),*
+                }
+            }
+        }
+    };
+}
+forms!(Kernel(Correlation), Trend(Trend), Season(Season));
+
+impl Form {
+    pub fn correlation(&self) -> Option<&Correlation> {
+        if let Self::Kernel(correlation) = self { Some(correlation) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,24 +50,4 @@ pub struct Term {
     /// As a multiple of σ².
     pub variance: f64,
     pub form: Form,
-}
-
-impl Form {
-    pub fn part(&self) -> &dyn Part {
-        match self {
-            Self::Kernel(part) => part,
-        }
-    }
-
-    pub fn part_mut(&mut self) -> &mut dyn Part {
-        match self {
-            Self::Kernel(part) => part,
-        }
-    }
-
-    pub fn correlation(&self) -> Option<&Correlation> {
-        match self {
-            Self::Kernel(correlation) => Some(correlation),
-        }
-    }
 }

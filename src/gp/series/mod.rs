@@ -1,0 +1,13 @@
+//! Finding what a series has: seasons, a trend, a second scale and a transform. Each module uses only those above it.
+
+mod periodogram;
+mod rows;
+
+mod seasons;
+mod target;
+
+mod choose;
+
+pub use choose::{Sampled, choose, transforms};
+pub use rows::{EPOCHS, sample_rows};
+pub use target::log_likelihood;
