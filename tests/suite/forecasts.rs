@@ -87,7 +87,9 @@ fn the_plain_family_seldom_takes_parts_and_nights_are_no_season() {
     };
     assert!((0..15).filter(|&seed| is_plain(drawn(seed))).count() >= 14);
     let mut random = Random::new(2);
-    assert!(is_plain(series(months(240), (0..240).map(|_| random.normal()).collect()).dated()));
+    for _ in 0..10 {
+        assert!(is_plain(series(months(240), (0..240).map(|_| random.normal()).collect()).dated()));
+    }
     let nights: Vec<f64> =
         (0..200).map(|row| f64::from(row / 10 * 7 + row / 10 % 3) + random.between(0.0, 0.2)).collect();
     let data = from_prior(Kernel::Matern(2.5), 20.0, 0.1, vec![nights], &mut random);

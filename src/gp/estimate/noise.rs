@@ -51,3 +51,9 @@ pub fn include_noise(objective: &Objective, estimate: &mut Estimate) -> Result<(
     }
     Ok(())
 }
+
+/// Whether pure noise explains the rows nearly as well as this estimate, by the margin that a short λ must beat.
+pub fn may_be_noise(objective: &Objective, estimate: &Estimate) -> Result<bool, Error> {
+    let bar = estimate.height.value + 2.0 * (objective.response.len() as f64).ln();
+    Ok(objective.height(&estimate.covariance.with_nugget(ALL_NOISE))?.is_some_and(|white| white.value < bar))
+}

@@ -85,7 +85,9 @@ impl Task {
             .map_or([0.5, 1.5, 2.5].map(Kernel::Matern).map(KernelChoice::Given).to_vec(), |_| vec![self.model.kernel])
         {
             let plain = within_reach(quick.estimates(rows.clone(), &Model { kernel, ..self.model.clone() }, watch))?;
-            if plain.is_some_and(|plain| !sampled.beats(&plain.estimates[0], &rows)) {
+            if let Some(plain) = plain
+                && !sampled.beats(&plain.estimates[0], &rows, &self.model)?
+            {
                 return Ok(false);
             }
         }
@@ -132,9 +134,10 @@ impl Task {
             Some(sampled) if self.beats_markov_kernels(&sampled, &watch.silent())? => {
                 // The dense kernels can win too, but seldom on a dated series, where they would take most of the time.
                 let rival = if data.is_dated() || data.len() > FEW_ROWS { None } else { within_reach(plain())? };
-                rival
-                    .filter(|plain| !sampled.beats(&plain.estimates[0], &plain.response))
-                    .map_or_else(|| self.averaged(sampled), Ok)
+                match rival {
+                    Some(plain) if !sampled.beats(&plain.estimates[0], &plain.response, &self.model)? => Ok(plain),
+                    _ => self.averaged(sampled),
+                }
             }
             _ => plain(),
         }

@@ -5,10 +5,10 @@ use super::seasons::{Cycle, Finder};
 use super::target::{Likelihood, log_likelihood};
 use crate::gp::average::{Cloud, Family, sample, time_unit};
 use crate::gp::data::Spacing;
-use crate::gp::estimate::{Estimate, Noise, base};
+use crate::gp::estimate::{Estimate, Objective, base, may_be_noise};
 use crate::gp::model::terms::Trend;
 use crate::gp::model::{Choice, Form, Role, Term, Transform, TrendKind};
-use crate::gp::{Correlation, Covariance, Data, Error, Kernel, KernelChoice, Model, Response};
+use crate::gp::{Accuracy, Correlation, Covariance, Data, Error, Kernel, KernelChoice, Model, Response};
 use crate::numeric::extent;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -43,15 +43,19 @@ impl Sampled {
     ///
     /// That has its parameters at their best, which is worth a few units of log likelihood, so this is no easy test.
     /// A dated series is mostly wanted for forecasts, where averaging gains what the likelihood does not show, and it
-    /// gets the benefit of the doubt unless it has been seen to return to its mean many times.
-    pub fn beats(&self, plain: &Estimate, rows: &Response) -> bool {
+    /// gets the benefit of the doubt unless it has been seen to return to its mean many times, or may be noise about it.
+    pub fn beats(&self, plain: &Estimate, rows: &Response, model: &Model) -> Result<bool, Error> {
         let lead = self.cloud.log_evidence - log_likelihood(plain.merit(rows.len()), rows);
         let (covariance, span) = (self.family.covariance(&self.cloud.points[0]), rows.data.spacing(0).span);
+        let is_for_forecasts = rows.data.is_dated() && covariance.correlations().is_none();
+        if lead > 1.0 || lead <= -BENEFIT_OF_THE_DOUBT || !is_for_forecasts {
+            return Ok(lead > 1.0);
+        }
         let is_short = |lengthscale: &f64| SHORT * lengthscale < span;
         let has_settled = rows.len() >= FEWEST_TO_SETTLE
-            && (plain.noise == Noise::Everything || plain.covariance.main.lengthscales.iter().all(is_short));
-        let is_for_forecasts = rows.data.is_dated() && covariance.correlations().is_none();
-        lead > if is_for_forecasts && !has_settled { -BENEFIT_OF_THE_DOUBT } else { 1.0 }
+            && (plain.covariance.main.lengthscales.iter().all(is_short)
+                || may_be_noise(&Objective::new(rows, model, Accuracy::FLOAT, &Watch::default()), plain)?);
+        Ok(!has_settled)
     }
 }
 
