@@ -27,6 +27,6 @@ mod kernels;
 pub use caution::cautious;
 pub use joint::revised;
 pub use kernels::{base, collapse, estimate};
-pub(crate) use noise::may_be_noise;
+pub(crate) use noise::as_pure_noise;
 pub use objective::{Objective, Score};
 pub use outcome::{Estimate, Method, Noise, Status};

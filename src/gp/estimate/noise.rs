@@ -32,17 +32,12 @@ pub fn include_noise(objective: &Objective, estimate: &mut Estimate) -> Result<(
         return Ok(());
     }
     let (price, best) = ((objective.response.len() as f64).ln(), estimate.height.value);
-    let within = |nugget: f64, margin: f64| {
-        let covariance = estimate.covariance.with_nugget(nugget);
-        let height = objective.height(&covariance)?.filter(|height| height.value < best + margin);
-        Ok::<_, Error>(height.map(|height| Estimate { covariance, height, noise: Noise::Found, ..estimate.clone() }))
-    };
-    if let Some(mut white) = within(ALL_NOISE, 2.0 * price)? {
+    if let Some(mut white) = as_pure_noise(objective, estimate)? {
         white.statuses.iter_mut().filter(|status| **status != Status::Fixed).for_each(|s| *s = Status::Vanishing);
         *estimate = Estimate { noise: Noise::Everything, likeliest_nugget: Some(estimate.covariance.nugget), ..white };
     } else if estimate.covariance.nugget < SUBSTANTIAL
         // A real signal makes the objective far worse at once, and needs no search to confirm it.
-        && let Some(mut half) = within(1.0, 4.0 * price)?
+        && let Some(mut half) = within(objective, estimate, 1.0, 4.0 * price)?
     {
         polish(&space, &mut half, |parameter| *parameter != Parameter::NUGGET)?;
         if half.height.value < best + price {
@@ -52,8 +47,14 @@ pub fn include_noise(objective: &Objective, estimate: &mut Estimate) -> Result<(
     Ok(())
 }
 
-/// Whether pure noise explains the rows nearly as well as this estimate, by the margin that a short λ must beat.
-pub fn may_be_noise(objective: &Objective, estimate: &Estimate) -> Result<bool, Error> {
-    let bar = estimate.height.value + 2.0 * (objective.response.len() as f64).ln();
-    Ok(objective.height(&estimate.covariance.with_nugget(ALL_NOISE))?.is_some_and(|white| white.value < bar))
+/// The estimate with this nugget instead, if that raises the objective by less than `margin`.
+fn within(objective: &Objective, estimate: &Estimate, nugget: f64, margin: f64) -> Result<Option<Estimate>, Error> {
+    let covariance = estimate.covariance.with_nugget(nugget);
+    let height = objective.height(&covariance)?.filter(|height| height.value < estimate.height.value + margin);
+    Ok(height.map(|height| Estimate { covariance, height, noise: Noise::Found, ..estimate.clone() }))
+}
+
+/// The rows as pure noise, unless the estimate beats that by log N for each of λ and the nugget.
+pub fn as_pure_noise(objective: &Objective, estimate: &Estimate) -> Result<Option<Estimate>, Error> {
+    within(objective, estimate, ALL_NOISE, 2.0 * (objective.response.len() as f64).ln())
 }

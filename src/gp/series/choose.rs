@@ -5,7 +5,7 @@ use super::seasons::{Cycle, Finder};
 use super::target::{Likelihood, log_likelihood};
 use crate::gp::average::{Cloud, Family, sample, time_unit};
 use crate::gp::data::Spacing;
-use crate::gp::estimate::{Estimate, Objective, base, may_be_noise};
+use crate::gp::estimate::{Estimate, Objective, as_pure_noise, base};
 use crate::gp::model::terms::Trend;
 use crate::gp::model::{Choice, Form, Role, Term, Transform, TrendKind};
 use crate::gp::{Accuracy, Correlation, Covariance, Data, Error, Kernel, KernelChoice, Model, Response};
@@ -54,7 +54,7 @@ impl Sampled {
         let is_short = |lengthscale: &f64| SHORT * lengthscale < span;
         let has_settled = rows.len() >= FEWEST_TO_SETTLE
             && (plain.covariance.main.lengthscales.iter().all(is_short)
-                || may_be_noise(&Objective::new(rows, model, Accuracy::FLOAT, &Watch::default()), plain)?);
+                || as_pure_noise(&Objective::new(rows, model, Accuracy::FLOAT, &Watch::default()), plain)?.is_some());
         Ok(!has_settled)
     }
 }

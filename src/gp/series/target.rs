@@ -17,8 +17,8 @@ pub struct Likelihood<'a> {
     model: &'a Model,
     /// All the rows under each transform.
     responses: Vec<Response>,
-    /// The rows that count under each, with the log likelihood at height 0.
-    taken: Vec<(Response, f64)>,
+    /// Under each, the log likelihood at height 0 and the rows that count.
+    taken: Vec<(f64, Response)>,
     /// The variance of y's rounding.
     noise_floor: Wide,
     watch: Watch,
@@ -51,13 +51,13 @@ impl Target for Likelihood<'_> {
         rows.truncate(count);
         rows.sort_unstable();
         let taken = self.responses.iter().map(|whole| whole.select(&rows));
-        self.taken = taken.map(|own| (log_likelihood(0.0, &own), own)).map(|(constant, own)| (own, constant)).collect();
+        self.taken = taken.map(|own| (log_likelihood(0.0, &own), own)).collect();
     }
 
     fn log_likelihoods(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Error> {
         let (mut all, transforms): (_, Vec<usize>) =
             (vec![0.0; points.len()], points.iter().map(|own| self.family.transform(own)).collect());
-        for (transform, (response, constant)) in self.taken.iter().enumerate() {
+        for (transform, (constant, response)) in self.taken.iter().enumerate() {
             let chosen: Vec<usize> = (0..points.len()).filter(|&index| transforms[index] == transform).collect();
             let covariances: Vec<Covariance> =
                 chosen.iter().map(|&index| self.family.covariance(&points[index])).collect();
