@@ -98,6 +98,22 @@ pub fn misfit(ratio: f64) -> String {
     }
 }
 
+/// Quoted for a POSIX shell, if it needs that.
+pub fn shell_word(word: &str) -> String {
+    let is_bare = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+=".contains(c)) && !word.starts_with('=');
+    if is_bare && !word.is_empty() { word.into() } else { format!("'{}'", crate::input::printable(word).replace('\'', r"'\''")) }
+}
+
+/// "a", "a and b", or "a, b, and c"; `None` of no names.
+pub fn listed(names: &[String]) -> Option<String> {
+    Some(match names {
+        [] => return None,
+        [one] => one.clone(),
+        [first, second] => format!("{first} and {second}"),
+        [most @ .., last] => format!("{}, and {last}", most.join(", ")),
+    })
+}
+
 pub fn superscript(exponent: i64) -> String {
     let raised = |c: char| c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻');
     exponent.to_string().chars().map(raised).collect()

@@ -9,6 +9,7 @@ use super::{Run, in_file, output};
 use crate::gp::fit::TermReport;
 use crate::gp::model::{Form, Transform};
 use crate::gp::{Mean, Model, Scale};
+use crate::input::Variable;
 use crate::settings::Context;
 use crate::study::Study;
 use crate::study::diagnosis::{
@@ -71,6 +72,7 @@ fn parts(diagnosis: &Diagnosis, model: &Model) -> Facts {
             terms.iter().enumerate().map(|(index, own)| (if index == 0 { "terms" } else { "" }, term(own, diagnosis))),
         ),
     }
+    facts.extend(parameters.mending.warp.iter().take(3).map(|own| ("", format!("λ is {}", own.words))));
     facts.extend(parameters.mean.map(|mean| match model.mean {
         Mean::Linear(level, slope) => ("mean", format!("{level} + {slope}x (given)")),
         Mean::Given(level) => ("mean", format!("{} (given)", text::exact(level))),
@@ -87,6 +89,9 @@ fn scale(diagnosis: &Diagnosis, model: &Model) -> String {
     let estimates = estimates.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let used = match (model.scale, diagnosis.matched_smoothness) {
         (_, Some(smoothness)) => format!("a matched band of smoothness {smoothness:.2}"),
+        (Scale::Cv | Scale::Ml | Scale::Icv, _) if diagnosis.parameters.errors.is_some() => {
+            return format!("{}, by ML beside the stated errors", scale.map_or("∞".into(), text::wide));
+        }
         (Scale::Given(value), _) => format!("the given {}", number(value)),
         (Scale::Cv, _) if scale > scales.cv => format!("CV raised to {}", scale.map(text::wide).unwrap_or_default()),
         (scale, _) => scale.title(),
@@ -109,7 +114,14 @@ fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
     } else {
         format!(" in {}", parameters.transform.title(&diagnosis.output))
     };
-    facts.push(("noise", format!("sd {sd}{on}, nugget {nugget}")));
+    let mending = &parameters.mending;
+    let typically = if mending.noise_varies.is_empty() { "" } else { "typically " };
+    facts.push(("noise", match &parameters.errors {
+        Some(column) if parameters.noise_variance == Some(0.0) => format!("as stated in {column}"),
+        Some(column) => format!("as stated in {column}, and {typically}sd {sd}{on} more"),
+        None => format!("{typically}sd {sd}{on}, nugget {nugget}"),
+    }));
+    facts.extend(mending.noise_varies.iter().map(|own| ("", own.words.clone())));
     let condition = match diagnosis.log10_condition {
         None if parameters.covariance.correlations().is_none() => String::new(),
         log10 => format!(
@@ -127,6 +139,20 @@ fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
     facts
 }
 
+/// Which of several inputs matter, and where to run next.
+fn of_inputs(diagnosis: &Diagnosis) -> Facts {
+    let mut shares: Vec<(f64, &String)> = diagnosis.input_shares.iter().flatten().copied().zip(&diagnosis.inputs).collect();
+    shares.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let share = |(share, name): &(f64, &String)| format!("{name} {}", if *share < 0.001 { "under 0.1%".into() } else { text::percent(*share) });
+    let widest = diagnosis.widest.as_ref().map(|widest| {
+        let value = |(&x, input): (&f64, &Variable)| format!("{} = {}", input.name, input.as_time(x).unwrap_or_else(|| significant(x, 6)));
+        let place: Vec<String> = widest.x.iter().zip(&diagnosis.variables).map(value).collect();
+        ("widest at", format!("{} (sd {}); run there next", place.join(", "), number(widest.sd)))
+    });
+    let shares = (!shares.is_empty()).then(|| ("variation", shares.iter().map(share).collect::<Vec<_>>().join(", ")));
+    shares.into_iter().chain(widest).collect()
+}
+
 fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Facts {
     let (inputs, rows) = (diagnosis.inputs.join(", "), text::count(diagnosis.n));
     let places = diagnosis.shared.as_ref().map(|places| format!(" in {places}")).unwrap_or_default();
@@ -134,6 +160,7 @@ fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Facts {
     [
         data,
         parts(diagnosis, model),
+        of_inputs(diagnosis),
         diagnosis.band_set_by.map(|footing| band(diagnosis, model, footing)).unwrap_or_default(),
     ]
     .concat()

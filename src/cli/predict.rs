@@ -12,7 +12,7 @@ use crate::input::ahead::Ahead;
 use crate::input::{Dataset, DateOrder, Format, Kind, Table, Variable, excerpt};
 use crate::numeric::spaced;
 use crate::settings::Context;
-use crate::study::diagnosis::{Diagnosis, Verdict, repeats_note};
+use crate::study::diagnosis::{Diagnosis, Names, Verdict, repeats_note};
 use crate::text;
 use crate::verdict::Reach;
 
@@ -57,8 +57,8 @@ fn grid(dataset: &Dataset, side: Option<usize>) -> Result<Vec<Vec<f64>>, Usage> 
     Ok((0..inputs).map(column).collect())
 }
 
-/// Those of `--at`, then of `--at-file`, `--grid` and `--ahead`.
-fn places(run: &Run, dataset: &Dataset) -> Result<Points> {
+/// Those of `--at`, then of `--at-file`, `--grid` and `--ahead`; and as far as the file goes, their stated errors or NaN.
+fn places(run: &Run, dataset: &Dataset) -> Result<(Points, Vec<f64>)> {
     let (options, format) = (&run.settings.options, &run.settings.format);
     let mut columns = vec![Vec::new(); dataset.inputs.len()];
     for text in &options.at {
@@ -67,9 +67,11 @@ fn places(run: &Run, dataset: &Dataset) -> Result<Points> {
             .zip(place(text, &dataset.inputs, format.dates)?)
             .for_each(|(column, value)| column.push(value));
     }
+    let mut errors = vec![f64::NAN; options.at.len()];
     if let Some(path) = &options.at_file {
-        let listed =
-            Table::open(path, &Format { delimiter: None, sheet: None, ..format.clone() })?.places(&dataset.inputs)?;
+        let table = Table::open(path, &Format { delimiter: None, sheet: None, ..format.clone() })?;
+        let listed = table.places(&dataset.inputs)?;
+        errors.extend(dataset.errors.as_ref().map(|name| table.errors_at(name)).transpose()?.flatten().unwrap_or_default());
         columns.iter_mut().enumerate().for_each(|(input, column)| column.extend(listed.input(input)));
     }
     let ahead = run.settings.ahead.given().map(|horizon| Ahead::of(dataset, horizon));
@@ -81,7 +83,7 @@ fn places(run: &Run, dataset: &Dataset) -> Result<Points> {
         ahead.note.iter().for_each(|text| output::note(text));
         columns[0].extend(ahead.places());
     }
-    Ok(Points::new(columns)?)
+    Ok((Points::new(columns)?, errors))
 }
 
 struct Rows<'a> {
@@ -152,12 +154,12 @@ impl Rows<'_> {
 pub fn run(run: &Run) -> Result<()> {
     let (table, subject) = run.subject()?;
     let dataset = subject.source.load(&run.cache.data)?;
-    let at = places(run, &dataset)?;
+    let (at, errors) = places(run, &dataset)?;
     let work = |watch: &crate::numeric::watch::Watch| {
         let fitted = subject.fitted(&run.cache.data, &watch.part(0.0, 0.7))?;
-        let predictions = fitted.fit.predict_watched(&at, &watch.part(0.7, 0.8))?;
+        let predictions = fitted.fit.predict_stated(&at, &errors, &watch.part(0.7, 0.8))?;
         let diagnosis =
-            Diagnosis::of_named(&fitted.fit, &dataset.inputs, &dataset.output, Some(&at), &watch.part(0.8, 1.0))?;
+            Diagnosis::of_named(&fitted.fit, Names::of(&dataset), Some(&at), &watch.part(0.8, 1.0))?;
         Ok((predictions, diagnosis.at(&at)?, diagnosis, repeats_note(&fitted.fit)))
     };
     let (predictions, outlook, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
@@ -168,9 +170,15 @@ pub fn run(run: &Run) -> Result<()> {
     let caveats = diagnosis
         .findings
         .iter()
-        .filter(|finding| finding.code == "no-skill" || (finding.code == "widened" && goes_ahead))
+        .filter(|finding| ["no-skill", "set-aside", "errors-too-small"].contains(&finding.code) || (finding.code == "widened" && goes_ahead))
         .map(|finding| &finding.message);
     outlook.warnings.iter().chain(caveats).for_each(|text| output::note(text));
+    let unstated = at.len() - errors.iter().filter(|sd| sd.is_finite()).count();
+    if let Some(name) = diagnosis.parameters.errors.as_ref().filter(|_| unstated > 0) {
+        let typical = text::number(crate::numeric::stats::rms(dataset.data.errors()));
+        let places = if unstated == at.len() { "the places".into() } else { format!("{} of the places", text::count(unstated)) };
+        output::note(&format!("no \"{name}\" is stated for {places}, so the band there is for the data's typical {typical}"));
+    }
     let missing = predictions.iter().filter(|prediction| prediction.sd.is_none()).count();
     if missing > 0 && diagnosis.verdict != Verdict::IllPosed {
         let why = if diagnosis.matched_smoothness.is_some() {

@@ -62,6 +62,10 @@ impl Points {
         Self(Array2::from_shape_fn((self.inputs(), indices.len()), |(input, i)| self.0[[input, indices[i]]]))
     }
 
+    pub(crate) fn mapped(&self, map: impl Fn(usize, f64) -> f64) -> Self {
+        Self(Array2::from_shape_fn(self.0.dim(), |(input, i)| map(input, self.0[[input, i]])))
+    }
+
     pub(crate) fn range(&self, input: usize) -> (f64, f64) {
         extent(self.input(input).iter().copied()).unwrap_or_default()
     }
@@ -84,23 +88,50 @@ pub struct Data {
     lines: Vec<usize>,
     /// Whether the only input is a time in days, counted from 1970 if it has a date.
     is_dated: bool,
+    /// Each row's stated sd; empty if there are none.
+    errors: Vec<f64>,
+    noise: RowNoise,
+}
+
+/// How a fit has found the noise to differ from row to row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RowNoise {
+    /// Each row's noise variance over σ²η; empty if all are 1.
+    pub factors: Vec<f64>,
+    /// √(σ²η) in the units of the transformed y, where stated errors fix it.
+    pub known_sd: Option<f64>,
+}
+
+/// Some of a list that has a value for each row, or is empty.
+fn some_rows(values: &[f64], rows: &[usize]) -> Vec<f64> {
+    if values.is_empty() { Vec::new() } else { rows.iter().map(|&row| values[row]).collect() }
 }
 
 impl Data {
     /// Values `y` at `points`, in any order.
     pub fn new(points: Points, y: Vec<f64>) -> Result<Self, Error> {
-        Self::from_rows(points, y, Vec::new(), Vec::new())
+        Self::from_rows(points, y, Vec::new(), Vec::new(), Vec::new())
     }
 
-    /// `slopes` marks the rows that observe f′, and `lines` names rows in messages. Either may be empty.
+    /// The same with each value's known standard deviation.
+    pub fn with_errors(points: Points, y: Vec<f64>, errors: Vec<f64>) -> Result<Self, Error> {
+        Self::from_rows(points, y, Vec::new(), Vec::new(), errors)
+    }
+
+    /// `slopes` marks the rows that observe f′, `lines` names rows in messages, and `errors` are their stated sds. Each
+    /// may be empty.
     pub(crate) fn from_rows(
         points: Points,
         y: Vec<f64>,
         mut slopes: Vec<bool>,
         lines: Vec<usize>,
+        errors: Vec<f64>,
     ) -> Result<Self, Error> {
         if points.len() != y.len() || y.iter().any(|v| !v.is_finite()) {
             return Err(Error::Malformed);
+        }
+        if !errors.is_empty() && (errors.len() != y.len() || errors.iter().any(|sd| !(0.0..f64::INFINITY).contains(sd))) {
+            return Err(Error::Unsupported("each y needs one error, which is a finite number and not negative"));
         }
         if points.inputs() > MOST_INPUTS {
             return Err(Error::TooManyInputs(points.inputs()));
@@ -108,17 +139,21 @@ impl Data {
         if !slopes.contains(&true) {
             slopes = Vec::new();
         }
-        let data = Self { points, y, slopes, lines, is_dated: false };
-        let order = |&i: &usize, &j: &usize| {
-            let rest = || data.is_slope(i).cmp(&data.is_slope(j)).then(data.y[i].total_cmp(&data.y[j]));
-            data.points.compare(i, j).then_with(rest)
-        };
-        if data.x().is_sorted_by(|a, b| a < b) {
-            return Ok(data);
+        Ok(Self { points, y, slopes, lines, is_dated: false, errors, noise: RowNoise::default() }.sorted())
+    }
+
+    fn sorted(self) -> Self {
+        if self.x().is_sorted_by(|a, b| a < b) {
+            return self;
         }
-        let mut rows: Vec<usize> = (0..data.len()).collect();
+        let order = |&i: &usize, &j: &usize| {
+            let rest = || self.is_slope(i).cmp(&self.is_slope(j)).then(self.y[i].total_cmp(&self.y[j]));
+            let by_error = || self.errors.get(i).partial_cmp(&self.errors.get(j)).unwrap_or(Ordering::Equal);
+            self.points.compare(i, j).then_with(rest).then_with(by_error)
+        };
+        let mut rows: Vec<usize> = (0..self.len()).collect();
         rows.sort_by(order);
-        Ok(data.select(&rows))
+        self.select(&rows)
     }
 
     /// Says that the only input is a date, in days since 1970-01-01, so that seasons and months can follow the calendar.
@@ -149,6 +184,29 @@ impl Data {
     /// What was observed.
     pub fn y(&self) -> &[f64] {
         &self.y
+    }
+
+    /// Each row's stated sd; empty if there are none.
+    pub fn errors(&self) -> &[f64] {
+        &self.errors
+    }
+
+    pub(crate) fn without_errors(&self) -> Self {
+        Self { errors: Vec::new(), ..self.clone() }
+    }
+
+    pub(crate) fn row_noise(&self) -> &RowNoise {
+        &self.noise
+    }
+
+    pub(crate) fn with_noise(&self, noise: RowNoise) -> Self {
+        Self { noise, ..self.clone() }
+    }
+
+    /// A row's noise variance, in nuggets.
+    #[inline(always)]
+    pub(crate) fn noise(&self, row: usize) -> f64 {
+        self.noise.factors.get(row).copied().unwrap_or(1.0)
     }
 
     pub(crate) fn inputs(&self) -> usize {
@@ -203,6 +261,8 @@ impl Data {
             slopes: if slopes.contains(&true) { slopes } else { Vec::new() },
             lines: rows.iter().map(|&row| self.line(row)).collect(),
             is_dated: self.is_dated,
+            errors: some_rows(&self.errors, rows),
+            noise: RowNoise { factors: some_rows(&self.noise.factors, rows), ..self.noise },
         }
     }
 
@@ -230,23 +290,20 @@ impl Data {
             slopes: Vec::new(),
             lines: Vec::new(),
             is_dated: false,
+            errors: Vec::new(),
+            noise: RowNoise { factors: self.noise.factors.iter().rev().copied().collect(), ..self.noise },
         }
     }
 
     /// The same rows at other places, which are in the same order.
     pub(crate) fn at(&self, points: Points) -> Self {
-        Self { points, y: self.y.clone(), slopes: self.slopes.clone(), lines: Vec::new(), is_dated: self.is_dated }
+        Self { points, ..self.clone() }
     }
 
     /// The same rows with the inputs in another order.
     pub(crate) fn with_inputs(&self, order: &[usize]) -> Result<Self, Error> {
         let points = Points::new(order.iter().map(|&input| self.points.input(input).to_vec()).collect())?;
-        Self::from_rows(
-            points,
-            self.y.clone(),
-            self.slopes.clone(),
-            (0..self.len()).map(|row| self.line(row)).collect(),
-        )
+        Ok(Self { is_dated: false, ..self.at(points) }.sorted())
     }
 
     /// The path whose steps these values are.

@@ -32,6 +32,8 @@ pub mod average;
 
 pub mod series;
 
+pub mod mend;
+
 pub mod fit;
 
 pub use data::{Data, Points};

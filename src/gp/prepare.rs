@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::model::{ORDERS, Parts};
+use super::model::{Choice, ORDERS, Parts, TrendKind};
 use super::rounding::rounding_step;
 use super::sizes::{MOST_DENSE_ROWS, MOST_SEARCHED_ROWS};
 use super::{Data, Error, Kernel, KernelChoice, Mean, Model, Prior, Response, Scale};
@@ -109,15 +109,35 @@ fn check_rows(model: &Model, data: &Data) -> Result<(), Error> {
     if data.len() > most && !(is_markov && data.is_series()) { Err(Error::TooManyRows(data.len())) } else { Ok(()) }
 }
 
+/// Checks that the mends asked for by name go with the rest.
+fn check_mends(model: &Model, data: &Data) -> Result<(), Error> {
+    let (parts, has_errors) = (&model.parts, !data.errors().is_empty());
+    let [varies, has_offsets, is_warped] = [parts.varying_noise, parts.offsets, parts.warp].map(|own| own == Choice::Given(true));
+    refuse_if(
+        (has_errors || varies || has_offsets || is_warped) && (data.has_slopes() || model.scale == Scale::Matched),
+        "--errors, --noise-model varying, --offsets and --warp do not go with --slope or --scale matched",
+    )?;
+    refuse_if(varies && !has_errors && model.nugget == Some(0.0), "--noise-model varying needs noise; drop --nugget 0")?;
+    let has_terms = matches!(parts.trend, Choice::Given(TrendKind::Steady | TrendKind::Drifting))
+        || matches!(&parts.periods, Choice::Given(periods) if !periods.is_empty());
+    refuse_if(
+        (has_offsets || is_warped) && (has_terms || !model.takes_warp()),
+        "--offsets and --warp take a kernel with a lengthscale and a constant mean, and no --trend or --period",
+    )
+}
+
 /// Checks the model against the data, and counts once the rows that are copies of another. Returns their lines.
 pub fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Response, Vec<usize>), Error> {
+    if !data.errors().is_empty() && (model.parts.errors == Choice::Given(false) || data.errors().iter().all(|&sd| sd == 0.0)) {
+        data = Arc::new(data.without_errors());
+    }
     let repeats = data.repeated_rows();
     if data.len() - repeats.len() < 2 {
         return Err(Error::TooFewRows(data.len() - repeats.len()));
     }
     let conflict = repeats.iter().find(|&&row| data.y()[row] != data.y()[row - 1]);
     let copies = match (conflict, model.nugget) {
-        (Some(&row), Some(0.0)) => {
+        (Some(&row), Some(0.0)) if data.errors().is_empty() => {
             let (a, b) = (data.line(row - 1), data.line(row));
             return Err(Error::Conflict(a.min(b), a.max(b)));
         }
@@ -133,6 +153,7 @@ pub fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Response, Vec<usiz
     check_model(model)?;
     check_kernels(model, &data)?;
     check_rows(model, &data)?;
+    check_mends(model, &data)?;
     if (0..data.inputs()).map(|input| data.points().range(input)).any(|(low, high)| high - low > 1e290) {
         return Err(Error::Unsupported("an input spans more than 1e290; rescale it"));
     }

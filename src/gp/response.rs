@@ -7,8 +7,10 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector};
 
 use super::factor::{Basis, Column, Columns};
-use super::model::Transform;
+use super::data::RowNoise;
+use super::model::{Covariance, Transform, Warp};
 use super::model::clock::Clock;
+use super::ruler::canonical_inputs;
 use super::{Data, Error, Mean, Points};
 use crate::numeric::wide::Wide;
 use crate::numeric::{extent, largest_magnitude};
@@ -19,7 +21,8 @@ pub struct Response {
     pub mean: Mean,
     pub transform: Transform,
     pub clock: Clock,
-    /// The same rows at the times that the clock shows, which is where solvers see them.
+    pub warp: Arc<Warp>,
+    /// The same rows at the times that the clock shows, and warped, which is where solvers see them.
     pub timed: Arc<Data>,
     /// (transformed y − tilt)/unit. The level is not taken off, so that differences keep their digits.
     pub values: Arc<Vec<f64>>,
@@ -114,7 +117,7 @@ impl Response {
         let reciprocal = 1.0 / unit;
         values.iter_mut().for_each(|value| *value *= reciprocal);
         let (timed, clock, values) = (data.clone(), Clock::Plain, Arc::new(values));
-        Ok(Self { data, mean, transform, clock, timed, values, level: level / unit, unit, tilt, regressors })
+        Ok(Self { data, mean, transform, clock, warp: Arc::default(), timed, values, level: level / unit, unit, tilt, regressors })
     }
 
     /// In calendar months, if the rows are dated and keep to those.
@@ -128,8 +131,44 @@ impl Response {
         if clock == self.clock || !self.tilt.is_empty() {
             return self;
         }
-        let moved = Self { clock, ..self };
-        Self { timed: Arc::new(moved.data.at(moved.times(moved.data.points()).into_owned())), ..moved }
+        Self { clock, ..self }.retimed()
+    }
+
+    /// The same with a lengthscale that varies. The mean must have no slope.
+    pub fn warped(self, warp: Arc<Warp>) -> Self {
+        if warp == self.warp { self } else { Self { warp, ..self }.retimed() }
+    }
+
+    fn retimed(self) -> Self {
+        let timed = match self.times(self.data.points()) {
+            Cow::Borrowed(_) => self.data.clone(),
+            Cow::Owned(points) => Arc::new(self.data.at(points)),
+        };
+        Self { timed, ..self }
+    }
+
+    /// As if the rows lay where the warp puts them, so that a search takes its ranges from there.
+    pub fn flattened(&self) -> Self {
+        match self.warp.is_none() {
+            true => self.clone(),
+            false => Self { data: self.timed.clone(), clock: Clock::Plain, warp: Arc::default(), ..self.clone() },
+        }
+    }
+
+    /// Flattened, with the inputs in an order that the data decide. Also gives that order, and the one that undoes it.
+    pub fn in_canonical_order(&self) -> Result<(Self, Vec<usize>, Vec<usize>), Error> {
+        let (flat, order) = (self.flattened(), canonical_inputs(&self.data));
+        let back = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
+        Ok((flat.of_other(Arc::new(flat.data.with_inputs(&order)?))?, order, back))
+    }
+
+    pub fn with_noise(&self, noise: RowNoise) -> Self {
+        Self { data: Arc::new(self.data.with_noise(noise)), ..self.clone() }.retimed()
+    }
+
+    /// σ², where stated errors fix σ²η.
+    pub fn known_scale(&self, covariance: &Covariance) -> Option<Wide> {
+        Some(Wide::from(self.data.row_noise().known_sd?).squared() / covariance.nugget)
     }
 
     /// The same rows under another transform.
@@ -139,25 +178,29 @@ impl Response {
         }
         Ok(Self {
             clock: self.clock,
+            warp: self.warp.clone(),
             timed: self.timed.clone(),
             ..Self::transformed(self.data.clone(), self.mean, transform)?
         })
     }
 
-    /// The variance of y's rounding in a solver's unit. Under a transform it differs from row to row, and is let go.
+    /// The variance of y's rounding in a solver's unit. Under a transform it differs from row to row, and is let go, as
+    /// it is where the noise does.
     pub fn in_own_unit(&self, rounding: Wide) -> Wide {
-        if self.transform == Transform::NONE { rounding / self.unit_squared() } else { Wide::ZERO }
+        let is_even = self.transform == Transform::NONE && *self.data.row_noise() == RowNoise::default();
+        if is_even { rounding / self.unit_squared() } else { Wide::ZERO }
     }
 
     /// The same model of other data.
     pub fn of_other(&self, data: Arc<Data>) -> Result<Self, Error> {
-        Ok(Self::transformed(data, self.mean, self.transform)?.on_clock(self.clock))
+        Ok(Self::transformed(data, self.mean, self.transform)?.on_clock(self.clock).warped(self.warp.clone()))
     }
 
-    /// Places as the clock shows them.
+    /// Places as the solvers see them.
     pub fn times<'a>(&self, at: &'a Points) -> Cow<'a, Points> {
         let timed = || Points::along(at.input(0).iter().map(|&x| self.clock.time(x)).collect()).ok();
-        (self.clock != Clock::Plain).then(timed).flatten().map_or(Cow::Borrowed(at), Cow::Owned)
+        let timed = (self.clock != Clock::Plain).then(timed).flatten().map_or(Cow::Borrowed(at), Cow::Owned);
+        if self.warp.is_none() { timed } else { Cow::Owned(timed.mapped(|input, x| self.warp.at(input, x))) }
     }
 
     /// Σ log dz/dy for the transformed z, less the share of the coefficients integrated out. With it, likelihoods
@@ -237,6 +280,7 @@ impl Response {
         Self {
             timed: data.clone(),
             clock: Clock::Plain,
+            warp: Arc::default(),
             data,
             values: Arc::new(self.values.iter().rev().copied().collect()),
             tilt: self.tilt.iter().map(|&(slope, basis)| (slope, basis.mirrored())).collect(),
@@ -249,7 +293,7 @@ impl Response {
     pub fn select(&self, rows: &[usize]) -> Self {
         let values = Arc::new(rows.iter().map(|&row| self.values[row]).collect());
         let data = Arc::new(self.data.select(rows));
-        let timed = if self.clock == Clock::Plain { data.clone() } else { Arc::new(self.timed.select(rows)) };
+        let timed = if Arc::ptr_eq(&self.data, &self.timed) { data.clone() } else { Arc::new(self.timed.select(rows)) };
         Self { data, timed, values, ..self.clone() }
     }
 }

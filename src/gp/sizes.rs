@@ -14,6 +14,10 @@ pub const MOST_PRECISE_ROWS: usize = 100;
 pub const FEW_ROWS: usize = 500;
 /// The same for work that grows with the number of lengthscales too.
 pub const FEW_ROWS_OF_SEVERAL_INPUTS: usize = 250;
+/// With fewer places than this for each lengthscale, their estimates are too uncertain to plug in.
+pub const FEW_PLACES: usize = 25;
+/// Past this a dense search for a warp that nobody asked for would keep the user waiting.
+pub const MOST_WARPED_ROWS: usize = 1_500;
 /// Past this a dense fit for each flag that might help would keep the user waiting.
 pub const MOST_ADVISED_ROWS: usize = 1_000;
 /// Past these a solver for each core would fill the memory, so they run one at a time.

@@ -4,12 +4,22 @@ use super::aside_kind::Aside;
 use super::{Kind, Problem, Table};
 use crate::gp::{self, MOST_INPUTS};
 
+/// Where each row's known sd is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ErrorColumn {
+    /// In the one column whose name and numbers say so, if there is one.
+    Auto,
+    None,
+    Named(String),
+}
+
 /// Columns by name, or by position from 1. Whatever is left open is chosen from the table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selection {
     pub x: Vec<String>,
     pub y: Option<String>,
     pub slope: Option<String>,
+    pub errors: ErrorColumn,
     /// Whether y holds the steps of the path.
     pub increments: bool,
     /// Keeps one place in this many.
@@ -18,7 +28,7 @@ pub struct Selection {
 
 impl Default for Selection {
     fn default() -> Self {
-        Self { x: Vec::new(), y: None, slope: None, increments: false, every: 1 }
+        Self { x: Vec::new(), y: None, slope: None, errors: ErrorColumn::Auto, increments: false, every: 1 }
     }
 }
 
@@ -26,6 +36,7 @@ pub struct Choice {
     pub inputs: Vec<usize>,
     pub output: usize,
     pub slope: Option<usize>,
+    pub errors: Option<usize>,
     /// What was joined or left out.
     pub notes: Vec<String>,
 }
@@ -97,7 +108,8 @@ impl Table {
         let given = self.find_all(&selection.x)?;
         let slope = selection.slope.as_deref().map(|name| self.find(name)).transpose()?;
         let chosen = selection.y.as_deref().map(|name| self.find(name)).transpose()?;
-        let mut taken: Vec<usize> = given.iter().copied().chain(slope).collect();
+        let named = if let ErrorColumn::Named(name) = &selection.errors { Some(self.find(name)?) } else { None };
+        let mut taken: Vec<usize> = given.iter().copied().chain(slope).chain(named).collect();
         let asides = self.asides(chosen);
         let output = chosen.map_or_else(|| self.default_output(&asides, &taken), Ok)?;
         taken.push(output);
@@ -107,6 +119,9 @@ impl Table {
         if matches!(self.columns[output].kind, Some(Kind::Date | Kind::Clock)) {
             return Err(Problem::DateOutput(self.columns[output].name.clone()));
         }
+        let is_open = selection.errors == ErrorColumn::Auto && slope.is_none();
+        let errors = named.or_else(|| self.sd_of(output, &asides).filter(|column| is_open && !taken.contains(column)));
+        taken.extend(errors);
         let mut notes = Vec::new();
         let inputs = if given.is_empty() { self.default_inputs(asides, &taken, &mut notes)? } else { given };
         if inputs.len() > MOST_INPUTS {
@@ -116,7 +131,7 @@ impl Table {
             let parts: Vec<usize> = column.parts.iter().map(|part| part.1).collect();
             notes.insert(0, format!("joined {} into \"{}\"", self.listed(&parts, "\""), column.name));
         }
-        Ok(Choice { inputs, output, slope, notes })
+        Ok(Choice { inputs, output, slope, errors, notes })
     }
 
     /// The columns that `selection` makes the inputs and y.

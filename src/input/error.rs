@@ -61,6 +61,8 @@ pub enum Problem {
     BadCell(QuotedCell, &'static str),
     #[error("{0} is not {1}")]
     BadPlace(QuotedCell, &'static str),
+    #[error("{0} is negative, which an error cannot be; --errors none leaves that column out")]
+    NegativeError(QuotedCell),
     #[error("{0} may have a decimal mark or a thousands separator; say which with --decimal point or --decimal comma")]
     AmbiguousNumber(QuotedCell),
     #[error("{0} may have the day, the month or the year first; say which with --dates dmy, mdy or ymd")]

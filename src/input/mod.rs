@@ -42,7 +42,7 @@ mod values;
 mod words;
 mod workbook;
 
-pub use choice::Selection;
+pub use choice::{ErrorColumn, Selection};
 pub use column::{Column, Kind, Variable};
 pub use date::DateOrder;
 pub use delimited::NO_DELIMITER;

@@ -14,6 +14,12 @@ impl Table {
         })
     }
 
+    /// The known sd of an observation at each place, if there is a column of this name; NaN where it states none.
+    pub fn errors_at(&self, name: &str) -> Result<Option<Vec<f64>>, Error> {
+        let read = |column: usize| self.as_sds(column, self.values(column)?);
+        self.find(name).ok().map(read).transpose().map_err(|problem| self.fail(problem))
+    }
+
     /// Places to predict at. They may lie far apart, so no number among them is taken for a missing value.
     pub fn places(&self, inputs: &[Variable]) -> Result<Points, Error> {
         let read = |(column, input): (usize, &Variable)| {

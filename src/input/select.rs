@@ -11,6 +11,8 @@ pub struct Dataset {
     pub data: Arc<Data>,
     pub inputs: Vec<Variable>,
     pub output: String,
+    /// The column of each row's known sd.
+    pub errors: Option<String>,
     /// What was fitted against what, if there was a choice; then what was left out, and why.
     pub notes: Vec<String>,
 }
@@ -23,6 +25,19 @@ fn is_too_fine(values: &[f64]) -> bool {
         |(low, high): (f64, f64)| (high - low) / values.len() as f64 / (f64::EPSILON * low.abs().max(high.abs()));
     crate::numeric::extent(values.iter().copied()).map(gap_in_roundings).is_some_and(|gap| gap > 0.0 && gap < 20.0)
         && !is_exact()
+}
+
+/// Gives each row that states no error the largest that any does, and says what was done. Without any, none are kept.
+fn complete_errors(name: &str, sds: &mut Vec<f64>, lines: &[usize]) -> String {
+    let largest = crate::numeric::extent(sds.iter().copied()).map_or(0.0, |range| range.1);
+    if largest == 0.0 {
+        sds.clear();
+        return format!("left out \"{name}\" (it states no errors)");
+    }
+    let lacking: Vec<usize> = lines.iter().zip(&*sds).filter(|own| !own.1.is_finite()).map(|own| *own.0).collect();
+    sds.iter_mut().filter(|sd| !sd.is_finite()).for_each(|sd| *sd = largest);
+    let filled = if lacking.is_empty() { String::new() } else { format!(", and the largest of them for {}", name_lines(&lacking)) };
+    format!("took \"{name}\" for each row's known error{filled}; --errors none leaves it out")
 }
 
 impl Table {
@@ -49,7 +64,7 @@ impl Table {
         if self.rows.len() < 2 {
             return Err(Problem::TooFewRows(self.rows.len()));
         }
-        let Choice { inputs, output, slope, notes } = self.choose(selection)?;
+        let Choice { inputs, output, slope, errors, notes } = self.choose(selection)?;
         let mut notes: Vec<String> =
             self.announcement(&inputs, output).into_iter().chain(self.notes.clone()).chain(notes).collect();
         let mut read = |column: usize| {
@@ -58,7 +73,8 @@ impl Table {
             Ok::<_, Problem>(reading.values)
         };
         let mut x: Vec<Vec<f64>> = inputs.iter().copied().map(&mut read).collect::<Result<_, _>>()?;
-        let observed: Vec<Vec<f64>> = [output].into_iter().chain(slope).map(read).collect::<Result<_, _>>()?;
+        let observed: Vec<Vec<f64>> = [output].into_iter().chain(slope).map(&mut read).collect::<Result<_, _>>()?;
+        let sds = errors.map(|column| self.as_sds(column, read(column)?)).transpose()?;
         for (&column, values) in inputs.iter().zip(&x) {
             if is_too_fine(values) {
                 return Err(Problem::TooFine(self.columns[column].name.clone()));
@@ -94,8 +110,12 @@ impl Table {
             x.into_iter().map(|input| kept.iter().map(|&(row, _)| input[row as usize]).collect()).collect(),
         )?;
         let y = kept.iter().map(|&(row, is_slope)| observed[usize::from(is_slope)][row as usize]).collect();
-        let lines = kept.iter().map(|&(row, _)| self.line(row as usize)).collect();
-        let mut data = Data::from_rows(points, y, kept.iter().map(|row| row.1).collect(), lines)?;
+        let lines: Vec<usize> = kept.iter().map(|&(row, _)| self.line(row as usize)).collect();
+        let mut sds: Vec<f64> = sds.iter().flat_map(|sds| kept.iter().map(|&(row, _)| sds[row as usize])).collect();
+        let errors = errors.map(|column| self.columns[column].name.clone());
+        notes.extend(errors.as_ref().map(|name| complete_errors(name, &mut sds, &lines)));
+        let errors = errors.filter(|_| !sds.is_empty());
+        let mut data = Data::from_rows(points, y, kept.iter().map(|row| row.1).collect(), lines, sds)?;
         if variables[0].kind != Kind::Number {
             data = data.dated();
         }
@@ -107,6 +127,6 @@ impl Table {
             data = data.accumulated()?;
         }
         let data = Arc::new(if selection.every > 1 { data.thinned(selection.every, 0) } else { data });
-        Ok(Dataset { data, inputs: variables, output: self.columns[output].name.clone(), notes })
+        Ok(Dataset { data, inputs: variables, output: self.columns[output].name.clone(), errors, notes })
     }
 }

@@ -4,7 +4,7 @@ use super::aside_kind::Aside;
 use super::cell::MOST_CELLS;
 use super::name::{Name, core_of};
 use super::words::among;
-use super::{Kind, Table};
+use super::{Kind, Problem, Table};
 use crate::numeric::extent;
 
 /// Words that mean an uncertainty and nothing else.
@@ -283,6 +283,36 @@ impl Table {
                 };
             }
         }
+    }
+
+    /// The column that holds the sd of `output` itself, if exactly one is its error. Bounds, margins and relative or
+    /// partial errors are not that, and nor is the spread of the readings behind a mean.
+    pub(super) fn sd_of(&self, output: usize, asides: &[Option<Aside>]) -> Option<usize> {
+        const OTHERS: &str = "moe ci rel relative pct percent cv plus minus pos neg lo hi low high min max bound limit";
+        let is_its = |&column: &usize| matches!(asides[column], Some(Aside::Error { value, .. }) if value == output);
+        let [column] = (0..asides.len()).filter(is_its).collect::<Vec<_>>()[..] else { return None };
+        let (name, own) = (self.name(column), self.name(output));
+        let is_end = ENDINGS_OF_Y.split(' ').any(|ending| ending != "var" && name.core.strip_prefix(&own.core) == Some(ending));
+        let is_spread = own.has("mean avg average") && name.has("sd std stdev stddev sdev deviation var variance") && !name.has("err error");
+        let is_relative = self.columns[column].name.contains('%') && !self.columns[output].name.contains('%');
+        (!is_called_bound(name) && !name.has(OTHERS) && !is_end && !is_spread && !is_relative).then_some(column)
+    }
+
+    /// A column of errors as sds, whether its name says that it holds those, variances or their inverses.
+    pub(super) fn as_sds(&self, column: usize, mut values: Vec<f64>) -> Result<Vec<f64>, Problem> {
+        let core = &self.name(column).core;
+        let power = match core.ends_with("var") || core.starts_with("var") || core.contains("variance") {
+            true if core.contains("ivar") || core.contains("invvar") => -0.5,
+            true => 0.5,
+            false => 1.0,
+        };
+        // A lower error may be written as negative throughout.
+        let sign = if values.iter().any(|&value| value > 0.0) { 1.0 } else { -1.0 };
+        if let Some(row) = values.iter().position(|value| sign * value < 0.0) {
+            return Err(Problem::NegativeError(self.place(row, column)));
+        }
+        values.iter_mut().for_each(|value| *value = value.abs().powf(power));
+        Ok(values)
     }
 
     /// Whether a column that is not set aside could be an error all the same.

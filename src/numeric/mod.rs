@@ -40,6 +40,11 @@ pub fn scattered(index: usize) -> f64 {
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
+/// The values in another order. A list of another length, such as one value that stands for all, stays as it is.
+pub fn picked<T: Copy>(values: &[T], order: &[usize]) -> Vec<T> {
+    if values.len() == order.len() { order.iter().map(|&index| values[index]).collect() } else { values.to_vec() }
+}
+
 /// The least and greatest finite value, if there is one.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
     let widen = |(low, high): (f64, f64), v: f64| (low.min(v), high.max(v));

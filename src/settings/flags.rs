@@ -1,7 +1,7 @@
 //! Settings from flags, and back into flags.
 
 use super::{Context, Flags, Setting, Settings, Takes, VIEWS, command, computed, display, name_of};
-use crate::input::printable;
+use crate::text::shell_word;
 
 /// Each setting under its heading, in the order in which flags are applied.
 pub fn all() -> impl Iterator<Item = (&'static str, &'static Setting)> {
@@ -15,14 +15,7 @@ pub fn of(context: Context) -> impl Iterator<Item = &'static Setting> {
 
 /// `gpscope` and these arguments, quoted for a POSIX shell.
 pub fn shell_line(words: &[String]) -> String {
-    let quoted = |word: &String| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+=".contains(c))
-        && !word.starts_with('=')
-        && !word.is_empty()
-    {
-        true => word.clone(),
-        false => format!("'{}'", printable(word).replace('\'', r"'\''")),
-    };
-    ["gpscope".into()].into_iter().chain(words.iter().map(quoted)).collect::<Vec<_>>().join(" ")
+    ["gpscope".into()].into_iter().chain(words.iter().map(|word| shell_word(word))).collect::<Vec<_>>().join(" ")
 }
 
 /// How a setting is spelt on the command line.

@@ -5,11 +5,15 @@ use super::value::*;
 use super::{Context, Setting, Settings, Takes};
 use crate::gp::model::clock::YEAR;
 use crate::gp::model::{Choice, Parts, Transform, TrendKind};
+use crate::input::ErrorColumn;
 
 const WITH_PARTS: &[Context] = &[DataView, Fit, Predict, Validate];
 
 const TRENDS: [(&str, TrendKind); 3] =
     [("none", TrendKind::None), ("steady", TrendKind::Steady), ("drifting", TrendKind::Drifting)];
+const NOISE_MODELS: [(&str, bool); 2] = [("constant", false), ("varying", true)];
+const OUTLIERS: [(&str, bool); 2] = [("keep", false), ("set-aside", true)];
+const ESTIMATED: [(&str, bool); 2] = [("none", false), ("estimate", true)];
 const TRANSFORMS: [(&str, Transform); 3] =
     [("none", Transform::NONE), ("sqrt", Transform::SQRT), ("log", Transform::LOG)];
 
@@ -54,6 +58,20 @@ fn transform(text: &str) -> Parsed<Transform> {
     named(&TRANSFORMS, text).or_else(|why| power().ok_or(format!("{why}, a power from {least} to {most}")))
 }
 
+fn errors(settings: &mut Settings, text: &str) -> Result<(), String> {
+    let given = choice(text, |text| Ok(text != "none"))?;
+    let is_column = given == Choice::Given(true) && !text.is_empty();
+    settings.selection.errors = if is_column { ErrorColumn::Named(text.into()) } else { ErrorColumn::Auto };
+    set(&mut settings.model.parts.errors, Ok(given))
+}
+
+fn show_errors(settings: &Settings) -> Vec<String> {
+    show_choice(&settings.model.parts.errors, |&is_used| match &settings.selection.errors {
+        ErrorColumn::Named(name) if is_used => name.clone(),
+        _ => if is_used { "auto" } else { "none" }.into(),
+    })
+}
+
 /// Naming any part of the plain model selects it, even at its default value. The explorer's list only changes values.
 pub fn keep_plain(settings: &mut Settings, named: impl Fn(&str) -> bool) {
     const SETTLING: [&str; 8] =
@@ -90,6 +108,51 @@ pub const SETTINGS: &[Setting] = &[
         live: true,
         parse: |s, text| set(&mut s.model.parts.transform, choice(text, transform)),
         print: |s| show_choice(&s.model.parts.transform, Transform::to_string),
+    },
+    Setting {
+        name: "errors",
+        takes: Takes::One("COLUMN"),
+        help: "Each row's known sd: auto, none, or its column. predict reads the same column of --at-file",
+        contexts: WITH_PARTS,
+        live: true,
+        parse: errors,
+        print: show_errors,
+    },
+    Setting {
+        name: "noise-model",
+        takes: Takes::One("KIND"),
+        help: "auto, constant, or varying: along the inputs, with the season or with the level",
+        contexts: WITH_PARTS,
+        live: true,
+        parse: |s, text| set(&mut s.model.parts.varying_noise, choice(text, |text| named(&NOISE_MODELS, text))),
+        print: |s| show_choice(&s.model.parts.varying_noise, |own| name_of(&NOISE_MODELS, own).into()),
+    },
+    Setting {
+        name: "offsets",
+        takes: Takes::One("WHEN"),
+        help: "An offset that the rows at one place, batch or station share: auto, none or estimate",
+        contexts: WITH_PARTS,
+        live: true,
+        parse: |s, text| set(&mut s.model.parts.offsets, choice(text, |text| named(&ESTIMATED, text))),
+        print: |s| show_choice(&s.model.parts.offsets, |own| name_of(&ESTIMATED, own).into()),
+    },
+    Setting {
+        name: "outliers",
+        takes: Takes::One("WHAT"),
+        help: "auto sets a few wild rows aside and allows for heavy tails; keep does neither",
+        contexts: WITH_PARTS,
+        live: true,
+        parse: |s, text| set(&mut s.model.parts.outliers, choice(text, |text| named(&OUTLIERS, text))),
+        print: |s| show_choice(&s.model.parts.outliers, |own| name_of(&OUTLIERS, own).into()),
+    },
+    Setting {
+        name: "warp",
+        takes: Takes::One("WHEN"),
+        help: "A lengthscale that varies along the inputs: auto, none or estimate",
+        contexts: WITH_PARTS,
+        live: true,
+        parse: |s, text| set(&mut s.model.parts.warp, choice(text, |text| named(&ESTIMATED, text))),
+        print: |s| show_choice(&s.model.parts.warp, |own| name_of(&ESTIMATED, own).into()),
     },
     Setting {
         name: "average",

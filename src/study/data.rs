@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Error;
 use super::lengthscale::Example;
+use crate::gp::model::Choice;
 use crate::gp::{self, Correlation, Covariance, Fit, KernelChoice, Model, Response};
-use crate::input::{Dataset, Selection, Table};
+use crate::input::{Dataset, ErrorColumn, Selection, Table};
 use crate::numeric::watch::Watch;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +94,11 @@ impl Subject {
     pub fn of_file(table: &Arc<Table>, selection: &Selection, model: &Model) -> Self {
         let mut model = model.clone();
         model.parts.plain |= selection.increments && !model.is_plain();
-        Self { source: Source::File(table.clone(), selection.clone()), model }
+        let errors = match model.parts.errors.settled(model.is_plain(), false) {
+            Some(false) => ErrorColumn::None,
+            _ => selection.errors.clone(),
+        };
+        Self { source: Source::File(table.clone(), Selection { errors, ..selection.clone() }), model }
     }
 
     pub fn with_model(&self, model: Model) -> Self {
@@ -113,7 +118,11 @@ impl Subject {
     /// The fit without parts, which is this one's if it took none.
     fn plain(&self, cache: &DataCache, watch: &Watch) -> Result<Arc<Fitted>, Error> {
         let own = cache.fits.find(self).filter(|own| own.fit.is_plain());
-        own.map_or_else(|| self.with_model(self.model.without_parts()).fitted(cache, watch), Ok)
+        let mut model = self.model.without_parts();
+        if self.source.load(cache)?.errors.is_some() {
+            model.parts.errors = Choice::Given(false);
+        }
+        own.map_or_else(|| self.with_model(model).fitted(cache, watch), Ok)
     }
 
     /// Fits only if the kernel or the nugget is open, or if `with_lengthscales` asks for those too.

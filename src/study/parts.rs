@@ -1,6 +1,7 @@
 //! The parts that a fit took, and one table of how each is turned on and off.
 
 use super::diagnosis::Diagnosis;
+use crate::gp::model::Mend;
 use crate::gp::model::{Choice, Form, Parts, Sum, Transform, TrendKind};
 use crate::gp::{Kernel, KernelChoice, Model};
 use crate::input::Variable;
@@ -15,6 +16,7 @@ pub struct Taken {
     pub kernels: Vec<Kernel>,
     transform: Transform,
     is_averaged: bool,
+    mends: Vec<Mend>,
     input: Variable,
 }
 
@@ -37,9 +39,10 @@ impl Taken {
         Self {
             trend: parameters.covariance.forms().find_map(trend).unwrap_or(TrendKind::None),
             periods: parameters.periods.clone(),
-            kernels: parameters.covariance.forms().filter_map(|form| Some(form.correlation()?.kernel)).collect(),
+            kernels: parameters.covariance.forms().filter_map(|form| form.kernel()).collect(),
             transform: parameters.transform,
             is_averaged: parameters.draws.is_some(),
+            mends: parameters.mending.mends.clone(),
             input: diagnosis.variables[0].clone(),
         }
     }
@@ -50,7 +53,9 @@ impl Taken {
         let kernels = Some(model.given_kernels()).filter(|named| !named.is_empty());
         let chosen = || last.into_iter().flat_map(|last| &last.kernels).take(if is_plain { 1 } else { usize::MAX });
         let average = parts.average.settled(is_plain, false);
+        let has = |&mend: &Mend| parts.of(mend).settled(is_plain, false).unwrap_or(last.is_some_and(|last| last.has(mend)));
         Self {
+            mends: Mend::SWITCHED.into_iter().filter(has).collect(),
             trend: (parts.trend.settled(is_plain, TrendKind::None).or(last.map(|last| last.trend)))
                 .unwrap_or(TrendKind::None),
             periods: (parts.periods.settled(is_plain, Vec::new()).or(last.map(|last| last.periods.clone())))
@@ -69,6 +74,7 @@ impl Taken {
         let parts = &mut model.parts;
         (parts.trend, parts.periods) = (Choice::Given(self.trend), Choice::Given(self.periods.clone()));
         parts.average = Choice::Given(self.is_averaged);
+        Mend::SWITCHED.into_iter().for_each(|mend| *parts.of_mut(mend) = Choice::Given(self.has(mend)));
         // Draws may differ in their transform, which no one name would keep.
         parts.transform =
             if transform.is_none() && self.is_averaged { Choice::Auto } else { Choice::Given(self.transform) };
@@ -84,6 +90,11 @@ impl Taken {
     /// Whether it is one kernel, plugged in, on y itself.
     pub fn is_bare(&self) -> bool {
         SWITCHES.iter().all(|part| (part.state)(self).is_none())
+    }
+
+    /// Heavy tails come and go with outliers.
+    fn has(&self, mend: Mend) -> bool {
+        self.mends.contains(&mend) || (mend == Mend::Outliers && self.mends.contains(&Mend::Tails))
     }
 
     fn season(&self, index: usize) -> Option<String> {
@@ -115,6 +126,19 @@ pub struct Switch {
 
 fn is_open<T: Clone>(choice: &Choice<T>, model: &Model) -> bool {
     given(choice).is_none() && (matches!(choice, Choice::Auto) || !model.is_plain())
+}
+
+/// The switch of a mend, which is on or off.
+macro_rules! mend {
+    ($name:literal, $mend:expr, $on:expr) => {
+        Switch {
+            name: $name,
+            state: |taken| taken.has($mend).then(|| $on(taken).into()),
+            is_auto: |model| is_open(&model.parts.of($mend), model),
+            switch: |_, model, on| *model.parts.of_mut($mend) = Choice::Given(on),
+            release: |model| *model.parts.of_mut($mend) = Choice::Auto,
+        }
+    };
 }
 
 pub const SWITCHES: &[Switch] = &[
@@ -164,6 +188,11 @@ pub const SWITCHES: &[Switch] = &[
         switch: |_, model, on| model.parts.transform = Choice::Given(if on { Transform::LOG } else { Transform::NONE }),
         release: |model| model.parts.transform = Choice::Auto,
     },
+    mend!("errors", Mend::Errors, |_| "stated"),
+    mend!("noise", Mend::Noise, |_| "varying"),
+    mend!("offsets", Mend::Offsets, |_| "by place"),
+    mend!("outliers", Mend::Outliers, |own: &Taken| if own.mends.contains(&Mend::Outliers) { "set aside" } else { "heavy tails" }),
+    mend!("warp", Mend::Warp, |_| "λ varies"),
     Switch {
         name: "averaging",
         state: |taken| taken.is_averaged.then(|| "on".into()),

@@ -4,11 +4,14 @@
 //! a parameter is the ratio of two. The medians for series were set on forecasting competitions; see docs/forecasts.md.
 
 use crate::gp::data::Spacing;
+use crate::gp::estimate::float_nugget;
 use crate::gp::model::terms::{Season, Trend};
 use crate::gp::model::{Form, Parameter, Process, Role, Transform};
 use crate::gp::{Covariance, Model, Response};
-use crate::numeric::stats::normal_tail;
+use crate::numeric::stats::{normal_quantile, normal_tail};
 use crate::numeric::wide::Wide;
+
+const MOST_NUGGET: f64 = 100.0;
 
 /// The median of a parameter and the sd of its logarithm.
 type LogNormal = (f64, f64);
@@ -19,6 +22,25 @@ struct Belief {
     sd: f64,
     /// The coordinate of the variance that this one is measured against.
     over: Option<usize>,
+    /// Whether the logarithm is instead spread evenly within `sd` of the centre.
+    is_even: bool,
+}
+
+impl Belief {
+    /// The logarithm at a standard normal coordinate.
+    fn at(&self, z: f64) -> f64 {
+        self.centre + self.sd * if self.is_even { 1.0 - 2.0 * normal_tail(z) } else { z }
+    }
+
+    fn slope(&self, z: f64) -> f64 {
+        self.sd * if self.is_even { 2.0 * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt() } else { 1.0 }
+    }
+
+    /// The coordinate of a logarithm, or the nearest that is not far out.
+    fn coordinate(&self, log: f64) -> f64 {
+        let z = (log - self.centre) / self.sd;
+        if self.is_even { normal_quantile(((z + 1.0) / 2.0).clamp(0.05, 0.95)) } else { z.clamp(-2.5, 2.5) }
+    }
 }
 
 /// A point has a standard normal coordinate for each free parameter, then one for the main term's variance, and one
@@ -68,8 +90,8 @@ impl Setting<'_> {
             Role::Variance => (0.05, 2.5),
             Role::Lengthscale(0) if self.base.trend().is_some() => (4.0 * self.unit, 1.4),
             Role::Lengthscale(slot) if term > 0 => (3.0 * spacing(slot).median, 2.0),
-            Role::Lengthscale(slot) if !self.base.added.is_empty() => (spacing(slot).span / 10.0, 2.0),
-            Role::Lengthscale(slot) => (breadth * spacing(slot).span, 1.7),
+            Role::Lengthscale(slot) if self.base.added.len() > usize::from(self.base.offsets().is_some()) => (spacing(slot).span / 10.0, 2.0),
+            Role::Lengthscale(slot) => (breadth * spacing(slot).span * crate::tune("lm", 1.0), crate::tune("ls", 1.7)),
             Role::Order | Role::Own(_) => return None,
         })
     }
@@ -132,11 +154,16 @@ impl Family {
                 }
                 _ => None,
             };
-            Belief { centre: median.ln(), sd, over }
+            if parameter.role == Role::Nugget && response.data.inputs() > 1 {
+                // Runs may be exact or all noise, so any nugget that f64 resolves is as likely as another.
+                let (low, high) = (float_nugget(response.len()).ln(), MOST_NUGGET.ln());
+                return Belief { centre: (low + high) / 2.0, sd: (high - low) / 2.0, over: None, is_even: true };
+            }
+            Belief { centre: median.ln(), sd, over, is_even: false }
         };
         let (median, sd) = setting.main_variance();
         let beliefs =
-            free.iter().zip(priors).map(belief).chain([Belief { centre: median.ln(), sd, over: None }]).collect();
+            free.iter().zip(priors).map(belief).chain([Belief { centre: median.ln(), sd, over: None, is_even: false }]).collect();
         Self { base, free, beliefs, transforms, model: model.clone() }
     }
 
@@ -150,8 +177,30 @@ impl Family {
     }
 
     pub fn covariance(&self, point: &[f64]) -> Covariance {
-        let own = |index: usize| self.beliefs[index].centre + self.beliefs[index].sd * point[index];
+        let own = |index: usize| self.beliefs[index].at(point[index]);
         self.base.with_each(&self.free, |index| (own(index) - self.beliefs[index].over.map_or(0.0, own)).exp())
+    }
+
+    pub fn free(&self) -> &[Parameter] {
+        &self.free
+    }
+
+    /// A point near the covariance that the family was made from.
+    pub fn start(&self) -> Vec<f64> {
+        let mut point: Vec<f64> =
+            self.base.values(&self.free).iter().zip(&self.beliefs).map(|(own, belief)| belief.coordinate(own.ln())).collect();
+        point.resize(self.dimensions(), 0.0);
+        point
+    }
+
+    /// A gradient in the logarithms of the free parameters, as one in the coordinates.
+    pub fn chain(&self, point: &[f64], gradient: &[f64]) -> Vec<f64> {
+        let mut chained = vec![0.0; point.len()];
+        for (index, (belief, slope)) in self.beliefs.iter().zip(gradient).enumerate() {
+            chained[index] += slope * belief.slope(point[index]);
+            belief.over.into_iter().for_each(|over| chained[over] -= slope * self.beliefs[over].slope(point[over]));
+        }
+        chained
     }
 
     /// Which of the transforms a point has. They are equally likely beforehand.
@@ -171,7 +220,7 @@ impl Family {
     pub fn adjustment(&self, point: &[f64]) -> f64 {
         let is_kernel = |term: usize| term == 0 || self.base.added[term - 1].form.correlation().is_some();
         let of = |(index, parameter): (usize, &Parameter)| {
-            let log = self.beliefs[index].centre + self.beliefs[index].sd * point[index];
+            let log = self.beliefs[index].at(point[index]);
             match parameter.role {
                 Role::Lengthscale(_) if !is_kernel(parameter.term) => 0.0,
                 Role::Lengthscale(_) if self.model.max_lengthscale.is_some_and(|bound| log > bound.ln()) => {

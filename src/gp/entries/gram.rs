@@ -31,6 +31,16 @@ pub struct Sensitivity {
     pub variance: f64,
     pub lengthscales: Vec<f64>,
     pub order: f64,
+    /// For each input, the same in each row's value of it; empty where that is not wanted.
+    pub places: Vec<Vec<f64>>,
+}
+
+impl Sensitivity {
+    pub fn zero(points: &Points, moved: &[usize]) -> Self {
+        let along = |input: usize| vec![0.0; if moved.contains(&input) { points.len() } else { 0 }];
+        let places = (0..points.inputs()).map(along).collect();
+        Self { variance: 0.0, lengthscales: vec![0.0; points.inputs()], order: 0.0, places }
+    }
 }
 
 impl Gram {
@@ -188,6 +198,14 @@ vectorised! {
             let formula = if gram.is_product(points) { &gram.formula } else { &Formula::Gaussian };
             sums.order += formula.log_slopes(&mut z, &weighted);
             sums.lengthscales[gram.correlation.slot(input)] += dot(&z, &weighted);
+            if let Some((earlier, [own, ..])) = sums.places[input].split_at_mut_checked(i) {
+                // k depends on Δ/λ, so ∂k/∂Δ = −(∂k/∂ln λ)/Δ.
+                for ((z, x), (sum, weight)) in z.iter_mut().zip(points.input(input)).zip(earlier.iter_mut().zip(&weighted)) {
+                    *z = if at == *x { 0.0 } else { *z / (at - x) };
+                    *sum += *z * weight;
+                }
+                *own -= dot(&z, &weighted);
+            }
         }
     }
 }

@@ -38,7 +38,7 @@ impl<T: Real, E: Entries<Number = T>> Matrix<E> {
             self.summed(Terms::ALL, |term| term.against_rows(data, i, &data.points().point(i), data.is_slope(i)));
         // A slope's noise is η times its own prior variance, which keeps η free of the units of x.
         let unit = if data.is_slope(i) { row[0].clone() } else { row[0].like(1.0) };
-        row[0] = unit.times(self.nugget) + &row[0];
+        row[0] = unit.times(self.nugget * data.noise(i)) + &row[0];
         row
     }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::escape::escape;
 use super::limits::settle;
 use super::objective::Objective;
-use super::outcome::{Estimate, Noise};
+use super::outcome::Estimate;
 use super::space::{Space, still_open};
 use super::starts::{lopsided_starts, starts};
 use crate::gp::Accuracy;
@@ -96,7 +96,6 @@ pub fn revised(objective: &Objective, estimate: &Estimate) -> Result<Option<Cova
 /// Carries on in arbitrary precision from where `f64` stopped.
 pub fn refine(objective: &Objective, rough: &Estimate) -> Result<Estimate, Error> {
     let space = still_open(objective.with_accuracy(Accuracy::for_search(objective.response.len())), rough);
-    let open = |slot: &usize| space.free.contains(&Parameter::lengthscale(*slot));
     // A parameter searched for alone has had full precision already.
     let descent = if rough.resolution == 0.0 && !space.free.is_empty() {
         space.descend_from(&rough.covariance, None)?
@@ -104,11 +103,7 @@ pub fn refine(objective: &Objective, rough: &Estimate) -> Result<Estimate, Error
         None
     };
     let Some(descent) = descent else { return Ok(rough.clone()) };
-    let mut refined = settle(&space, descent)?;
-    (0..rough.statuses.len()).filter(|slot| !open(slot)).for_each(|slot| refined.statuses[slot] = rough.statuses[slot]);
-    refined.added.extend(rough.added.iter().filter(|own| !space.free.contains(&own.0)));
-    let noise = if refined.noise == Noise::Given { rough.noise } else { refined.noise };
-    Ok(Estimate { noise, estimated_order: rough.estimated_order, ..refined })
+    Ok(settle(&space, descent)?.with_limits_of(rough, &space.free))
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
 //! Searching under each kernel that the model allows, and ranking what is found.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::objective::Objective;
@@ -12,9 +10,9 @@ use super::{idle, joint, noise, tied};
 use crate::gp::error::within_reach;
 use crate::gp::model::{Form, Parameter, Role, Term};
 use crate::gp::polynomial::{Polynomial, constant_inputs};
-use crate::gp::ruler::canonical_inputs;
 use crate::gp::sizes::{FEW_ROWS, MOST_PRECISE_ROWS};
 use crate::gp::{Accuracy, Correlation, Covariance, Error, Geometry, Kernel, KernelChoice, Model, Response, solver};
+use crate::numeric::picked;
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -35,25 +33,18 @@ pub fn estimate(
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
     if response.data.inputs() == 1 || matches!(model.kernel, KernelChoice::Sum(_)) {
-        return rank_kernels(response, model, noise_floor, method, watch);
+        return rank_kernels(&response.flattened(), model, noise_floor, method, watch);
     }
     // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
-    let order = canonical_inputs(&response.data);
-    let back: Vec<usize> = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
-    let reordered = response.of_other(Arc::new(response.data.with_inputs(&order)?))?;
+    let (reordered, order, back) = response.in_canonical_order()?;
     let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
     let method = Method { tied_but: method.tied_but.map(|swept| back[swept]), ..method };
     let mut found = rank_kernels(&reordered, &model, noise_floor, method, watch)?;
     for estimate in &mut found {
-        estimate.covariance.main.lengthscales = picked(&estimate.covariance.main.lengthscales, &back);
+        estimate.covariance = estimate.covariance.with_inputs(&back);
         estimate.statuses = picked(&estimate.statuses, &back);
     }
     Ok(found)
-}
-
-/// One value for each input, in another order. A single value stands for them all.
-fn picked<T: Copy>(values: &[T], order: &[usize]) -> Vec<T> {
-    if values.len() == order.len() { order.iter().map(|&input| values[input]).collect() } else { values.to_vec() }
 }
 
 /// On a tie the earlier candidate leads, so that rounding never picks the kernel.

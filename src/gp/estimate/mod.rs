@@ -20,7 +20,10 @@ mod line;
 mod search;
 
 mod caution;
+mod retune;
 mod tied;
+
+mod warping;
 
 mod kernels;
 
@@ -30,3 +33,6 @@ pub use kernels::{base, collapse, estimate};
 pub(crate) use noise::as_pure_noise;
 pub use objective::{Objective, Score};
 pub use outcome::{Estimate, Method, Noise, Status};
+pub use retune::{retune, retune_roughly};
+pub use space::float_nugget;
+pub use warping::{Warped, warp};

@@ -92,7 +92,8 @@ impl<'a> Objective<'a> {
 
     fn assemble(&self, covariance: &Covariance, (fit, size, count): (Wide, f64, f64), errors: (f64, f64)) -> Score {
         let least = if self.noise_floor.is_zero() { Wide::ZERO } else { self.noise_floor / covariance.nugget };
-        let scale = self.given_scale().unwrap_or((fit / count).max(least));
+        let known = self.response.known_scale(covariance).map(|scale| scale / self.response.unit_squared());
+        let scale = self.given_scale().or(known).unwrap_or((fit / count).max(least));
         let mut score = Score { fit, size, count, scale, height: Height { value: 0.0, error: 0.0 } };
         let penalty = self.model.prior.map_or(0.0, |prior| penalty(prior, covariance));
         let misfit = score.misfit();
@@ -196,11 +197,12 @@ impl<'a> Objective<'a> {
         Ok(self.evidences(covariances)?.into_iter().zip(covariances).map(height).collect())
     }
 
-    /// The height by a dense `f64` solve and, unless it is above `ceiling`, its exact gradient in `free`.
+    /// The height by a dense `f64` solve and, unless it is above `ceiling`, its exact gradient in `free` and then in
+    /// the `moved` inputs of each row.
     pub fn with_gradient(
         &self,
         covariance: &Covariance,
-        free: &[Parameter],
+        (free, moved): (&[Parameter], &[usize]),
         ceiling: f64,
     ) -> Result<Option<(Height, Vec<f64>)>, Error> {
         let watch = self.tick()?;
@@ -213,10 +215,10 @@ impl<'a> Objective<'a> {
         if score.height.value > ceiling {
             return Ok(Some((score.height, Vec::new())));
         }
-        let mut gradient = dense.gradient(self.model.criterion, score.scale.to_f64(), free, &watch)?;
+        let mut gradient = dense.gradient(self.model.criterion, score.scale.to_f64(), (free, moved), &watch)?;
         for ((slope, parameter), value) in gradient.iter_mut().zip(free).zip(covariance.values(free)) {
             *slope += match parameter.role {
-                // On the noise floor σ² moves as 1/η. Off it σ² is at its best, and this is zero.
+                // Where the noise is known or on its floor, σ² moves as 1/η. Elsewhere σ² is at its best, and this is zero.
                 Role::Nugget if self.given_scale().is_none() => score.misfit() - score.count,
                 Role::Lengthscale(_) => self.model.prior.map_or(0.0, |prior| prior.penalty_slope(value)),
                 _ => 0.0,

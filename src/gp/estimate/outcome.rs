@@ -101,6 +101,15 @@ impl Estimate {
         ((self.merit(rows) - leader.merit(rows)) / 2.0 * 1e4).round().max(0.0) / 1e4
     }
 
+    /// With what an `earlier` estimate knew of the parameters that were not `searched` again.
+    pub(super) fn with_limits_of(mut self, earlier: &Self, searched: &[Parameter]) -> Self {
+        let held = (0..earlier.statuses.len()).filter(|&slot| !searched.contains(&Parameter::lengthscale(slot)));
+        held.for_each(|slot| self.statuses[slot] = earlier.statuses[slot]);
+        self.added.extend(earlier.added.iter().filter(|own| !searched.contains(&own.0)));
+        let noise = if self.noise == Noise::Given { earlier.noise } else { self.noise };
+        Self { noise, estimated_order: earlier.estimated_order, ..self }
+    }
+
     /// Whether more precision could move the estimate.
     pub(super) fn is_strained(&self) -> bool {
         self.noise == Noise::Float || self.statuses.contains(&Status::BeyondPrecision) || self.height.error > STRAINED

@@ -17,6 +17,11 @@ pub const HIGHEST_ORDER: f64 = 20.0;
 /// A term's variance is sought within this many powers of e of the main term's, past which one of the two is lost.
 pub const VARIANCE_REACH: f64 = 25.0;
 
+/// The least nugget at which a dense `f64` solve of so many rows is sure to be within reach.
+pub fn float_nugget(rows: usize) -> f64 {
+    100.0 * f64::EPSILON * (rows as f64).sqrt()
+}
+
 #[derive(Clone)]
 pub struct Space<'a> {
     pub objective: Objective<'a>,
@@ -95,12 +100,12 @@ impl<'a> Space<'a> {
         Estimate { added, ..Estimate::at(covariance, statuses, noise, height) }
     }
 
-    /// The least nugget at which a dense `f64` solve is sure to be within reach.
+    /// That, where it applies.
     pub fn float_nugget(&self) -> f64 {
         if (self.is_markov() && self.base.added.is_empty()) || self.is_precise() {
             0.0
         } else {
-            100.0 * f64::EPSILON * (self.rows() as f64).sqrt()
+            float_nugget(self.rows())
         }
     }
 
@@ -239,7 +244,7 @@ impl Surface for Space<'_> {
         if self.is_markov() || self.is_precise() || !solver::has_gradient(self.objective.response, &self.base) {
             return self.differences(at, ceiling);
         }
-        self.objective.with_gradient(&self.covariance(at), &self.free, ceiling)
+        self.objective.with_gradient(&self.covariance(at), (&self.free, &[]), ceiling)
     }
 }
 

@@ -28,7 +28,8 @@ fn forecasts(fit: &Fit, draws: &[Process], asked: &[(usize, usize)], watch: &Wat
             let drawn = (own.scale * scale_draw(index, draws.len(), known as f64 - response.restrictions() as f64))
                 .sqrt()
                 * response.unit;
-            let sd = fit.model.scale.given().map_or(drawn, f64::sqrt) * own.variance.sqrt();
+            let known = response.known_scale(&process.covariance).map(|scale| scale.sqrt().to_f64());
+            let sd = fit.model.scale.given().map(f64::sqrt).or(known).unwrap_or(drawn) * own.variance.sqrt();
             Normal {
                 transform: process.transform,
                 mean: process.transform.apply(y[row]) - own.miss * response.unit,
@@ -42,7 +43,7 @@ fn forecasts(fit: &Fit, draws: &[Process], asked: &[(usize, usize)], watch: &Wat
         draws.par_iter().zip(responses(&rows, draws.iter().copied())?).enumerate().map(opinion).collect();
     let opinions: Vec<Vec<Normal>> = opinions?.into_iter().flatten().collect();
     let miss = |(case, &(_, row)): (usize, &(usize, usize))| {
-        Miss::under(row, y[row], &Mixture(&opinions.iter().map(|own| own[case]).collect::<Vec<_>>()))
+        fit.with_tails(fit.data(), Miss::under(row, y[row], &Mixture(&opinions.iter().map(|own| own[case]).collect::<Vec<_>>())))
     };
     if opinions.is_empty() { Err(Error::BeyondPrecision) } else { Ok(asked.iter().enumerate().map(miss).collect()) }
 }

@@ -21,6 +21,8 @@ pub struct Calibration {
     pub scale: Wide,
     /// Whether that σ² was raised so that the noise is no less than the data's rounding.
     pub raised: bool,
+    /// Whether stated errors fix it, so that no estimator may rescale them.
+    pub is_known: bool,
     /// The nugget's share of the variance of a typical point left out.
     pub noise_share: f64,
     /// Whether σ² grows without end along with λ, while the band stays.
@@ -51,8 +53,8 @@ impl Calibration {
         Some((self.scale * self.at_new_places? / self.scales.cv?).to_f64())
     }
 
-    /// The σ² behind the noise, which rows that share a place show directly.
+    /// The σ² behind the noise, which rows that share a place show directly, and stated errors fix.
     pub(super) fn noise_scale(&self) -> Wide {
-        if self.places.sharing.is_some() { self.scale } else { self.band_scale() }
+        if self.places.sharing.is_some() || self.is_known { self.scale } else { self.band_scale() }
     }
 }

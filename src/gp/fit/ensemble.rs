@@ -65,7 +65,7 @@ pub(super) struct Opinion {
 }
 
 impl Ensemble {
-    /// Each process gets its own draw of σ², unless that is `given`. One that precision does not reach is left out.
+    /// Each process gets its own draw of σ², unless that is `given` or stated errors fix it. One that precision does not reach is left out.
     pub fn new(response: &Response, processes: &[Process], given: Option<f64>, watch: &Watch) -> Result<Self, Error> {
         let (responses, quiet) = (responses(response, processes.iter())?, watch.silent());
         let member = |(index, (process, response)): (usize, (&Process, &Response))| {
@@ -74,7 +74,7 @@ impl Ensemble {
             let degrees = response.degrees_of_freedom();
             let drawn =
                 evidence.data_fit * response.unit_squared() * (scale_draw(index, processes.len(), degrees) / degrees);
-            Ok(Some(Member { posterior, scale: given.map_or(drawn, Wide::from) }))
+            Ok(Some(Member { posterior, scale: given.map(Wide::from).or(response.known_scale(&process.covariance)).unwrap_or(drawn) }))
         };
         let members: Result<Vec<_>, Error> = processes.par_iter().zip(&responses).enumerate().map(member).collect();
         Some(Self(members?.into_iter().flatten().collect()))

@@ -7,8 +7,10 @@ use rayon::prelude::*;
 use crate::gp::average::{Mixture, Normal};
 use crate::gp::model::Transform;
 use crate::gp::places::Places;
-use crate::gp::{Data, Error};
+use crate::gp::solver::Residuals;
+use crate::gp::{Data, Error, Response};
 use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
 
 /// A test of this many places measures a coverage to half a point, so more would only cost time.
 const ENOUGH_PLACES: usize = 2000;
@@ -67,6 +69,15 @@ impl Miss {
     /// Under a band so many times as wide.
     pub(super) fn widened(self, factor: f64) -> Self {
         Self { sd: self.sd * factor, z: self.z / factor, ..self }
+    }
+}
+
+/// A row's miss among residuals in the unit of `response`, for a band of this σ².
+pub(super) fn scaled<'a>(residuals: &'a Residuals, response: &'a Response, scale: Wide) -> impl Fn(usize) -> Miss + 'a {
+    let factor = (scale / residuals.unit).sqrt().to_f64();
+    move |row| {
+        Miss::new(row, residuals.misses[row] * response.unit, factor * residuals.sds[row])
+            .untransformed(response.data.y()[row], response.transform)
     }
 }
 

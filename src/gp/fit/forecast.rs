@@ -44,13 +44,14 @@ impl Fit {
         let mirrored = (direction == Direction::Backwards).then(|| self.response.mirrored());
         let response = mirrored.as_ref().unwrap_or(&self.response);
         let whole = calibration.evidence.data_fit / response.degrees_of_freedom();
-        let is_estimated = self.model.scale.given().is_none() && !calibration.raised;
+        let is_estimated = self.model.scale.given().is_none() && !calibration.raised && !calibration.is_known;
         let miss = |(&(_, row), forecast): (&(usize, usize), Forecast)| {
             let scale =
                 if is_estimated { calibration.band_scale() * forecast.scale / whole } else { calibration.band_scale() };
             let row = if mirrored.is_some() { response.len() - 1 - row } else { row };
-            Miss::new(row, forecast.miss * response.unit, (scale * forecast.variance).sqrt().to_f64())
-                .untransformed(self.data().y()[row], response.transform)
+            let miss = Miss::new(row, forecast.miss * response.unit, (scale * forecast.variance).sqrt().to_f64())
+                .untransformed(self.data().y()[row], response.transform);
+            self.with_tails(self.data(), miss)
         };
         let forecasts = self.forecasts_by_epoch(response, &plan, &watch.silent())?;
         Ok(plan.leads(&plan.asked.iter().zip(forecasts).map(miss).collect::<Vec<_>>()))

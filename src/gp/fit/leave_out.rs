@@ -2,23 +2,14 @@
 
 use std::sync::Arc;
 
-use super::folds::{Fold, Miss, each_fold};
+use super::folds::{Fold, Miss, each_fold, scaled};
+use super::observed::Observed;
 use super::predict::Belief;
 use super::record::{Fit, Posteriors};
 use crate::gp::error::within_reach;
-use crate::gp::solver::{self, Residuals};
-use crate::gp::{Data, Error, Response};
+use crate::gp::solver;
+use crate::gp::{Data, Error};
 use crate::numeric::watch::Watch;
-use crate::numeric::wide::Wide;
-
-/// A row's miss among residuals in the unit of `response`, for a band of this σ².
-fn scaled<'a>(residuals: &'a Residuals, response: &'a Response, scale: Wide) -> impl Fn(usize) -> Miss + 'a {
-    let factor = (scale / residuals.unit).sqrt().to_f64();
-    move |row| {
-        Miss::new(row, residuals.misses[row] * response.unit, factor * residuals.sds[row])
-            .untransformed(response.data.y()[row], response.transform)
-    }
-}
 
 impl Fit {
     /// The misses of some rows of any data. A row that gets no band is left out.
@@ -35,22 +26,23 @@ impl Fit {
         watch: &Watch,
     ) -> Result<Vec<Miss>, Error> {
         let Some(posteriors) = posteriors.filter(|_| self.calibration.is_some()) else { return Ok(Vec::new()) };
-        let miss = |i: usize, belief: Belief| belief.miss(rows[i], data.y()[rows[i]]);
-        Ok(self.with_beliefs(posteriors, &data.points().select(rows), watch, miss)?.into_iter().flatten().collect())
+        let miss = |i: usize, belief: Belief| belief.miss(rows[i], data.y()[rows[i]], self.mends.tails.as_ref());
+        Ok(self.with_beliefs(posteriors, (&data.points().select(rows), Observed::Rows(data, rows)), watch, miss)?.into_iter().flatten().collect())
     }
 
     /// The misses of some rows of larger data under this fit's parameters, each predicted from all the others.
     pub(crate) fn left_out_of(&self, whole: &Arc<Data>, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
-        let (Some(calibration), whole) = (self.calibration(), self.response.of_other(whole.clone())?) else {
+        let (Some(calibration), whole) = (self.calibration(), self.response.of_other(self.weighed(whole, watch)?)?) else {
             return Ok(Vec::new());
         };
         let posteriors = self.posteriors_on(&whole, watch)?;
         if let Some(ensemble) = &posteriors.ensemble {
             let all = ensemble.leave_one_out(watch)?;
-            return Ok(rows.iter().map(|&row| all[row]).collect());
+            return Ok(rows.iter().map(|&row| self.with_tails(&whole.data, all[row])).collect());
         }
         let left_out = posteriors.fitted.leave_one_out(watch)?.value;
-        Ok(rows.iter().copied().map(scaled(&left_out, &whole, calibration.band_scale())).collect())
+        let misses = rows.iter().copied().map(scaled(&left_out, &whole, calibration.band_scale()));
+        Ok(misses.map(|miss| self.with_tails(&whole.data, miss)).collect())
     }
 
     /// The rows' misses when their places are left out, in order.
@@ -65,10 +57,12 @@ impl Fit {
     pub(crate) fn rows_left_out(&self) -> Vec<Miss> {
         let (Some(calibration), x) = (self.calibration(), self.data().x()) else { return Vec::new() };
         if let Some(averaging) = &self.averaging {
-            return averaging.left_out.clone();
+            return averaging.left_out.iter().map(|&miss| self.with_tails(self.data(), miss)).collect();
         }
         let misses = (0..x.len()).map(scaled(&calibration.left_out, &self.response, calibration.scale));
-        let Some(matched) = calibration.matched else { return misses.collect() };
+        let Some(matched) = calibration.matched else {
+            return misses.map(|miss| self.with_tails(self.data(), miss)).collect();
+        };
         let sd = |row: usize| match row == 0 || row + 1 == x.len() {
             true => f64::NAN,
             false => self.response.unit * matched.variance(x[row] - x[row - 1], x[row + 1] - x[row]).sqrt(),

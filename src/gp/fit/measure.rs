@@ -6,13 +6,16 @@ use super::calibration::{Calibration, MATERIAL};
 use super::collapse::limit;
 use super::ensemble::Ensemble;
 use super::record::{Fit, Posteriors, rounding_variance};
+use super::search::Searched;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::cautious;
 use crate::gp::matched::Matched;
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
 use crate::gp::scales::Scales;
-use crate::gp::{Error, Posterior, Scale};
+use crate::gp::solver::Residuals;
+use crate::gp::{Accuracy, Error, Posterior, Scale};
+use crate::numeric::stats::mean;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
@@ -23,13 +26,19 @@ fn least_scale(fit: &Fit, noise_share: f64) -> Wide {
 }
 
 /// `None` where the band collapses.
-fn calibrate(fit: &Fit, posterior: &Posterior, watch: &Watch) -> Result<Option<Calibration>, Error> {
-    let (evidence, left_out) = (posterior.evidence(watch)?, posterior.leave_one_out(watch)?.value);
+fn calibrate(fit: &Fit, posterior: &Posterior, left_out: Residuals, watch: &Watch) -> Result<Option<Calibration>, Error> {
+    let evidence = posterior.evidence(watch)?;
     let scales = Scales::new(&fit.response, &evidence, &left_out, fit.model.icv_ends);
-    let noise_share = (fit.covariance().nugget.ln() - left_out.log_variances / fit.response.len() as f64).exp();
+    let (data, nugget) = (fit.data(), fit.covariance().nugget);
+    let share_of = |row: usize| (left_out.unit * nugget * data.noise(row) / Wide::from(left_out.sds[row]).squared()).to_f64();
+    let noise_share = match fit.mends.noise {
+        Some(_) => mean(&(0..data.len()).map(share_of).collect::<Vec<_>>()),
+        None => (nugget.ln() - left_out.log_variances / data.len() as f64).exp(),
+    };
+    let known = fit.response.known_scale(fit.covariance());
     // Draws of σ² lie about the ML estimate.
     let estimator = if fit.is_averaged() && fit.model.scale.given().is_none() { Scale::Ml } else { fit.model.scale };
-    let (estimated, least) = (scales.of(estimator).or(scales.cv).unwrap_or(Wide::ZERO), least_scale(fit, noise_share));
+    let (estimated, least) = (known.or(scales.of(estimator)).or(scales.cv).unwrap_or(Wide::ZERO), least_scale(fit, noise_share));
     let matched = (fit.model.scale == Scale::Matched).then(|| Matched::of(&fit.response)).transpose()?;
     let (scale, limit) = (estimated.max(least), limit(fit, posterior, &watch.silent())?);
     if limit.band_collapses || scale.is_zero() || matched.is_some_and(|matched| matched.is_empty()) {
@@ -42,6 +51,7 @@ fn calibrate(fit: &Fit, posterior: &Posterior, watch: &Watch) -> Result<Option<C
         scales,
         scale,
         raised: least > estimated,
+        is_known: known.is_some(),
         noise_share,
         scale_diverges: limit.scale_diverges,
         matched,
@@ -55,12 +65,19 @@ fn calibrate(fit: &Fit, posterior: &Posterior, watch: &Watch) -> Result<Option<C
     }))
 }
 
-pub(super) fn measure(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
+pub(super) fn measure(Searched { mut fit, factored }: Searched, watch: &Watch) -> Result<Fit, Error> {
     if fit.estimate.polynomial.is_some() {
-        return Ok(());
+        return Ok(fit);
     }
-    let fitted = Posterior::new(&fit.response, fit.covariance(), fit.accuracy(), &watch.part(0.0, 0.4))?;
-    fit.calibration = calibrate(fit, &fitted, &watch.part(0.4, 0.7))?;
+    let (fitted, left_out) = match factored.filter(|_| fit.accuracy() == Accuracy::FLOAT) {
+        Some(made) => made,
+        None => {
+            let fitted = Posterior::new(&fit.response, fit.covariance(), fit.accuracy(), &watch.part(0.0, 0.4))?;
+            let left_out = fitted.leave_one_out(&watch.part(0.4, 0.7))?.value;
+            (fitted, left_out)
+        }
+    };
+    fit.calibration = calibrate(&fit, &fitted, left_out, &watch.silent())?;
     let (is_wary, quiet) = (fit.calibration().is_some_and(|own| fit.is_tuned_on_few(&own.places)), watch.silent());
     let shortest =
         if is_wary { cautious(&fit.objective(fit.accuracy().for_tests(), &quiet), &fit.estimate)? } else { None };
@@ -71,5 +88,5 @@ pub(super) fn measure(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
         (averaging.left_out, ensemble) = (members.leave_one_out(&watch.part(0.7, 1.0))?, Some(members));
     }
     fit.posteriors = Some(Arc::new(Posteriors { fitted, cautious, ensemble }));
-    Ok(())
+    Ok(fit)
 }

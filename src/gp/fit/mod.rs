@@ -9,6 +9,8 @@ mod plan;
 
 mod record;
 
+mod observed;
+
 mod footing;
 mod predict;
 mod report;
@@ -17,8 +19,14 @@ mod thinning;
 
 mod forecast;
 mod leave_out;
+mod runs;
 
 mod collapse;
+mod contest;
+
+mod doubt;
+mod mending;
+
 mod search;
 
 mod backtest;
@@ -34,6 +42,6 @@ pub use folds::{Fold, Miss, each_fold};
 pub use footing::Footing;
 pub use plan::{Direction, FURTHEST_AHEAD, LADDER, Lead};
 pub use predict::Prediction;
-pub use record::{Fit, PLACES_FOR_A_LENGTHSCALE};
+pub use record::Fit;
 pub use terms::{TermCurve, TermReport};
 pub use thinning::Level;

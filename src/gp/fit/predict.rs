@@ -5,10 +5,12 @@ use rayon::prelude::*;
 use super::calibration::Calibration;
 use super::ensemble::{Ensemble, Opinion};
 use super::folds::Miss;
+use super::observed::Observed;
 use super::record::{Fit, Posteriors};
 use crate::gp::average::{Mixture, Normal};
 use crate::gp::error::within_reach;
 use crate::gp::estimate::Status;
+use crate::gp::mend::Tails;
 use crate::gp::model::Transform;
 use crate::gp::solver::Predictions;
 use crate::gp::{Accuracy, Error, Points, Posterior, Response, Scale};
@@ -49,7 +51,17 @@ pub(super) enum Belief<'a> {
 }
 
 impl Belief<'_> {
-    fn prediction(self, multiplier: f64) -> Prediction {
+    /// Heavy tails belong to the noise, so they shape the band by its share of the variance.
+    fn noise_share(&self) -> f64 {
+        let ratio = match self {
+            Self::Plain { sd, sd_y, .. } => sd.zip(*sd_y).map_or(1.0, |(f, y)| f / y),
+            Self::Mixed(f, y) => f.moments().1 / y.moments().1,
+        };
+        (1.0 - ratio * ratio).max(0.0)
+    }
+
+    fn prediction(self, multiplier: f64, tails: Option<&Tails>) -> Prediction {
+        let multiplier = tails.map_or(multiplier, |tails| tails.multiplier(multiplier, self.noise_share()));
         match self {
             Self::Plain { mean, sd, sd_y } => {
                 let end = |sign: f64| sd_y.map(|sd| mean + sign * multiplier * sd);
@@ -71,11 +83,12 @@ impl Belief<'_> {
         }
     }
 
-    pub fn miss(self, row: usize, y: f64) -> Option<Miss> {
-        match self {
-            Self::Plain { mean, sd_y, .. } => Some(Miss::new(row, y - mean, sd_y?)),
-            Self::Mixed(_, mixture) => Some(Miss::under(row, y, &mixture)).filter(|miss| !miss.sd.is_nan()),
-        }
+    pub fn miss(self, row: usize, y: f64, tails: Option<&Tails>) -> Option<Miss> {
+        let miss = match &self {
+            Self::Plain { mean, sd_y, .. } => Miss::new(row, y - mean, (*sd_y)?),
+            Self::Mixed(_, mixture) => Some(Miss::under(row, y, mixture)).filter(|miss| !miss.sd.is_nan())?,
+        };
+        Some(tails.map_or(miss, |tails| Miss { z: tails.z((miss.z, self.noise_share())), ..miss }))
     }
 }
 
@@ -122,24 +135,37 @@ impl Fit {
         self.predict_watched(at, &Watch::default())
     }
 
+    /// The same for observations with these known sds, where the data had theirs. [`Self::predict`] gives each the rms
+    /// of the data's.
+    pub fn predict_with_errors(&self, at: &Points, errors: &[f64]) -> Result<Vec<Prediction>, Error> {
+        if self.data().errors().is_empty() || errors.len() != at.len() || !errors.iter().all(|sd| (0.0..f64::INFINITY).contains(sd)) {
+            return Err(Error::Unsupported("errors to predict with need data that have errors, and one for each place"));
+        }
+        self.predict_stated(at, errors, &Watch::default())
+    }
+
     pub(crate) fn predict_watched(&self, at: &Points, watch: &Watch) -> Result<Vec<Prediction>, Error> {
+        self.predict_stated(at, &[], watch)
+    }
+
+    /// An error that is NaN or absent is not stated.
+    pub(crate) fn predict_stated(&self, at: &Points, errors: &[f64], watch: &Watch) -> Result<Vec<Prediction>, Error> {
         self.check_places(at)?;
-        self.predict_by(self.posteriors.as_deref(), at, watch)
+        self.predict_by(self.posteriors.as_deref(), (at, errors), self.model.level, watch)
     }
 
     /// With the band at another level than the model's.
     pub(crate) fn predict_at_level(&self, at: &Points, level: f64, watch: &Watch) -> Result<Vec<Prediction>, Error> {
-        let Some(posteriors) = self.posteriors.as_deref() else { return self.predict_watched(at, watch) };
         self.check_places(at)?;
-        let multiplier = band_multiplier(level);
-        self.with_beliefs(posteriors, at, watch, |_, belief| belief.prediction(multiplier))
+        self.predict_by(self.posteriors.as_deref(), (at, &[]), level, watch)
     }
 
     /// From the rows that `posteriors` know, or else by the polynomial.
     pub(super) fn predict_by(
         &self,
         posteriors: Option<&Posteriors>,
-        at: &Points,
+        (at, errors): (&Points, &[f64]),
+        level: f64,
         watch: &Watch,
     ) -> Result<Vec<Prediction>, Error> {
         let Some(posteriors) = posteriors else {
@@ -149,20 +175,20 @@ impl Fit {
             self.response.restore(&mut means, at);
             return Ok(means.into_iter().map(Prediction::bare).collect());
         };
-        let multiplier = band_multiplier(self.model.level);
-        self.with_beliefs(posteriors, at, watch, |_, belief| belief.prediction(multiplier))
+        let (multiplier, tails) = (band_multiplier(level), self.mends.tails.as_ref());
+        self.with_beliefs(posteriors, (at, Observed::New(errors)), watch, |_, belief| belief.prediction(multiplier, tails))
     }
 
     /// What `make` makes of each place's number and belief.
     pub(super) fn with_beliefs<T: Send>(
         &self,
         Posteriors { fitted, cautious, ensemble }: &Posteriors,
-        at: &Points,
+        asked @ (at, _): (&Points, Observed),
         watch: &Watch,
         make: impl Fn(usize, Belief) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         if let Some(ensemble) = ensemble {
-            return self.with_mixtures(ensemble, fitted.response(), at, watch, make);
+            return self.with_mixtures(ensemble, fitted.response(), asked, watch, make);
         }
         let cautious =
             cautious.as_ref().map(|own| within_reach(own.predict(at, &watch.silent()))).transpose()?.flatten();
@@ -170,8 +196,8 @@ impl Fit {
         kriging.response.restore(&mut kriging.fitted.means, at);
         let (transform, nugget) = (self.transform(), self.covariance().nugget);
         let believe = |(i, &mean): (usize, &f64)| {
-            let variances =
-                self.calibration().map(|own| (kriging.variance(own, nugget, i), own.noise_scale() * nugget));
+            let noise = nugget * self.noise_factor(asked, i, mean);
+            let variances = self.calibration().map(|own| (kriging.variance(own, nugget, i), own.noise_scale() * noise));
             let sd =
                 |with_noise: f64| variances.and_then(|(own, noise)| (own + noise * with_noise).sqrt().representable());
             match sd(0.0).zip(sd(1.0)).filter(|_| transform != Transform::NONE) {
@@ -189,7 +215,7 @@ impl Fit {
         &self,
         ensemble: &Ensemble,
         rows: &Response,
-        at: &Points,
+        asked @ (at, _): (&Points, Observed),
         watch: &Watch,
         make: impl Fn(usize, Belief) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
@@ -206,9 +232,10 @@ impl Fit {
                 let ahead = self.widening_ahead().map_or(1.0, |widening| widening.at(at.input(0)[i] - last));
                 // What widening adds is uncertainty about f.
                 let widening = ahead.max(is_new.map_or(1.0, |calibration| calibration.widening.sqrt()));
+                let factor = self.noise_factor(asked, i, opinions[0].means[own]).sqrt();
                 let normals = |with_noise: f64| {
                     let normal = |Opinion { normal, means, sds }: &Opinion| {
-                        let noise = normal.sd * (widening * widening - 1.0 + with_noise).sqrt();
+                        let noise = normal.sd * factor * (widening * widening - 1.0 + with_noise).sqrt();
                         Normal { mean: means[own], sd: (widening * sds[own]).hypot(noise), ..*normal }
                     };
                     opinions.iter().map(normal).collect::<Vec<_>>()
@@ -233,7 +260,7 @@ impl Fit {
             .with_lengthscales(self.covariance().main.lengthscales.iter().map(|own| own * factor).collect());
         let fitted = Posterior::new(&self.response, &nudged, self.accuracy(), watch)?;
         let cautious = self.posteriors_on(&self.response, watch)?.cautious;
-        self.predict_by(Some(&Posteriors { fitted, cautious, ensemble: None }), at, watch)
+        self.predict_by(Some(&Posteriors { fitted, cautious, ensemble: None }), (at, &[]), self.model.level, watch)
     }
 
     /// Functions drawn from the posterior at rising places: one from each stream of normals that `streams` makes.

@@ -8,15 +8,14 @@ use super::folds::Miss;
 use super::plan::Lead;
 use super::widening::Widening;
 use crate::gp::estimate::{Estimate, Method, Noise, Objective, Status};
-use crate::gp::model::{Process, Transform};
+use crate::gp::mend::Mends;
+use crate::gp::sizes::FEW_PLACES;
+use crate::gp::model::{Process, Transform, Warp};
 use crate::gp::places::Places;
 use crate::gp::polynomial::Polynomial;
 use crate::gp::{Accuracy, Covariance, Data, Error, Kernel, Model, Posterior, Response, solver};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
-
-/// With this many places for each lengthscale, tuning them flatters the fit by too little to matter.
-pub const PLACES_FOR_A_LENGTHSCALE: usize = 25;
 
 /// A fit's covariance, factored for some rows.
 #[derive(Debug)]
@@ -41,6 +40,13 @@ pub(super) struct Averaging {
     pub widening: Widening,
 }
 
+/// The rows before any mend, and how each was missed then.
+#[derive(Clone, Debug)]
+pub struct Unmended {
+    pub data: Arc<Data>,
+    pub misses: Vec<Miss>,
+}
+
 /// A model with everything estimated, ready to predict.
 #[derive(Clone, Debug)]
 pub struct Fit {
@@ -56,6 +62,8 @@ pub struct Fit {
     pub(super) estimate: Estimate,
     /// The other kernels that were tried, best first.
     pub(super) runners_up: Vec<Estimate>,
+    pub(super) mends: Mends,
+    pub(super) unmended: Option<Arc<Unmended>>,
     /// `None` where the polynomial is the whole answer.
     pub(super) posteriors: Option<Arc<Posteriors>>,
     /// If there is any, `estimate` is the centre of its draws.
@@ -81,16 +89,34 @@ impl Fit {
         self.covariance().main.lengthscales.iter().zip(self.statuses()).map(entry).collect()
     }
 
-    /// σ²η, the variance of the noise; `None` where the band collapses.
+    /// σ²η, the variance of the noise; `None` where the band collapses. It is the typical one if the noise varies, and
+    /// what is added to the stated errors if there are any.
     pub fn noise_variance(&self) -> Option<f64> {
-        (self.calibration()?.noise_scale() * self.covariance().nugget).representable()
+        (self.calibration()?.noise_scale() * self.nugget()).representable()
+    }
+
+    /// That over σ².
+    pub(crate) fn nugget(&self) -> f64 {
+        self.covariance().nugget * self.mends.noise.as_ref().map_or(1.0, |noise| noise.extra)
+    }
+
+    pub(crate) fn mends(&self) -> &Mends {
+        &self.mends
+    }
+
+    pub(crate) fn unmended(&self) -> Option<&Unmended> {
+        self.unmended.as_deref()
+    }
+
+    pub(crate) fn warp(&self) -> &Warp {
+        &self.response.warp
     }
 
     pub(crate) fn model(&self) -> &Model {
         &self.model
     }
 
-    /// Without the rows that were copies of others.
+    /// Without the rows that were copies of others, or were set aside.
     pub(crate) fn data(&self) -> &Arc<Data> {
         &self.response.data
     }
@@ -153,7 +179,7 @@ impl Fit {
     /// Whether it has only kernels, plugged in, on y itself.
     pub(crate) fn is_plain(&self) -> bool {
         let has_named_terms = self.covariance().added.len() + 1 == self.model.given_kernels().len().max(1);
-        has_named_terms && !self.is_averaged() && self.transform() == Transform::NONE
+        has_named_terms && !self.is_averaged() && self.transform() == Transform::NONE && self.mends.taken.is_empty()
     }
 
     pub(crate) fn mixes_transforms(&self) -> bool {
@@ -193,7 +219,7 @@ impl Fit {
 
     pub(super) fn is_tuned_on_few(&self, places: &Places) -> bool {
         let tuned = self.statuses().iter().filter(|&&status| status != Status::Fixed).count();
-        !self.is_averaged() && tuned > 1 && places.count < PLACES_FOR_A_LENGTHSCALE * tuned
+        !self.is_averaged() && tuned > 1 && places.count < FEW_PLACES * tuned
     }
 
     /// How exact its numbers must be.

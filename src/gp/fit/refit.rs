@@ -3,28 +3,27 @@
 //! Leaving rows out keeps the λ that were tuned on them. With many λ and few places that flatters the fit: pure
 //! noise in ten inputs can look well predicted. There the parameters are estimated again without each fold.
 
-use std::sync::Arc;
-
 use super::by_place::{mean_z_squared, widen, widen_by_place};
 use super::folds::{Fold, Miss, place_folds};
 use super::measure::measure;
 use super::record::Fit;
-use super::search::search;
+use super::search::{Searched, search, search_again};
 use crate::gp::error::within_reach;
 use crate::gp::estimate::Method;
 use crate::gp::places::Sharing;
 use crate::gp::sizes::FEW_ROWS_OF_SEVERAL_INPUTS;
-use crate::gp::{Data, Error, KernelChoice, Model};
+use crate::gp::{Error, KernelChoice, Model};
 use crate::numeric::stats::mean;
 use crate::numeric::watch::Watch;
 
 /// How far ahead, in log score summed over the runs, a λ for each input often gets by luck alone.
 const LUCK: f64 = 30.0;
 
-/// Steps 1 to 3, in `f64`.
-fn quick_fit(data: Arc<Data>, model: &Model, tied_but: Option<usize>, watch: &Watch) -> Result<Fit, Error> {
-    let mut fit = search(data, model, Method { refine: false, tied_but }, watch)?;
-    measure(&mut fit, &watch.silent())?;
+const QUICK: Method = Method { refine: false, tied_but: None };
+
+/// Steps 2 and 3.
+fn with_band(searched: Searched, watch: &Watch) -> Result<Fit, Error> {
+    let mut fit = measure(searched, &watch.silent())?;
     widen_by_place(&mut fit, &watch.silent())?;
     Ok(fit)
 }
@@ -36,7 +35,7 @@ fn misses_refitted(fit: &Fit, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<M
         ..fit.model.clone()
     };
     fit.over_folds(folds, watch, |kept, asked, watch| {
-        let mut rest = quick_fit(Arc::new(fit.data().select(kept)), &model, fit.tied_but(), watch)?;
+        let mut rest = with_band(search_again(fit, kept, &model, Method { tied_but: fit.tied_but(), ..QUICK }, watch)?, watch)?;
         widen(&mut rest, fit.calibration().and_then(|calibration| calibration.optimism));
         rest.misses_of(fit.data(), asked, &watch.silent())
     })
@@ -65,7 +64,7 @@ fn log_score(fit: &Fit) -> Option<f64> {
 fn tiable(fit: &Fit) -> Option<usize> {
     let is_open = Model { level: fit.model.level, parts: fit.model.parts.clone(), ..Model::default() } == fit.model;
     match fit.calibration()?.places.sharing? {
-        Sharing::Runs(input, _) if is_open && fit.data().inputs() > 2 => Some(input),
+        Sharing::Runs(input, _) if is_open && fit.data().inputs() > 2 && fit.covariance().offsets().is_none() => Some(input),
         _ => None,
     }
 }
@@ -74,11 +73,16 @@ fn tiable(fit: &Fit) -> Option<usize> {
 pub(super) fn widen_by_refitting(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
     let swept = tiable(fit);
     cross_validate(fit, &watch.step(0, 1 + usize::from(swept.is_some())))?;
-    let tied = swept.map(|_| within_reach(fit.rival(&fit.model, swept, &watch.step(1, 2)))).transpose()?.flatten();
+    let tie = |swept: usize| {
+        let (rows, watch) = ((0..fit.data().len()).collect::<Vec<_>>(), watch.step(1, 2));
+        let searched = search_again(fit, &rows, &fit.model, Method { tied_but: Some(swept), ..QUICK }, &watch.silent())?;
+        fit.tested_alike(searched, &watch)
+    };
+    let tied = swept.map(|swept| within_reach(tie(swept))).transpose()?.flatten();
     let margin = LUCK / fit.calibration().map_or(1, |calibration| calibration.places.count) as f64;
     let is_better = |tied: &Fit| log_score(tied).zip(log_score(fit)).is_some_and(|(tied, own)| tied < own + margin);
     if let Some(tied) = tied.filter(is_better) {
-        *fit = Fit { repeated_lines: fit.repeated_lines.clone(), ..tied };
+        *fit = Fit { repeated_lines: fit.repeated_lines.clone(), unmended: fit.unmended.clone(), ..tied };
     }
     Ok(())
 }
@@ -90,8 +94,13 @@ impl Fit {
     }
 
     /// Another model on the same data, searched in `f64` and tested as this one was.
-    pub(crate) fn rival(&self, model: &Model, tied_but: Option<usize>, watch: &Watch) -> Result<Self, Error> {
-        let mut rival = quick_fit(self.data().clone(), model, tied_but, &watch.silent())?;
+    pub(crate) fn rival(&self, model: &Model, watch: &Watch) -> Result<Self, Error> {
+        let data = self.unmended.as_ref().map_or(self.data(), |own| &own.data);
+        self.tested_alike(search(data.clone(), model, QUICK, &watch.silent())?, watch)
+    }
+
+    fn tested_alike(&self, searched: Searched, watch: &Watch) -> Result<Self, Error> {
+        let mut rival = with_band(searched, watch)?;
         if self.is_flattered() || rival.is_flattered() {
             cross_validate(&mut rival, watch)?;
         }

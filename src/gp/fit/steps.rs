@@ -13,8 +13,10 @@ use crate::gp::sizes::MOST_SAMPLED_ROWS;
 use crate::gp::{Data, Error, Model};
 use crate::numeric::watch::Watch;
 
-/// Goes on in arbitrary precision where `f64` holds it back.
-const THOROUGH: Method = Method { refine: true, tied_but: None };
+/// Arbitrary precision is for the papers' questions. A model that is left to the data stays in `f64`.
+fn method(model: &Model) -> Method {
+    Method { refine: model.is_plain(), tied_but: None }
+}
 
 /// About how much of the time the search takes.
 fn share_of_search(data: &Data, model: &Model) -> f64 {
@@ -36,8 +38,7 @@ impl Fit {
     pub(crate) fn watched(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
         let searched = share_of_search(&data, model);
         let rest = watch.part(searched, 1.0);
-        let mut fit = search(data, model, THOROUGH, &watch.part(0.0, searched))?;
-        measure(&mut fit, &rest.part(0.0, 0.2))?;
+        let mut fit = measure(search(data, model, method(model), &watch.part(0.0, searched))?, &rest.part(0.0, 0.2))?;
         widen_by_place(&mut fit, &rest.part(0.2, 0.35))?;
         if fit.is_flattered() {
             widen_by_refitting(&mut fit, &rest.part(0.35, 1.0))?;
@@ -48,6 +49,6 @@ impl Fit {
 
     /// The first step alone.
     pub(crate) fn without_band(data: Arc<Data>, model: &Model, watch: &Watch) -> Result<Self, Error> {
-        search(data, model, THOROUGH, watch)
+        Ok(search(data, model, method(model), watch)?.fit)
     }
 }

@@ -1,7 +1,8 @@
 //! C = K + Σ vₜ·Kₜ + η·I, and its parameters as one list. The covariance of y is σ²·C.
 
 use super::kernel::Kernel;
-use super::terms::{Correlation, Form, Part, Role, Term};
+use super::terms::{Correlation, Form, Offsets, Part, Role, Term};
+use crate::numeric::picked;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Covariance {
@@ -63,6 +64,11 @@ impl Covariance {
         self.added.iter().position(|term| matches!(term.form, Form::Trend(_))).map(|added| added + 1)
     }
 
+    /// The variance of the offsets that places have, as a multiple of σ².
+    pub fn offsets(&self) -> Option<f64> {
+        self.added.iter().find(|term| matches!(term.form, Form::Offsets(_))).map(|term| term.variance)
+    }
+
     /// The period of each season.
     pub fn periods(&self) -> Vec<f64> {
         let period = |term: &Term| if let Form::Season(season) = &term.form { Some(season.period) } else { None };
@@ -119,6 +125,17 @@ impl Covariance {
 
     pub fn with(&self, parameter: Parameter, value: f64) -> Self {
         self.with_each(&[parameter], |_| value)
+    }
+
+    /// For the inputs in another order. A single lengthscale stands for them all.
+    pub fn with_inputs(&self, order: &[usize]) -> Self {
+        let mut moved = self.clone();
+        let added = moved.added.iter_mut().filter_map(|term| match &mut term.form {
+            Form::Kernel(own) | Form::Offsets(Offsets(own)) => Some(own),
+            _ => None,
+        });
+        added.chain([&mut moved.main]).for_each(|own| own.lengthscales = picked(&own.lengthscales, order));
+        moved
     }
 
     pub fn with_nugget(&self, nugget: f64) -> Self {

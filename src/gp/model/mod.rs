@@ -9,12 +9,14 @@ mod process;
 mod request;
 pub mod terms;
 mod transform;
+mod warp;
 
 pub use covariance::{Covariance, Parameter};
 pub use kernel::{Geometry, Kernel, ORDERS, Sum};
-pub use parts::{Choice, Parts, TrendKind};
+pub use parts::{Choice, Mend, Parts, TrendKind};
 pub use prior::Prior;
 pub use process::{Mean, Process};
 pub use request::{Criterion, KernelChoice, Model, Scale};
 pub use terms::{Correlation, Form, Role, Term};
 pub use transform::Transform;
+pub use warp::{Stretch, Warp};

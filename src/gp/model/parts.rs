@@ -37,6 +37,24 @@ pub enum TrendKind {
     Drifting,
 }
 
+/// A repair of what rows left out show to be wrong.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mend {
+    Errors,
+    Transform,
+    Outliers,
+    Noise,
+    Warp,
+    Offsets,
+    Tails,
+}
+
+impl Mend {
+    /// Those that [`Parts`] turns on and off. Heavy tails go with outliers.
+    pub const SWITCHED: [Self; 5] = [Self::Errors, Self::Noise, Self::Offsets, Self::Outliers, Self::Warp];
+}
+
 /// New abilities arrive here, so it is made by `Parts::default()` and then changed field by field.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -52,11 +70,36 @@ pub struct Parts {
     pub transform: Choice<Transform>,
     /// Whether to average over the parameters' posterior, or plug in their estimate.
     pub average: Choice<bool>,
+    /// Whether to use the errors that the data state. Only `Given(false)` leaves them out.
+    pub errors: Choice<bool>,
+    /// Whether the noise varies along the inputs, with the season or with the level.
+    pub varying_noise: Choice<bool>,
+    /// Whether rows that share a place share an offset.
+    pub offsets: Choice<bool>,
+    /// Whether outliers are set aside, and heavy tails shape the band. `Given(true)` does as `Auto`.
+    pub outliers: Choice<bool>,
+    /// Whether the lengthscale varies along the inputs.
+    pub warp: Choice<bool>,
 }
 
 impl Parts {
     /// Each season makes the state larger, and a third is seldom told from the others.
     pub const MOST_PERIODS: usize = 2;
+
+    pub(crate) fn of(&self, mend: Mend) -> Choice<bool> {
+        *self.clone().of_mut(mend)
+    }
+
+    /// The switch of one of [`Mend::SWITCHED`].
+    pub(crate) fn of_mut(&mut self, mend: Mend) -> &mut Choice<bool> {
+        match mend {
+            Mend::Errors => &mut self.errors,
+            Mend::Noise => &mut self.varying_noise,
+            Mend::Offsets => &mut self.offsets,
+            Mend::Warp => &mut self.warp,
+            _ => &mut self.outliers,
+        }
+    }
 
     /// The papers' model, and nothing else.
     pub fn plain() -> Self {

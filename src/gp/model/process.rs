@@ -25,6 +25,10 @@ impl Mean {
         self == Self::Ml || self.is_restricted()
     }
 
+    pub(crate) fn has_slope(self) -> bool {
+        matches!(self, Self::Linear(..) | Self::Regression)
+    }
+
     /// Whether its coefficients are integrated out, as REML does.
     pub(crate) fn is_restricted(self) -> bool {
         matches!(self, Self::Reml | Self::Regression)

@@ -1,7 +1,7 @@
 //! What is given and what is to be estimated: y = m + f(x) + noise, with covariance σ²·(K + η·I).
 
 use super::kernel::{Geometry, Kernel, Sum};
-use super::parts::Parts;
+use super::parts::{Choice, Parts};
 use super::prior::Prior;
 use super::process::Mean;
 
@@ -130,6 +130,16 @@ impl Model {
     pub(crate) fn is_plain(&self) -> bool {
         let open = Self { level: self.level, icv_ends: self.icv_ends, parts: self.parts.clone(), ..Self::default() };
         self.parts.plain || *self != open
+    }
+
+    /// Whether averaging was asked for, whatever the data.
+    pub(crate) fn must_average(&self) -> bool {
+        self.parts.average == Choice::Given(true) || (self.is_plain() && self.parts.average == Choice::Auto)
+    }
+
+    /// Whether its mean and kernels can go with a warp.
+    pub(crate) fn takes_warp(&self) -> bool {
+        !self.mean.has_slope() && self.given_kernels().iter().all(|own| own.is_stationary())
     }
 
     pub(crate) fn without_parts(&self) -> Self {

@@ -2,8 +2,7 @@
 
 use super::rows::{EPOCHS, sample_rows};
 use super::seasons::{Cycle, Finder};
-use super::target::{Likelihood, log_likelihood};
-use crate::gp::average::{Cloud, Family, sample, time_unit};
+use crate::gp::average::{Cloud, Family, Likelihood, log_likelihood, sample, time_unit};
 use crate::gp::data::Spacing;
 use crate::gp::estimate::{Estimate, Objective, as_pure_noise, base};
 use crate::gp::model::terms::Trend;
@@ -65,7 +64,7 @@ pub fn transforms(data: &Data, model: &Model) -> Vec<Transform> {
     const WIDE_ENOUGH: f64 = 1.25;
     let is_wide = extent(data.y().iter().copied()).is_some_and(|(low, high)| low > 0.0 && high > WIDE_ENOUGH * low);
     match model.parts.transform.settled(model.is_plain(), Transform::NONE) {
-        None if is_wide && !data.has_slopes() && model.mean.is_estimated() && model.scale.given().is_none() => {
+        None if is_wide && !data.has_slopes() && data.errors().is_empty() && model.mean.is_estimated() && model.scale.given().is_none() => {
             vec![Transform::NONE, Transform::SQRT, Transform::FOURTH_ROOT]
         }
         given => vec![given.unwrap_or(Transform::NONE)],
@@ -184,6 +183,13 @@ fn takes_parts(data: &Data, model: &Model) -> bool {
         && model.kernel != KernelChoice::Matern
 }
 
+/// The posterior of one covariance's parameters, along one input.
+pub fn averaged(response: &Response, model: &Model, base: Covariance, noise_floor: Wide, watch: &Watch) -> Result<Sampled, Error> {
+    let contest = Contest::new(response, model, noise_floor);
+    let (family, cloud) = contest.sample(base, &[], watch)?.ok_or(Error::BeyondPrecision)?;
+    Ok(Sampled { family, cloud, response: contest.whole, is_named: true })
+}
+
 /// The best model with parts, or with averaging if only that is asked for. `kernel` gives the plain model's.
 /// `None` if there is nothing to try.
 pub fn choose(
@@ -208,7 +214,7 @@ pub fn choose(
         }
         (trend, periods) = (Some(TrendKind::None), Some(Vec::new()));
     }
-    let must_average = parts.average == Choice::Given(true) || (model.is_plain() && parts.average == Choice::Auto);
+    let must_average = data.inputs() == 1 && model.must_average();
     let is_bare = trend == Some(TrendKind::None) && periods.as_ref().is_some_and(Vec::is_empty);
     if is_bare && !must_average {
         return Ok(None);

@@ -4,10 +4,8 @@ mod periodogram;
 mod rows;
 
 mod seasons;
-mod target;
 
 mod choose;
 
-pub use choose::{Sampled, choose, transforms};
+pub use choose::{Sampled, averaged, choose, transforms};
 pub use rows::{EPOCHS, sample_rows};
-pub use target::log_likelihood;

@@ -11,20 +11,18 @@ use crate::numeric::cholesky::Blocked;
 use crate::numeric::watch::{Cancelled, Watch};
 
 impl Conditioned<Dense<Blocked, Gram>> {
-    /// In the logarithms of the parameters, at a fixed σ².
+    /// At a fixed σ², in the logarithms of the parameters and then in the `moved` inputs of each row, input by input.
     pub fn gradient(
         &self,
         criterion: Criterion,
         scale: f64,
-        parameters: &[Parameter],
+        (parameters, moved): (&[Parameter], &[usize]),
         watch: &Watch,
     ) -> Result<Vec<f64>, Cancelled> {
-        let (weights, matrix, points) =
-            (self.trace_weights(criterion, scale, watch)?, &self.factor.matrix, self.response.data.points());
-        let mut sums = vec![
-            Sensitivity { variance: 0.0, lengthscales: vec![0.0; points.inputs()], order: 0.0 };
-            matrix.terms.len()
-        ];
+        let (weights, matrix, data) =
+            (self.trace_weights(criterion, scale, watch)?, &self.factor.matrix, &self.response.timed);
+        let points = data.points();
+        let mut sums = vec![Sensitivity::zero(points, moved); matrix.terms.len()];
         for (i, row) in weights.outer_iter().enumerate() {
             watch.check()?;
             for ((_, gram), sums) in matrix.terms.iter().zip(&mut sums) {
@@ -34,13 +32,17 @@ impl Conditioned<Dense<Blocked, Gram>> {
         // Only the entries left of the diagonal were summed, and on it every kernel is 1.
         let trace = weights.diag().sum();
         let slope = |&Parameter { term, role }: &Parameter| match role {
-            Role::Nugget => matrix.nugget * trace,
+            Role::Nugget => matrix.nugget * weights.diag().iter().enumerate().map(|(i, own)| own * data.noise(i)).sum::<f64>(),
             Role::Variance => matrix.terms[term].0 * (2.0 * sums[term].variance + trace),
             Role::Lengthscale(slot) => matrix.terms[term].0 * 2.0 * sums[term].lengthscales[slot],
             Role::Order => matrix.terms[term].0 * 2.0 * sums[term].order,
             Role::Own(_) => f64::NAN,
         };
-        Ok(parameters.iter().map(slope).collect())
+        let by_place = |(input, row): (usize, usize)| {
+            matrix.terms.iter().zip(&sums).map(|(term, sums)| term.0 * 2.0 * sums.places[input][row]).sum::<f64>()
+        };
+        let places = moved.iter().flat_map(|&input| (0..points.len()).map(move |row| (input, row)));
+        Ok(parameters.iter().map(slope).chain(places.map(by_place)).collect())
     }
 
     /// M, of which the lower triangle counts. Below, w = C⁻¹r and P is C⁻¹, with the regressors projected out under REML.

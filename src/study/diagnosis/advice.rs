@@ -62,7 +62,7 @@ impl Study for Advise {
         let Some(calibration) = fit.calibration() else { return Ok(None) };
         let with_ends = left_out(fit, calibration).len() == fit.data().len();
         let score = |fit: &Fit| Some(between(fit, fit.calibration()?, with_ends).scores(level).interval_score);
-        let attempt = |(flag, model): (&'static str, Model)| match fit.rival(&model, None, &watch.silent()) {
+        let attempt = |(flag, model): (&'static str, Model)| match fit.rival(&model, &watch.silent()) {
             Err(gp::Error::Cancelled) => Err(gp::Error::Cancelled),
             // A flag that does not go with the others is no advice.
             rival => Ok(rival.ok().as_ref().and_then(score).map(|score| (flag, score))),

@@ -1,7 +1,7 @@
 //! What is wrong between the data, as findings: too little evidence, and the checks that failed.
 
 use super::checks::Checks;
-use crate::gp::fit::PLACES_FOR_A_LENGTHSCALE;
+use crate::gp::sizes::FEW_PLACES;
 use crate::gp::fit::{Calibration, MATERIAL};
 use crate::gp::places::Sharing;
 use crate::gp::{Fit, Scale};
@@ -35,8 +35,8 @@ fn too_few(fit: &Fit, calibration: &Calibration, tested: usize) -> Option<Findin
         return Some(finding("too-few-points", Some(Verdict::TooFewPoints), symptom, ""));
     }
     let given = fit.model().lengthscales.as_ref().filter(|_| fit.kernel().is_stationary())?.len();
-    (places < PLACES_FOR_A_LENGTHSCALE * given).then(|| {
-        let each = format!("that takes {PLACES_FOR_A_LENGTHSCALE} for each");
+    (places < FEW_PLACES * given).then(|| {
+        let each = format!("that takes {FEW_PLACES} for each");
         let symptom = format!("{counted} are too few to vouch for lengthscales that were given; {each}.");
         let cause =
             "If they were tuned on these rows, leaving rows out flatters them. Test on others with validate --test.";

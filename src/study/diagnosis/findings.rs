@@ -2,6 +2,7 @@
 
 use super::checks::Checks;
 use super::faults::{failed_checks, of_evidence};
+use super::mending::share_aside;
 use crate::gp::estimate::{Noise, Status};
 use crate::gp::fit::Footing;
 use crate::gp::{Fit, Mean};
@@ -213,7 +214,9 @@ pub fn summary(fit: &Fit, findings: &[Finding], reaches: &Reaches) -> String {
     }
     let held = text::maybe(reaches.between.as_ref().map(|between| between.scores.coverage), text::percent);
     let has = |code: &str| findings.iter().any(|finding| finding.code == code);
+    let aside = format!(" It does not speak for the {} set aside as outliers.", text::percent(share_aside(fit)));
     let caveats = [
+        (has("set-aside"), aside.as_str()),
         (has("no-skill"), " It predicts no better than the mean."),
         (has("untested-gap"), " Some gaps are untested."),
         (has("ahead"), " That does not carry beyond them."),

@@ -8,6 +8,7 @@ mod parameters;
 mod faults;
 
 mod findings;
+mod mending;
 
 mod record;
 
@@ -17,7 +18,7 @@ mod outlook;
 pub use advice::Advise;
 pub use checks::{Checks, left_out, standardised};
 pub use outlook::Outlook;
-pub use parameters::{Lengthscale, Parameters, RunnerUp, describe_lengthscale};
+pub use parameters::{Lengthscale, Names, Parameters, RunnerUp, describe_lengthscale};
 pub use record::{Diagnose, Diagnosis, repeats_note};
 pub use words::describe_term;
 

@@ -1,14 +1,29 @@
 //! A fit's parameters as reports give them, with each limit named.
 
+use super::mending::Mending;
 use super::words;
 use crate::gp::estimate::{Noise, Status};
 use crate::gp::fit::TermReport;
-use crate::gp::model::Transform;
+use crate::gp::model::{Mend, Transform};
 use crate::gp::scales::Scales;
 use crate::gp::{Covariance, Error, Fit, Geometry, Kernel, Mean, Scale};
-use crate::input::{Kind, Variable};
+use crate::input::{Dataset, Kind, Variable};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
+
+/// What reports call a fit's columns.
+#[derive(Clone, Copy)]
+pub struct Names<'a> {
+    pub inputs: &'a [Variable],
+    pub output: &'a str,
+    pub errors: Option<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    pub fn of(dataset: &'a Dataset) -> Self {
+        Self { inputs: &dataset.inputs, output: &dataset.output, errors: dataset.errors.as_deref() }
+    }
+}
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Lengthscale {
@@ -56,6 +71,10 @@ pub struct Parameters {
     pub periods: Vec<f64>,
     /// The mean, σ² and the noise are those of y on this scale.
     pub transform: Transform,
+    /// The column of each row's known sd.
+    pub errors: Option<String>,
+    #[serde(flatten)]
+    pub mending: Mending,
     /// Over how many draws of the parameters the band averages. The values here are then their centre.
     pub draws: Option<usize>,
     /// At x = 0.
@@ -84,22 +103,24 @@ fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Lengthscale> {
 }
 
 impl Parameters {
-    pub fn of(fit: &Fit, variables: &[Variable], output: &str, watch: &Watch) -> Result<Self, Error> {
+    pub fn of(fit: &Fit, Names { inputs: variables, output, errors }: Names, watch: &Watch) -> Result<Self, Error> {
         let (model, calibration, mean) = (fit.model(), fit.calibration(), fit.mean());
         // σ² and η have limits of their own where λ or the noise has taken over.
         let diverges = calibration.is_some_and(|calibration| calibration.scale_diverges);
         let limit = |scale: Wide| if fit.is_all_noise() { Some(Wide::ZERO) } else { (!diverges).then_some(scale) };
-        let nugget = if diverges && fit.noise() != Noise::Given { 0.0 } else { fit.covariance().nugget };
+        let nugget = if diverges && fit.noise() != Noise::Given { 0.0 } else { fit.nugget() };
         let scales = calibration.map(|calibration| calibration.scales).unwrap_or_default();
         let by_place = calibration.and_then(|calibration| calibration.cv_by_place()).unwrap_or(1.0);
         let estimated = calibration.filter(|_| model.scale != Scale::Matched).and_then(|own| limit(own.band_scale()));
-        let terms = fit.terms(watch)?;
+        let (terms, errors) = (fit.terms(watch)?, errors.filter(|_| fit.mends().has(Mend::Errors)));
         Ok(Self {
             kernel: fit.kernel(),
             runners_up: fit.runners_up().map(|(kernel, behind)| RunnerUp { kernel, behind }).collect(),
             lengthscales: lengthscales(fit, variables),
             parts: words::describe_parts(fit, &terms, &variables[0], output),
-            flags: words::flags(fit),
+            flags: words::flags(fit, errors),
+            errors: errors.map(String::from),
+            mending: Mending::of(fit, variables),
             terms,
             periods: fit.periods(),
             transform: fit.transform(),

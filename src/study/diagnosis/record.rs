@@ -1,8 +1,8 @@
 //! From a fit to its verdict.
 
 use super::checks::{Checks, left_out};
-use super::parameters::Parameters;
-use super::{faults, findings};
+use super::parameters::{Names, Parameters};
+use super::{faults, findings, mending};
 use crate::gp::fit::Footing;
 use crate::gp::smoothness::Smoothness;
 use crate::gp::{self, Fit, Points};
@@ -12,6 +12,13 @@ use crate::study::data::Subject;
 use crate::study::{Cache, Error, Partial, Study};
 use crate::verdict::checks::Trial;
 use crate::verdict::{Finding, Reaches, Verdict};
+
+/// Where in the data's box f is least known, and its sd there.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Widest {
+    pub x: Vec<f64>,
+    pub sd: f64,
+}
 
 /// The verdict on a fit, with the numbers behind it. It serialises to the JSON of `gpscope fit`.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -33,6 +40,9 @@ pub struct Diagnosis {
     pub(crate) output: String,
     #[serde(flatten)]
     pub(crate) parameters: Parameters,
+    /// Each of several inputs' share of the variation of the mean.
+    pub(crate) input_shares: Option<Vec<f64>>,
+    pub(crate) widest: Option<Widest>,
     pub(crate) log10_condition: Option<f64>,
     /// An estimate of the relative error that rounding has left in these numbers.
     pub(crate) rounding_error: Option<f64>,
@@ -54,14 +64,14 @@ impl Diagnosis {
     pub fn of(fit: &Fit) -> Result<Self, gp::Error> {
         let inputs = fit.data().inputs();
         let name = |input: usize| Variable::number(&if inputs == 1 { "x".into() } else { format!("x{}", input + 1) });
-        Self::of_named(fit, &(0..inputs).map(name).collect::<Vec<_>>(), "y", None, &Watch::default())
+        let inputs: Vec<Variable> = (0..inputs).map(name).collect();
+        Self::of_named(fit, Names { inputs: &inputs, output: "y", errors: Some("errors") }, None, &Watch::default())
     }
 
     /// With `only_for`, whatever the verdict at those places does not rest on is left out.
     pub(crate) fn of_named(
         fit: &Fit,
-        variables: &[Variable],
-        output: &str,
+        names @ Names { inputs: variables, output, .. }: Names,
         only_for: Option<&Points>,
         watch: &Watch,
     ) -> Result<Self, gp::Error> {
@@ -76,6 +86,7 @@ impl Diagnosis {
         let log10_condition = if with_extras { fit.log10_condition(&watch.part(0.2, 0.4))? } else { None };
         let band_set_by = fit.footing(&watch.silent())?;
         let mut findings = findings::all(fit, variables, checks.as_ref(), band_set_by, log10_condition);
+        findings.extend(trial.zip(checks.as_ref()).into_iter().flat_map(|(trial, checks)| mending::findings(fit, trial, checks)));
         // Further out: in gaps, and ahead.
         let near = trial.zip(checks.as_ref().map(|checks| &checks.held_out));
         let test = |near| Reaches::test(fit, near, Verdict::of(&findings), only_for, &watch.part(0.4, 1.0));
@@ -94,7 +105,9 @@ impl Diagnosis {
             shared: calibration.filter(|own| own.places.sharing.is_some()).map(|own| faults::counted_places(own, rows)),
             inputs: variables.iter().map(|variable| variable.name.clone()).collect(),
             output: output.into(),
-            parameters: Parameters::of(fit, variables, output, &watch.silent())?,
+            parameters: Parameters::of(fit, names, &watch.silent())?,
+            input_shares: with_extras.then(|| fit.input_shares()).flatten(),
+            widest: if with_extras { fit.widest_place(&watch.silent())?.map(|(x, sd)| Widest { x, sd }) } else { None },
             log10_condition,
             rounding_error: calibration
                 .map(|own| own.evidence.fit_error.max(own.evidence.log_det_error).max(f64::EPSILON)),
@@ -125,8 +138,7 @@ impl Study for Diagnose {
         let fitted = self.0.fitted(&cache.data, &watch.part(0.0, 0.85))?;
         let mut diagnosis = Diagnosis::of_named(
             &fitted.fit,
-            &fitted.dataset.inputs,
-            &fitted.dataset.output,
+            Names::of(&fitted.dataset),
             None,
             &watch.part(0.85, 1.0),
         )?;

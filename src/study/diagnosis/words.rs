@@ -1,8 +1,9 @@
 //! A model's parts in plain words, and the flags that ask for the same ones.
 
+use super::mending::title;
 use crate::gp::fit::TermReport;
 use crate::gp::model::clock::YEAR;
-use crate::gp::model::{Form, Transform};
+use crate::gp::model::{Form, Mend, Transform};
 use crate::gp::{Fit, Mean};
 use crate::input::{Kind, Variable};
 use crate::text;
@@ -22,7 +23,7 @@ fn season(period: f64, input: &Variable) -> String {
 
 /// "a rising trend", for one of these terms.
 pub fn describe_term(term: &TermReport, all: &[TermReport], input: &Variable) -> String {
-    let lengthscale = |own: &TermReport| own.form.correlation().and_then(|own| own.lengthscales.first().copied());
+    let lengthscale = |own: &TermReport| own.form.kernel().and(own.form.correlation()?.lengthscales.first().copied());
     match &term.form {
         Form::Trend(trend) => match (trend.is_steady(), term.rise) {
             (true, rise) if rise.abs() < DIRECTED => "a nearly level line".into(),
@@ -54,12 +55,9 @@ pub fn describe_parts(fit: &Fit, terms: &[TermReport], input: &Variable, output:
     let mut names: Vec<String> =
         others.into_iter().chain(kernels).map(|term| describe_term(term, terms, input)).collect();
     names.splice(..0, is_linear(fit).then(|| "a linear mean".into()).filter(|_| !terms.is_empty()));
-    let listed = match &names[..] {
-        [] => fit.kernel().title(),
-        [one] => one.clone(),
-        [first, second] => format!("{first} and {second}"),
-        [most @ .., last] => format!("{}, and {last}", most.join(", ")),
-    };
+    let mends = fit.mends().taken.iter().filter(|own| ![Mend::Transform, Mend::Offsets].contains(own));
+    let mends = text::listed(&mends.map(|&own| title(own).to_string()).collect::<Vec<_>>());
+    let listed = text::listed(&names).unwrap_or(fit.kernel().title()) + &mends.map(|own| format!(", with {own}")).unwrap_or_default();
     match fit.transform() {
         Transform::NONE => listed,
         transform => {
@@ -69,10 +67,10 @@ pub fn describe_parts(fit: &Fit, terms: &[TermReport], input: &Variable, output:
 }
 
 /// The flags that ask for a fit's parts by name. `None` for a plain fit.
-pub fn flags(fit: &Fit) -> Option<String> {
+pub fn flags(fit: &Fit, errors: Option<&str>) -> Option<String> {
     let covariance = Some(fit.covariance()).filter(|_| !fit.is_plain())?;
     let kernels: Vec<String> =
-        covariance.forms().filter_map(|form| Some(form.correlation()?.kernel.to_string())).collect();
+        covariance.forms().filter_map(|form| Some(form.kernel()?.to_string())).collect();
     let trend = |form: Form| {
         if let Form::Trend(trend) = form { Some(if trend.is_steady() { "steady" } else { "drifting" }) } else { None }
     };
@@ -82,12 +80,18 @@ pub fn flags(fit: &Fit) -> Option<String> {
         .map(|period| text::exact(format!("{period:.6e}").parse().unwrap_or(period)))
         .collect();
     let transform = if fit.mixes_transforms() { "auto".into() } else { fit.transform().to_string() };
+    let with = |mend: Mend, flag: &str| fit.mends().has(mend).then(|| flag.into());
     let all = [
         Some(format!("--kernel {}", kernels.join("+"))),
         is_linear(fit).then(|| "--mean linear".into()),
         covariance.forms().find_map(trend).map(|kind| format!("--trend {kind}")),
         (!periods.is_empty()).then(|| format!("--period {}", periods.join(","))),
         (transform != "none").then(|| format!("--transform {transform}")),
+        errors.map(|column| format!("--errors {}", text::shell_word(column))),
+        with(Mend::Noise, "--noise-model varying"),
+        with(Mend::Offsets, "--offsets estimate"),
+        with(Mend::Outliers, "--outliers auto").or(with(Mend::Tails, "--outliers auto")),
+        with(Mend::Warp, "--warp estimate"),
         fit.is_averaged().then(|| "--average auto".into()),
     ];
     Some(all.into_iter().flatten().collect::<Vec<_>>().join(" "))

@@ -146,12 +146,12 @@ impl Example {
             slopes.push(true);
         }
         let names: &[&str] = if inputs.len() == 1 { &["x"] } else { &["u", "v"] };
-        let data = Arc::new(Data::from_rows(Points::new(inputs)?, y, slopes, Vec::new())?);
+        let data = Arc::new(Data::from_rows(Points::new(inputs)?, y, slopes, Vec::new(), Vec::new())?);
         Ok(Dataset {
             data,
             inputs: names.iter().map(|name| Variable::number(name)).collect(),
             output: "y".into(),
-            notes: Vec::new(),
+            errors: None, notes: Vec::new(),
         })
     }
 }

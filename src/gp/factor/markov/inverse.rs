@@ -3,6 +3,7 @@
 use super::ldl::Vector;
 use super::state::{State, slips};
 use super::step::{Dynamics, Steps, carry, carry_back};
+use crate::gp::Data;
 use crate::gp::factor::{Column, Misses};
 use crate::numeric::pack::Pack;
 use crate::numeric::vectorised;
@@ -39,7 +40,8 @@ pub struct Gains<const D: usize> {
 
 vectorised! {
     /// For the first `count` of the two columns.
-    pub fn gains<const D: usize>(x: &[f64], columns: [&Column; 2], count: usize, dynamics: Dynamics<1>) -> Gains<D> {
+    pub fn gains<const D: usize>(data: &Data, columns: [&Column; 2], count: usize, dynamics: Dynamics<1>) -> Gains<D> {
+        let x = data.x();
         let (mut gains, mut misses) = (Vec::with_capacity(x.len()), vec![Vec::new(); count]);
         misses.iter_mut().for_each(|misses| misses.reserve_exact(x.len()));
         let (mut state, mut steps) = (State::<D, 2, 1>::at_origin(dynamics.rate.is_some()), Steps::new(dynamics, x));
@@ -51,7 +53,7 @@ vectorised! {
                 state.advance(&step);
                 transition = step.transition;
             }
-            let seen = state.observe(columns, n, n, dynamics.nugget);
+            let seen = state.observe(columns, n, n, dynamics.nugget * data.noise(n));
             gains.push(Gain { transition, gain: seen.gain, noise_share: seen.noise_share, precision: seen.precision });
             for (series, misses) in misses.iter_mut().enumerate() {
                 misses.push(seen.misses[series].get());
@@ -122,13 +124,13 @@ impl<const D: usize> Gains<D> {
     }
 
     /// C·v, where `prior(n)` is the covariance of the state with f, both at point n.
-    pub fn multiply(&self, v: &[f64], nugget: f64, prior: impl Fn(usize) -> Vector<D, 1>) -> Vec<f64> {
+    pub fn multiply(&self, v: &[f64], noise: impl Fn(usize) -> f64, prior: impl Fn(usize) -> Vector<D, 1>) -> Vec<f64> {
         let mut product = vec![0.0; v.len()];
         let (mut earlier, mut later) = ([Pack::ZERO; D], [Pack::ZERO; D]);
         for (n, gain) in self.gains.iter().enumerate() {
             let (moved, own) = (carry(&gain.transition, &earlier, 0), prior(n));
             earlier = std::array::from_fn(|i| moved[i] + own[i] * v[n]);
-            product[n] = earlier[0].get() + nugget * v[n];
+            product[n] = earlier[0].get() + noise(n) * v[n];
         }
         for (n, gain) in self.gains.iter().enumerate().rev() {
             product[n] += prior(n).iter().zip(&later).map(|(own, later)| (*own * *later).get()).sum::<f64>();

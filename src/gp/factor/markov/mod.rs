@@ -84,6 +84,10 @@ impl<const D: usize> Markov<D> {
         self.columns.data.x()
     }
 
+    fn noise(&self, row: usize) -> Pack<1> {
+        self.dynamics.nugget * self.columns.data.noise(row)
+    }
+
     /// The error of results that do not cancel: rounding that adds up along the data.
     fn summing_error(&self) -> f64 {
         16.0 * f64::EPSILON * (self.x().len() as f64).sqrt()
@@ -96,7 +100,7 @@ impl<const D: usize> Markov<D> {
 
     fn smooth(&self, columns: &Columns, queries: &[f64], watch: &Watch) -> Result<Misses<f64>, Cancelled> {
         in_pairs(columns, |pair, count| {
-            Pass::<D>::new(columns.data.x(), pair, self.dynamics, queries).krige(count, watch)
+            Pass::<D>::new(&columns.data, pair, self.dynamics, queries).krige(count, watch)
         })
     }
 
@@ -137,11 +141,11 @@ impl<const D: usize> Markov<D> {
                 if let Some(step) = steps.arriving_at(n) {
                     state.advance(&step);
                 }
-                state.observe(columns, n, n, dynamics.nugget);
+                state.observe(columns, n, n, self.noise(n));
             }
             let mut later = state;
             later.advance(&dynamics.step(x[row] - x[known - 1]));
-            let innovation = later.observe(columns, known, row, dynamics.nugget);
+            let innovation = later.observe(columns, known, row, self.noise(row));
             misses.columns.iter_mut().zip(innovation.misses).for_each(|(column, miss)| column.push(miss.get()));
             misses.variances.push(innovation.variance.get());
         }
@@ -152,7 +156,7 @@ impl<const D: usize> Markov<D> {
     fn deviations(&self, at: &[f64], normal: &mut dyn FnMut() -> f64, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
         let (early, rest) = at.split_at(at.partition_point(|&x| x < self.dynamics.origin));
         let later =
-            Pass::<D>::new(self.x(), [&self.columns.all[0]; 2], self.dynamics, rest).deviations(normal, watch)?;
+            Pass::<D>::new(&self.columns.data, [&self.columns.all[0]; 2], self.dynamics, rest).deviations(normal, watch)?;
         let (mut place, mut value) = (self.dynamics.origin, 0.0);
         let walk_back = |&x: &f64| {
             value += (std::mem::replace(&mut place, x) - x).sqrt() * normal();
@@ -171,7 +175,7 @@ impl<const D: usize> Factor for Markov<D> {
     }
 
     fn one_step_ahead(&self) -> Misses<f64> {
-        let pass = |pair: [&Column; 2], count| gains::<D>(self.x(), pair, count, self.dynamics);
+        let pass = |pair: [&Column; 2], count| gains::<D>(&self.columns.data, pair, count, self.dynamics);
         let Ok(misses) = in_pairs::<std::convert::Infallible>(&self.columns, |pair, count| {
             Ok(pass(pair, count).one_step_ahead(self.summing_error()))
         });
@@ -180,7 +184,7 @@ impl<const D: usize> Factor for Markov<D> {
 
     fn leave_one_out(&self, _: &Watch) -> Result<Misses<f64>, Cancelled> {
         in_pairs(&self.columns, |pair, count| {
-            Ok(gains::<D>(self.x(), pair, count, self.dynamics).leave_one_out(self.summing_error()))
+            Ok(gains::<D>(&self.columns.data, pair, count, self.dynamics).leave_one_out(self.summing_error()))
         })
     }
 
@@ -226,14 +230,14 @@ impl<const D: usize> Factor for Markov<D> {
 
     fn log10_condition(&self, watch: &Watch) -> Solved<f64> {
         let (x, dynamics) = (self.x(), self.dynamics);
-        let gains = gains::<D>(x, [&self.columns.all[0]; 2], 0, dynamics);
+        let gains = gains::<D>(&self.columns.data, [&self.columns.all[0]; 2], 0, dynamics);
         let from_origin = |n: usize| {
             let prior = dynamics.step::<D>(x[n] - dynamics.origin).noise;
             prior.column(0).map(|entry| entry * prior.pivots[0])
         };
         let stationary = dynamics.rate.map(|_| from_origin(0));
         let multiply =
-            |v: &[f64]| gains.multiply(v, dynamics.nugget.get(), |n| stationary.unwrap_or_else(|| from_origin(n)));
+            |v: &[f64]| gains.multiply(v, |n| self.noise(n).get(), |n| stationary.unwrap_or_else(|| from_origin(n)));
         let top = largest_eigenvalue(x.len(), multiply, &watch.part(0.0, 0.5))?;
         let inverse_top = largest_eigenvalue(x.len(), |v| gains.divide(v), &watch.part(0.5, 1.0))?;
         let value = top.log10() + inverse_top.log10();

@@ -2,6 +2,7 @@
 
 use super::state::{Innovation, State};
 use super::step::{Dynamics, Steps};
+use crate::gp::Data;
 use crate::gp::factor::{Column, Columns, Products, Rounding};
 use crate::numeric::pack::{LogSum, Pack};
 use crate::numeric::vectorised;
@@ -55,14 +56,14 @@ impl<const R: usize, const W: usize> Sums<R, W> {
 }
 
 vectorised! {
-    fn single<const D: usize, const R: usize>(x: &[f64], columns: [&Column; R], dynamics: Dynamics<1>) -> Sums<R, 1> {
+    fn single<const D: usize, const R: usize>(data: &Data, columns: [&Column; R], dynamics: Dynamics<1>) -> Sums<R, 1> {
         let (mut state, mut sums) = (State::<D, R, 1>::at_origin(dynamics.rate.is_some()), Sums::new());
-        let mut steps = Steps::new(dynamics, x);
-        for n in 0..x.len() {
+        let mut steps = Steps::new(dynamics, data.x());
+        for n in 0..data.len() {
             if let Some(step) = steps.arriving_at(n) {
                 state.advance(&step);
             }
-            sums.add(&state.observe(columns, n, n, dynamics.nugget));
+            sums.add(&state.observe(columns, n, n, dynamics.nugget * data.noise(n)));
         }
         sums
     }
@@ -70,18 +71,18 @@ vectorised! {
 
 vectorised! {
     fn packed<const D: usize, const R: usize, const W: usize>(
-        x: &[f64],
+        data: &Data,
         columns: [&Column; R],
         dynamics: Dynamics<W>,
     ) -> Sums<R, W> {
         let (mut state, mut sums) = (State::<D, R, W>::at_origin(dynamics.rate.is_some()), Sums::new());
         let mut place = dynamics.origin;
-        for (n, &x) in x.iter().enumerate() {
+        for (n, &x) in data.x().iter().enumerate() {
             if x > place {
                 state.advance(&dynamics.step(x - place));
             }
             place = x;
-            sums.add(&state.observe(columns, n, n, dynamics.nugget));
+            sums.add(&state.observe(columns, n, n, dynamics.nugget * data.noise(n)));
         }
         sums
     }
@@ -109,8 +110,8 @@ fn by_pairs<const W: usize>(
 }
 
 pub fn of_one<const D: usize>(columns: &Columns, dynamics: Dynamics<1>) -> Products<f64> {
-    let x = columns.data.x();
-    by_pairs(columns, 1, |y| single::<D, 1>(x, y, dynamics), |pair| single::<D, 2>(x, pair, dynamics)).swap_remove(0)
+    let data = &*columns.data;
+    by_pairs(columns, 1, |y| single::<D, 1>(data, y, dynamics), |pair| single::<D, 2>(data, pair, dynamics)).swap_remove(0)
 }
 
 /// For the first `lanes` of the `W`.
@@ -119,6 +120,6 @@ pub fn of_many<const D: usize, const W: usize>(
     dynamics: Dynamics<W>,
     lanes: usize,
 ) -> Vec<Products<f64>> {
-    let x = columns.data.x();
-    by_pairs(columns, lanes, |y| packed::<D, 1, W>(x, y, dynamics), |pair| packed::<D, 2, W>(x, pair, dynamics))
+    let data = &*columns.data;
+    by_pairs(columns, lanes, |y| packed::<D, 1, W>(data, y, dynamics), |pair| packed::<D, 2, W>(data, pair, dynamics))
 }

@@ -3,6 +3,7 @@
 use super::ldl::{Ldl, Vector};
 use super::state::{State, slips};
 use super::step::{Dynamics, Step};
+use crate::gp::Data;
 use crate::gp::factor::{Column, Misses};
 use crate::numeric::pack::Pack;
 use crate::numeric::watch::{Cancelled, Watch};
@@ -13,7 +14,7 @@ const BLOCK: usize = 2048;
 /// A forward pass through data and queries in order of x.
 #[derive(Clone, Copy)]
 pub struct Pass<'a, const D: usize> {
-    x: &'a [f64],
+    data: &'a Data,
     columns: [&'a Column; 2],
     dynamics: Dynamics<1>,
     queries: &'a [f64],
@@ -45,7 +46,7 @@ impl<const D: usize> Iterator for Pass<'_, D> {
 
     #[inline]
     fn next(&mut self) -> Option<Visit<D>> {
-        let (datum, query) = (self.x.get(self.observed), self.queries.get(self.answered));
+        let (datum, query) = (self.data.x().get(self.observed), self.queries.get(self.answered));
         let observing = datum.is_some_and(|datum| query.is_none_or(|query| datum <= query));
         let place = *if observing { datum } else { query }?;
         let gap = place - std::mem::replace(&mut self.place, place);
@@ -58,7 +59,8 @@ impl<const D: usize> Iterator for Pass<'_, D> {
             (self.last.1, before)
         });
         let event = if observing {
-            let seen = self.state.observe(self.columns, self.observed, self.observed, self.dynamics.nugget);
+            let noise = self.dynamics.nugget * self.data.noise(self.observed);
+            let seen = self.state.observe(self.columns, self.observed, self.observed, noise);
             self.sizes = std::array::from_fn(|series| self.sizes[series] + seen.standardised_size(series).get());
             self.observed += 1;
             Meeting::Observed(seen.misses.map(|miss| seen.gain.map(|gain| gain * miss)))
@@ -104,10 +106,10 @@ impl<const D: usize> Reversal<D> {
 
 impl<'a, const D: usize> Pass<'a, D> {
     /// `queries` must be in rising order, and not before the origin.
-    pub fn new(x: &'a [f64], columns: [&'a Column; 2], dynamics: Dynamics<1>, queries: &'a [f64]) -> Self {
+    pub fn new(data: &'a Data, columns: [&'a Column; 2], dynamics: Dynamics<1>, queries: &'a [f64]) -> Self {
         let (state, last) = (State::at_origin(dynamics.rate.is_some()), (f64::NAN, Step::brownian(Pack::ONE)));
         Self {
-            x,
+            data,
             columns,
             dynamics,
             queries,
@@ -129,7 +131,7 @@ impl<'a, const D: usize> Pass<'a, D> {
         mut answer: impl FnMut(&T, usize, [f64; 2]),
         watch: &Watch,
     ) -> Result<(), Cancelled> {
-        let blocks = (self.x.len() + self.queries.len()).div_ceil(BLOCK);
+        let blocks = (self.data.x().len() + self.queries.len()).div_ceil(BLOCK);
         let mut checkpoints = Vec::with_capacity(blocks);
         for block in 0..blocks {
             watch.progress(0.25 * block as f64 / blocks as f64)?;

@@ -69,7 +69,7 @@ impl<const W: usize> Filter<W> {
         let value = |column: usize| columns.all[column].value(n) - columns.all[column].level;
         self.move_to(system, columns.data.x()[n]);
         self.look(system, Terms::ALL, value);
-        self.variance = self.variance + system.nugget;
+        self.variance = self.variance + system.nugget * columns.data.noise(n);
         // A variance that rounding has taken to 0 or below spoils all that follows, and must show in the error.
         let precision = self.variance.choose(f64::MIN_POSITIVE, Pack::splat(f64::NAN), Pack::ONE / self.variance);
         for column in 0..self.misses.len() {
@@ -153,7 +153,7 @@ vectorised! {
                 filter.observe(system, columns, n);
             }
             system.weights(x[row], Terms::ALL).clone_into(&mut weights);
-            let mut variance = system.nugget;
+            let mut variance = system.nugget * columns.data.noise(row);
             if x[row] > filter.place {
                 let step = system.step(Some(x[row] - filter.place));
                 for &(i, j, noise) in &step.noise {

@@ -2,6 +2,7 @@
 
 mod correlation;
 mod matern;
+mod offsets;
 mod part;
 mod poisson;
 mod season;
@@ -9,6 +10,7 @@ mod trend;
 
 pub use correlation::Correlation;
 pub use matern::MaternStep;
+pub use offsets::Offsets;
 pub use part::{LANES, Lanes, Part, Role, Terms, Transition};
 pub use season::Season;
 pub use trend::Trend;
@@ -37,11 +39,17 @@ macro_rules! forms {
         }
     };
 }
-forms!(Kernel(Correlation), Trend(Trend), Season(Season));
+forms!(Kernel(Correlation), Trend(Trend), Season(Season), Offsets(Offsets));
 
 impl Form {
+    /// The kernel that gives its entries, if one does.
     pub fn correlation(&self) -> Option<&Correlation> {
-        if let Self::Kernel(correlation) = self { Some(correlation) } else { None }
+        if let Self::Kernel(own) | Self::Offsets(Offsets(own)) = self { Some(own) } else { None }
+    }
+
+    /// The kernel, if it is one that `--kernel` would name.
+    pub fn kernel(&self) -> Option<super::Kernel> {
+        if let Self::Kernel(own) = self { Some(own.kernel) } else { None }
     }
 }
 

@@ -1,9 +1,9 @@
 //! A family's posterior given some rows, for the sampler.
 
-use crate::gp::average::{Family, Target};
+use super::family::Family;
+use super::sampler::Target;
 use crate::gp::estimate::Objective;
 use crate::gp::{Accuracy, Covariance, Error, Model, Response};
-use crate::numeric::scattered;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
@@ -42,14 +42,8 @@ impl Target for Likelihood<'_> {
         self.family.dimensions()
     }
 
-    /// A series' rows come in order. Others come scattered, so that the first few already span the inputs.
     fn take_rows(&mut self, count: usize) {
-        let mut rows: Vec<usize> = (0..self.responses[0].len()).collect();
-        if self.responses[0].data.inputs() > 1 {
-            rows.sort_by(|&a, &b| scattered(a).total_cmp(&scattered(b)));
-        }
-        rows.truncate(count);
-        rows.sort_unstable();
+        let rows: Vec<usize> = (0..count).collect();
         let taken = self.responses.iter().map(|whole| whole.select(&rows));
         self.taken = taken.map(|own| (log_likelihood(0.0, &own), own)).collect();
     }

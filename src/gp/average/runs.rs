@@ -1,0 +1,162 @@
+//! Averaging over the kernel, the transform and the lengthscales, for few runs of several inputs.
+//!
+//! Each kernel under each transform is a family. Laplace's approximation at its mode gives its share of the draws, and
+//! the sampler goes from that normal to the posterior itself.
+
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::family::Family;
+use super::sampler::{Target, sample};
+use super::target::{Likelihood, log_likelihood};
+use crate::gp::estimate::Objective;
+use crate::gp::model::{Process, Transform};
+use crate::gp::{Accuracy, Covariance, Error, Model, Response};
+use crate::numeric::descent::{Surface, descend};
+use crate::numeric::dot;
+use crate::numeric::scan::Height;
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+const DRAWS: usize = 64;
+/// A family is sampled with at least so many points, and left out if it is due fewer draws than a quarter of them.
+const FEWEST_POINTS: usize = 12;
+/// What a transform costs in log evidence.
+const PRICE: f64 = 1.5;
+/// The sampler's stages, in twentieths of the way from the normal to the posterior.
+const WAY: usize = 20;
+
+pub struct Draws {
+    /// Equally weighted.
+    pub all: Vec<Process>,
+    /// The middle of the likeliest family.
+    pub centre: Process,
+}
+
+struct Posterior<'a> {
+    family: Family,
+    response: Response,
+    model: &'a Model,
+    rounding: Wide,
+    watch: &'a Watch,
+}
+
+/// −2·log of its density.
+impl Surface for Posterior<'_> {
+    type Error = Error;
+
+    fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
+        let mut objective = Objective::new(&self.response, self.model, Accuracy::FLOAT, self.watch);
+        objective.noise_floor = self.response.in_own_unit(self.rounding);
+        let prior = dot(at, at);
+        let found = objective.with_gradient(&self.family.covariance(at), (self.family.free(), &[]), ceiling - prior)?;
+        Ok(found.map(|(height, gradient)| {
+            let gradient = self.family.chain(at, &gradient).iter().zip(at).map(|(slope, z)| slope + 2.0 * z).collect();
+            (Height { value: height.value + prior, ..height }, gradient)
+        }))
+    }
+}
+
+/// A normal that is near a posterior.
+struct Guide<'a> {
+    posterior: Posterior<'a>,
+    mode: DVector<f64>,
+    root: DMatrix<f64>,
+    log_evidence: f64,
+}
+
+impl<'a> Guide<'a> {
+    fn new(posterior: Posterior<'a>) -> Result<Option<Self>, Error> {
+        /// In prior sds: long enough to outweigh rounding.
+        const STEP: f64 = 0.03;
+        let size = posterior.family.dimensions();
+        let Some(top) = descend(&posterior, &posterior.family.start(), None, &vec![(-6.0, 6.0); size], 0.05)? else {
+            return Ok(None);
+        };
+        let slope = |at: &DVector<f64>| Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.1)));
+        let (mode, mut curvature) = (DVector::from_vec(top.at), DMatrix::identity(size, size));
+        let Some(here) = slope(&mode)? else { return Ok(None) };
+        // Shorter lengthscales are always within reach.
+        for k in 0..posterior.family.free().len() {
+            let back = &mode - DVector::from_fn(size, |index, _| if index == k { STEP } else { 0.0 });
+            slope(&back)?.into_iter().for_each(|there| curvature.set_column(k, &((&here - there) / (2.0 * STEP))));
+        }
+        // The data do not make a posterior wider than its prior, so such a direction is a ripple.
+        let mut eigen = ((&curvature + curvature.transpose()) / 2.0).symmetric_eigen();
+        eigen.eigenvalues.apply(|own| *own = own.max(1.0).sqrt().recip());
+        let price = if posterior.response.transform == Transform::NONE { 0.0 } else { crate::tune("tp", PRICE) };
+        let log_evidence = log_likelihood(top.height.value, &posterior.response) + eigen.eigenvalues.product().ln() - price;
+        Ok(log_evidence.is_finite().then(|| Self { posterior, mode, root: eigen.recompose(), log_evidence }))
+    }
+
+    fn point(&self, standard: &[f64]) -> Vec<f64> {
+        (&self.mode + &self.root * DVector::from_column_slice(standard)).data.into()
+    }
+
+    fn sample(&self, count: usize) -> Result<Vec<Vec<f64>>, Error> {
+        let Posterior { family, response, model, rounding, watch } = &self.posterior;
+        let mut likelihood = Likelihood::new(family, model, response, *rounding, watch)?;
+        likelihood.take_rows(response.len());
+        let cloud = sample(Guided { guide: self, likelihood, power: 0.0 }, WAY, &[], count.max(FEWEST_POINTS), watch)?;
+        let points = cloud.map(|cloud| cloud.points).unwrap_or_default();
+        Ok((0..count.min(points.len())).map(|k| self.point(&points[k * points.len() / count])).collect())
+    }
+}
+
+/// The posterior over its guide, to a power that rises to 1.
+struct Guided<'a> {
+    guide: &'a Guide<'a>,
+    likelihood: Likelihood<'a>,
+    power: f64,
+}
+
+impl Target for Guided<'_> {
+    fn dimensions(&self) -> usize {
+        self.likelihood.dimensions()
+    }
+
+    fn take_rows(&mut self, rows: usize) {
+        self.power = rows as f64 / WAY as f64;
+    }
+
+    fn log_likelihoods(&self, standards: &[Vec<f64>]) -> Result<Vec<f64>, Error> {
+        let points: Vec<Vec<f64>> = standards.iter().map(|own| self.guide.point(own)).collect();
+        let ratio = |((own, point), standard): ((f64, &Vec<f64>), &Vec<f64>)| {
+            self.power * (own + (dot(standard, standard) - dot(point, point)) / 2.0)
+        };
+        Ok(self.likelihood.log_likelihoods(&points)?.into_iter().zip(&points).zip(standards).map(ratio).collect())
+    }
+}
+
+/// Draws from the families of these covariances, each under these transforms. `None` if `f64` reaches none.
+pub fn over_runs(
+    response: &Response,
+    model: &Model,
+    (starts, transforms): (&[Covariance], &[Transform]),
+    rounding: Wide,
+    watch: &Watch,
+) -> Result<Option<Draws>, Error> {
+    let ((response, order, back), quiet) = (response.in_canonical_order()?, watch.silent());
+    let guide = |(start, transform): (&Covariance, Transform)| {
+        let response = response.under(transform)?;
+        let family = Family::new(&response, model, start.with_inputs(&order), &[], vec![transform]);
+        Guide::new(Posterior { family, response, model, rounding, watch: &quiet })
+    };
+    let pairs: Vec<_> = starts.iter().flat_map(|start| transforms.iter().map(move |&own| (start, own))).collect();
+    let mut guides: Vec<Guide> = pairs.into_par_iter().map(guide).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    guides.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
+    watch.progress(0.4)?;
+    let weights: Vec<f64> = guides.iter().map(|own| ((own.log_evidence - guides[0].log_evidence) * crate::tune("te", 1.0)).exp()).collect();
+    let due = |weight: &f64| (DRAWS as f64 * weight / weights.iter().sum::<f64>()).round() as usize;
+    let counts: Vec<usize> = weights.iter().map(due).take_while(|count| 4 * count >= FEWEST_POINTS).collect();
+    let clouds: Vec<Vec<Vec<f64>>> = guides.par_iter().zip(counts).map(|(own, count)| own.sample(count)).collect::<Result<_, _>>()?;
+    let process = |family: &Family, point: &[f64]| {
+        let own = family.process(point);
+        Process { covariance: own.covariance.with_inputs(&back), ..own }
+    };
+    let sampled = || guides.iter().map(|own| &own.posterior.family).zip(&clouds).filter(|own| !own.1.is_empty());
+    Ok(sampled().next().map(|(family, points)| Draws {
+        all: sampled().flat_map(|(family, points)| points.iter().map(move |own| process(family, own))).collect(),
+        centre: process(family, &family.centre(points)),
+    }))
+}

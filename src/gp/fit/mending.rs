@@ -1,0 +1,101 @@
+//! Mending what a contest found, and searching again under the mends.
+
+use super::contest::{Found, Task};
+use super::folds::scaled;
+use super::record::{Unmended, rounding_variance};
+use crate::gp::error::within_reach;
+use crate::gp::estimate::retune;
+use crate::gp::mend::{self, Attempt, Mends, Workshop};
+use crate::gp::model::Mend;
+use crate::gp::model::{Choice, Transform};
+use crate::gp::sizes::MOST_ADVISED_ROWS;
+use crate::gp::solver::{self, Residuals};
+use crate::gp::{Error, Model, Posterior};
+use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+/// A search under some mends can show the need of others, once.
+const PASSES: usize = 2;
+
+pub(super) struct Mended {
+    /// With the model that the mends leave.
+    pub task: Task,
+    pub found: Found,
+    pub mends: Mends,
+    pub unmended: Option<Unmended>,
+    /// The factor of the first estimate and its rows left out, if they were made.
+    pub factored: Option<(Posterior, Residuals)>,
+}
+
+impl Mended {
+    pub fn not(found: Found, task: Task) -> Self {
+        Self { task, found, mends: Mends::default(), unmended: None, factored: None }
+    }
+}
+
+impl Task {
+    fn workshop(&self, watch: &Watch) -> Workshop<'_> {
+        Workshop { model: &self.model, rounding: rounding_variance(self.rounding_step), watch: watch.silent() }
+    }
+
+    /// For an attempt's rows. A noise level or a warp belongs to one transform, which then stays.
+    fn under(&self, attempt: &Attempt) -> Result<Self, Error> {
+        let (mut model, mut response) = (self.model.clone(), attempt.response().clone().on_clock(self.response.clock));
+        if attempt.mends.taken.iter().any(|own| ![Mend::Outliers, Mend::Offsets].contains(own)) {
+            model.parts.transform = Choice::Given(response.transform);
+        } else if attempt.estimate.covariance.offsets().is_none() {
+            response = response.under(Transform::NONE)?;
+        }
+        if response.data.row_noise().known_sd.is_some() && model.scale.given().is_some() {
+            model.nugget = Some(attempt.estimate.covariance.nugget);
+        }
+        Ok(Self { model, response, ..*self })
+    }
+
+    /// A whole search where that is cheap and knows all the terms; otherwise a descent from the attempt's estimate.
+    fn again(&self, attempt: &Attempt, watch: &Watch) -> Result<Found, Error> {
+        let (response, estimate) = (attempt.response(), &attempt.estimate);
+        let is_cheap = response.len() <= MOST_ADVISED_ROWS || solver::is_markov(response, &estimate.covariance);
+        let descended = || {
+            let (workshop, rows) = (self.workshop(watch), response.flattened());
+            let estimates = vec![within_reach(retune(&workshop.objective(&rows), estimate))?.unwrap_or(estimate.clone())];
+            Ok(Found { response: response.clone(), estimates, averaging: None })
+        };
+        if !is_cheap || estimate.covariance.offsets().is_some() {
+            return descended();
+        }
+        let searched = within_reach(if response.warp.is_none() { self.best(watch) } else { self.plain(watch) })?;
+        let has_missed = |own: &Found| {
+            let is_alike = own.response.transform == response.transform && own.estimates[0].covariance.is_like(&estimate.covariance);
+            is_alike && own.estimates[0].height.value > estimate.height.value + 4.0 * (response.len() as f64).ln()
+        };
+        searched.filter(|own| !has_missed(own)).map_or_else(descended, Ok)
+    }
+
+    /// `request` is the model as it was asked for.
+    pub fn mended(self, found: Found, request: &Model, watch: &Watch) -> Result<Mended, Error> {
+        let mut state = Mended::not(found, self);
+        if !mend::is_allowed(&state.found.response.data, request) {
+            return Ok(state);
+        }
+        for pass in 0..=PASSES {
+            let (watch, found) = (watch.part(1.0 - 0.3f64.powi(pass as i32), 1.0 - 0.3f64.powi(pass as i32 + 1)), &state.found);
+            let workshop = Workshop { watch: watch.part(0.0, 0.5), ..state.task.workshop(&watch) };
+            let Some(here) = workshop.judge(&found.response, found.estimates[0].clone(), state.mends.clone())? else {
+                let is_owed = pass == 0 && mend::is_named(&found.response.data, request);
+                return if is_owed { Err(Error::BeyondPrecision) } else { Ok(state) };
+            };
+            let better = if pass < PASSES { mend::mend(&workshop, &here, request)? } else { None };
+            let mends = better.as_ref().map_or_else(|| mend::shape_tails(&here, request), |own| own.mends.clone());
+            if pass == 0 && !mends.taken.is_empty() {
+                let misses = (0..found.response.len()).map(scaled(&here.left_out, &found.response, Wide::from(here.scale) * found.response.unit_squared()));
+                state.unmended = Some(Unmended { data: found.response.data.clone(), misses: misses.collect() });
+            }
+            state.mends = mends;
+            let Some(better) = better else { return Ok(Mended { factored: Some((here.posterior, here.left_out)), ..state }) };
+            state.task = state.task.under(&better)?;
+            state.found = state.task.again(&better, &watch.part(0.5, 1.0))?;
+        }
+        Ok(state)
+    }
+}
