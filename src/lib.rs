@@ -82,8 +82,3 @@ pub use gp::{
 pub use study::diagnosis::{Diagnosis, Outlook};
 #[doc(inline)]
 pub use verdict::{Finding, Reach, Verdict};
-
-#[doc(hidden)]
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var("TUNE").ok().and_then(|all| all.split(',').find_map(|own| own.strip_prefix(name)?.strip_prefix('=')?.parse().ok())).unwrap_or(default)
-}

@@ -101,7 +101,11 @@ pub fn misfit(ratio: f64) -> String {
 /// Quoted for a POSIX shell, if it needs that.
 pub fn shell_word(word: &str) -> String {
     let is_bare = word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:,+=".contains(c)) && !word.starts_with('=');
-    if is_bare && !word.is_empty() { word.into() } else { format!("'{}'", crate::input::printable(word).replace('\'', r"'\''")) }
+    if is_bare && !word.is_empty() {
+        word.into()
+    } else {
+        format!("'{}'", crate::input::printable(word).replace('\'', r"'\''"))
+    }
 }
 
 /// "a", "a and b", or "a, b, and c"; `None` of no names.

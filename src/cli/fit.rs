@@ -9,7 +9,6 @@ use super::{Run, in_file, output};
 use crate::gp::fit::TermReport;
 use crate::gp::model::{Form, Transform};
 use crate::gp::{Mean, Model, Scale};
-use crate::input::Variable;
 use crate::settings::Context;
 use crate::study::Study;
 use crate::study::diagnosis::{
@@ -72,7 +71,8 @@ fn parts(diagnosis: &Diagnosis, model: &Model) -> Facts {
             terms.iter().enumerate().map(|(index, own)| (if index == 0 { "terms" } else { "" }, term(own, diagnosis))),
         ),
     }
-    facts.extend(parameters.mending.warp.iter().take(3).map(|own| ("", format!("λ is {}", own.words))));
+    let warps = parameters.mending.warp.iter().take(3).enumerate();
+    facts.extend(warps.map(|(index, own)| (if index == 0 { "warp" } else { "" }, format!("λ is {}", own.words))));
     facts.extend(parameters.mean.map(|mean| match model.mean {
         Mean::Linear(level, slope) => ("mean", format!("{level} + {slope}x (given)")),
         Mean::Given(level) => ("mean", format!("{} (given)", text::exact(level))),
@@ -116,11 +116,14 @@ fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
     };
     let mending = &parameters.mending;
     let typically = if mending.noise_varies.is_empty() { "" } else { "typically " };
-    facts.push(("noise", match &parameters.errors {
-        Some(column) if parameters.noise_variance == Some(0.0) => format!("as stated in {column}"),
-        Some(column) => format!("as stated in {column}, and {typically}sd {sd}{on} more"),
-        None => format!("{typically}sd {sd}{on}, nugget {nugget}"),
-    }));
+    facts.push((
+        "noise",
+        match &parameters.errors {
+            Some(column) if parameters.noise_variance == Some(0.0) => format!("as stated in {column}"),
+            Some(column) => format!("as stated in {column}, and {typically}sd {sd}{on} more"),
+            None => format!("{typically}sd {sd}{on}, nugget {nugget}"),
+        },
+    ));
     facts.extend(mending.noise_varies.iter().map(|own| ("", own.words.clone())));
     let condition = match diagnosis.log10_condition {
         None if parameters.covariance.correlations().is_none() => String::new(),
@@ -141,16 +144,8 @@ fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
 
 /// Which of several inputs matter, and where to run next.
 fn of_inputs(diagnosis: &Diagnosis) -> Facts {
-    let mut shares: Vec<(f64, &String)> = diagnosis.input_shares.iter().flatten().copied().zip(&diagnosis.inputs).collect();
-    shares.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let share = |(share, name): &(f64, &String)| format!("{name} {}", if *share < 0.001 { "under 0.1%".into() } else { text::percent(*share) });
-    let widest = diagnosis.widest.as_ref().map(|widest| {
-        let value = |(&x, input): (&f64, &Variable)| format!("{} = {}", input.name, input.as_time(x).unwrap_or_else(|| significant(x, 6)));
-        let place: Vec<String> = widest.x.iter().zip(&diagnosis.variables).map(value).collect();
-        ("widest at", format!("{} (sd {}); run there next", place.join(", "), number(widest.sd)))
-    });
-    let shares = (!shares.is_empty()).then(|| ("variation", shares.iter().map(share).collect::<Vec<_>>().join(", ")));
-    shares.into_iter().chain(widest).collect()
+    let facts = [("variation", diagnosis.describe_shares()), ("widest at", diagnosis.describe_widest())];
+    facts.into_iter().filter_map(|(label, words)| Some((label, words?))).collect()
 }
 
 fn facts(diagnosis: &Diagnosis, model: &Model, source: &str) -> Facts {

@@ -71,7 +71,9 @@ fn places(run: &Run, dataset: &Dataset) -> Result<(Points, Vec<f64>)> {
     if let Some(path) = &options.at_file {
         let table = Table::open(path, &Format { delimiter: None, sheet: None, ..format.clone() })?;
         let listed = table.places(&dataset.inputs)?;
-        errors.extend(dataset.errors.as_ref().map(|name| table.errors_at(name)).transpose()?.flatten().unwrap_or_default());
+        errors.extend(
+            dataset.errors.as_ref().map(|name| table.errors_at(name)).transpose()?.flatten().unwrap_or_default(),
+        );
         columns.iter_mut().enumerate().for_each(|(input, column)| column.extend(listed.input(input)));
     }
     let ahead = run.settings.ahead.given().map(|horizon| Ahead::of(dataset, horizon));
@@ -158,8 +160,7 @@ pub fn run(run: &Run) -> Result<()> {
     let work = |watch: &crate::numeric::watch::Watch| {
         let fitted = subject.fitted(&run.cache.data, &watch.part(0.0, 0.7))?;
         let predictions = fitted.fit.predict_stated(&at, &errors, &watch.part(0.7, 0.8))?;
-        let diagnosis =
-            Diagnosis::of_named(&fitted.fit, Names::of(&dataset), Some(&at), &watch.part(0.8, 1.0))?;
+        let diagnosis = Diagnosis::of_named(&fitted.fit, Names::of(&dataset), Some(&at), &watch.part(0.8, 1.0))?;
         Ok((predictions, diagnosis.at(&at)?, diagnosis, repeats_note(&fitted.fit)))
     };
     let (predictions, outlook, diagnosis, repeats) = output::watching("fitting", work).map_err(in_file(&table))?;
@@ -170,14 +171,20 @@ pub fn run(run: &Run) -> Result<()> {
     let caveats = diagnosis
         .findings
         .iter()
-        .filter(|finding| ["no-skill", "set-aside", "errors-too-small"].contains(&finding.code) || (finding.code == "widened" && goes_ahead))
+        .filter(|finding| {
+            ["no-skill", "set-aside", "errors-too-small"].contains(&finding.code)
+                || (finding.code == "widened" && goes_ahead)
+        })
         .map(|finding| &finding.message);
     outlook.warnings.iter().chain(caveats).for_each(|text| output::note(text));
     let unstated = at.len() - errors.iter().filter(|sd| sd.is_finite()).count();
     if let Some(name) = diagnosis.parameters.errors.as_ref().filter(|_| unstated > 0) {
         let typical = text::number(crate::numeric::stats::rms(dataset.data.errors()));
-        let places = if unstated == at.len() { "the places".into() } else { format!("{} of the places", text::count(unstated)) };
-        output::note(&format!("no \"{name}\" is stated for {places}, so the band there is for the data's typical {typical}"));
+        let places =
+            if unstated == at.len() { "the places".into() } else { format!("{} of the places", text::count(unstated)) };
+        output::note(&format!(
+            "no \"{name}\" is stated for {places}, so the band there is for the data's typical {typical}"
+        ));
     }
     let missing = predictions.iter().filter(|prediction| prediction.sd.is_none()).count();
     if missing > 0 && diagnosis.verdict != Verdict::IllPosed {

@@ -130,7 +130,8 @@ impl Data {
         if points.len() != y.len() || y.iter().any(|v| !v.is_finite()) {
             return Err(Error::Malformed);
         }
-        if !errors.is_empty() && (errors.len() != y.len() || errors.iter().any(|sd| !(0.0..f64::INFINITY).contains(sd))) {
+        if !errors.is_empty() && (errors.len() != y.len() || errors.iter().any(|sd| !(0.0..f64::INFINITY).contains(sd)))
+        {
             return Err(Error::Unsupported("each y needs one error, which is a finite number and not negative"));
         }
         if points.inputs() > MOST_INPUTS {

@@ -112,12 +112,16 @@ fn check_rows(model: &Model, data: &Data) -> Result<(), Error> {
 /// Checks that the mends asked for by name go with the rest.
 fn check_mends(model: &Model, data: &Data) -> Result<(), Error> {
     let (parts, has_errors) = (&model.parts, !data.errors().is_empty());
-    let [varies, has_offsets, is_warped] = [parts.varying_noise, parts.offsets, parts.warp].map(|own| own == Choice::Given(true));
+    let [varies, has_offsets, is_warped] =
+        [parts.varying_noise, parts.offsets, parts.warp].map(|own| own == Choice::Given(true));
     refuse_if(
         (has_errors || varies || has_offsets || is_warped) && (data.has_slopes() || model.scale == Scale::Matched),
         "--errors, --noise-model varying, --offsets and --warp do not go with --slope or --scale matched",
     )?;
-    refuse_if(varies && !has_errors && model.nugget == Some(0.0), "--noise-model varying needs noise; drop --nugget 0")?;
+    refuse_if(
+        varies && !has_errors && model.nugget == Some(0.0),
+        "--noise-model varying needs noise; drop --nugget 0",
+    )?;
     let has_terms = matches!(parts.trend, Choice::Given(TrendKind::Steady | TrendKind::Drifting))
         || matches!(&parts.periods, Choice::Given(periods) if !periods.is_empty());
     refuse_if(
@@ -128,7 +132,9 @@ fn check_mends(model: &Model, data: &Data) -> Result<(), Error> {
 
 /// Checks the model against the data, and counts once the rows that are copies of another. Returns their lines.
 pub fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Response, Vec<usize>), Error> {
-    if !data.errors().is_empty() && (model.parts.errors == Choice::Given(false) || data.errors().iter().all(|&sd| sd == 0.0)) {
+    if !data.errors().is_empty()
+        && (model.parts.errors == Choice::Given(false) || data.errors().iter().all(|&sd| sd == 0.0))
+    {
         data = Arc::new(data.without_errors());
     }
     let repeats = data.repeated_rows();

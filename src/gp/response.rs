@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::factor::{Basis, Column, Columns};
 use super::data::RowNoise;
-use super::model::{Covariance, Transform, Warp};
+use super::factor::{Basis, Column, Columns};
 use super::model::clock::Clock;
+use super::model::{Covariance, Transform, Warp};
 use super::ruler::canonical_inputs;
 use super::{Data, Error, Mean, Points};
 use crate::numeric::wide::Wide;
@@ -117,7 +117,19 @@ impl Response {
         let reciprocal = 1.0 / unit;
         values.iter_mut().for_each(|value| *value *= reciprocal);
         let (timed, clock, values) = (data.clone(), Clock::Plain, Arc::new(values));
-        Ok(Self { data, mean, transform, clock, warp: Arc::default(), timed, values, level: level / unit, unit, tilt, regressors })
+        Ok(Self {
+            data,
+            mean,
+            transform,
+            clock,
+            warp: Arc::default(),
+            timed,
+            values,
+            level: level / unit,
+            unit,
+            tilt,
+            regressors,
+        })
     }
 
     /// In calendar months, if the rows are dated and keep to those.

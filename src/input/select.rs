@@ -36,7 +36,11 @@ fn complete_errors(name: &str, sds: &mut Vec<f64>, lines: &[usize]) -> String {
     }
     let lacking: Vec<usize> = lines.iter().zip(&*sds).filter(|own| !own.1.is_finite()).map(|own| *own.0).collect();
     sds.iter_mut().filter(|sd| !sd.is_finite()).for_each(|sd| *sd = largest);
-    let filled = if lacking.is_empty() { String::new() } else { format!(", and the largest of them for {}", name_lines(&lacking)) };
+    let filled = if lacking.is_empty() {
+        String::new()
+    } else {
+        format!(", and the largest of them for {}", name_lines(&lacking))
+    };
     format!("took \"{name}\" for each row's known error{filled}; --errors none leaves it out")
 }
 

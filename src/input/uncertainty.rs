@@ -292,8 +292,11 @@ impl Table {
         let is_its = |&column: &usize| matches!(asides[column], Some(Aside::Error { value, .. }) if value == output);
         let [column] = (0..asides.len()).filter(is_its).collect::<Vec<_>>()[..] else { return None };
         let (name, own) = (self.name(column), self.name(output));
-        let is_end = ENDINGS_OF_Y.split(' ').any(|ending| ending != "var" && name.core.strip_prefix(&own.core) == Some(ending));
-        let is_spread = own.has("mean avg average") && name.has("sd std stdev stddev sdev deviation var variance") && !name.has("err error");
+        let is_end =
+            ENDINGS_OF_Y.split(' ').any(|ending| ending != "var" && name.core.strip_prefix(&own.core) == Some(ending));
+        let is_spread = own.has("mean avg average")
+            && name.has("sd std stdev stddev sdev deviation var variance")
+            && !name.has("err error");
         let is_relative = self.columns[column].name.contains('%') && !self.columns[output].name.contains('%');
         (!is_called_bound(name) && !name.has(OTHERS) && !is_end && !is_spread && !is_relative).then_some(column)
     }

@@ -149,7 +149,7 @@ pub const SETTINGS: &[Setting] = &[
         name: "warp",
         takes: Takes::One("WHEN"),
         help: "A lengthscale that varies along the inputs: auto, none or estimate",
-        contexts: WITH_PARTS,
+        contexts: &[LengthscaleView, DataView, Profile, Fit, Predict, Validate],
         live: true,
         parse: |s, text| set(&mut s.model.parts.warp, choice(text, |text| named(&ESTIMATED, text))),
         print: |s| show_choice(&s.model.parts.warp, |own| name_of(&ESTIMATED, own).into()),

@@ -6,6 +6,7 @@ use super::grid::Grid;
 use super::reduce::extremes;
 use super::{Cache, Error, Partial, Study};
 use crate::gp::fit::Prediction;
+use crate::gp::model::Stretch;
 use crate::gp::{self, Points};
 use crate::input::ahead::{Ahead, Horizon};
 use crate::input::{Kind, Variable};
@@ -142,6 +143,8 @@ pub struct Dot {
     /// Its miss when left out, and that over the band's sd; NaN where there is no band.
     pub miss: f64,
     pub z: f64,
+    /// Its stated sd.
+    pub error: Option<f64>,
     pub is_slope: bool,
     pub is_near: bool,
 }
@@ -161,6 +164,13 @@ pub struct Section {
     pub is_outline: bool,
     /// In order along the input. Of very many, those most extreme in y or z.
     pub dots: Vec<Dot>,
+    /// The rows in view that were set aside.
+    pub aside: Vec<(f64, f64)>,
+    /// The band before the mends, if there are any: x, lower and upper.
+    pub unmended: Vec<[f64; 3]>,
+    /// Along the input, where they vary: the noise's sd in the units of y, and the lengthscale.
+    pub noise: Vec<(f64, f64)>,
+    pub lengthscale: Vec<(f64, f64)>,
     /// The sd of f at the place that the remedies are compared at.
     pub probe: (f64, Option<f64>),
 }
@@ -195,10 +205,27 @@ impl Study for Band {
             y: y[row],
             miss: misses.get(row).map_or(f64::NAN, |own| own.miss),
             z: z.get(row).copied().unwrap_or(f64::NAN),
+            error: data.errors().get(row).copied(),
             is_slope: data.is_slope(row),
             is_near: others().all(|input| (data.points().input(input)[row] - medians[input]).abs() <= reaches[input]),
         };
+        let aside = fit.mends().outliers.iter().map(|own| (own.at[along], own.y));
+        let lengthscale = |stretch: &Stretch| {
+            let typical = fit.covariance().main.lengthscale(along);
+            grid.places.iter().map(|&x| (x, typical * stretch.lengthscale(x))).collect()
+        };
+        let at = slice.points(&fitted, &grid.places)?;
+        let unmended = if grid.is_outline() { Vec::new() } else { fit.unmended_band(&at, &watch.silent())? };
         Ok(Section {
+            unmended: grid.places.iter().zip(unmended).map(|(&x, (lower, upper))| [x, lower, upper]).collect(),
+            aside: aside.filter(|own| (range.0..=range.1).contains(&own.0)).collect(),
+            noise: grid
+                .places
+                .iter()
+                .copied()
+                .zip(fit.noise_sds(&at, predictions.iter().map(|own| own.median)))
+                .collect(),
+            lengthscale: fit.warp().along(along).map(lengthscale).unwrap_or_default(),
             input: fitted.dataset.inputs[along].clone(),
             along,
             output: fitted.dataset.output.clone(),

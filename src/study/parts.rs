@@ -53,7 +53,8 @@ impl Taken {
         let kernels = Some(model.given_kernels()).filter(|named| !named.is_empty());
         let chosen = || last.into_iter().flat_map(|last| &last.kernels).take(if is_plain { 1 } else { usize::MAX });
         let average = parts.average.settled(is_plain, false);
-        let has = |&mend: &Mend| parts.of(mend).settled(is_plain, false).unwrap_or(last.is_some_and(|last| last.has(mend)));
+        let has =
+            |&mend: &Mend| parts.of(mend).settled(is_plain, false).unwrap_or(last.is_some_and(|last| last.has(mend)));
         Self {
             mends: Mend::SWITCHED.into_iter().filter(has).collect(),
             trend: (parts.trend.settled(is_plain, TrendKind::None).or(last.map(|last| last.trend)))
@@ -191,7 +192,11 @@ pub const SWITCHES: &[Switch] = &[
     mend!("errors", Mend::Errors, |_| "stated"),
     mend!("noise", Mend::Noise, |_| "varying"),
     mend!("offsets", Mend::Offsets, |_| "by place"),
-    mend!("outliers", Mend::Outliers, |own: &Taken| if own.mends.contains(&Mend::Outliers) { "set aside" } else { "heavy tails" }),
+    mend!("outliers", Mend::Outliers, |own: &Taken| if own.mends.contains(&Mend::Outliers) {
+        "set aside"
+    } else {
+        "heavy tails"
+    }),
     mend!("warp", Mend::Warp, |_| "λ varies"),
     Switch {
         name: "averaging",

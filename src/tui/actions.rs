@@ -2,6 +2,7 @@
 
 use super::state::State;
 use crate::figure::{Glyphs, Graphics};
+use crate::gp::model::Choice;
 use crate::gp::model::Parts;
 use crate::gp::{Criterion, Kernel, KernelChoice, Model, Prior, Scale};
 use crate::input::{Kind, Problem, Selection};
@@ -142,8 +143,17 @@ pub fn kernel(state: &mut State, forwards: bool) {
         .concat(),
         _ => [given(&[Brownian, IntegratedBrownian]), halves].concat(),
     };
+    // In view 2 a kernel with a warp is one more in the round.
+    let is_view_2 = state.settings.context == Context::LengthscaleView;
+    let warped = is_view_2.then_some((KernelChoice::Given(Matern(2.5)), true));
+    let options: Vec<(KernelChoice, bool)> = options.into_iter().map(|kernel| (kernel, false)).chain(warped).collect();
     state.change(|settings| {
-        settings.model.kernel = next(&options, &settings.model.kernel, forwards);
+        let model = &mut settings.model;
+        let is_warped;
+        (model.kernel, is_warped) = next(&options, &(model.kernel, is_view_2 && model.is_warped()), forwards);
+        if is_view_2 {
+            model.parts.warp = if is_warped { Choice::Given(true) } else { Choice::Unset };
+        }
         without_matched(&mut settings.model);
     });
 }

@@ -90,8 +90,11 @@ impl Setting<'_> {
             Role::Variance => (0.05, 2.5),
             Role::Lengthscale(0) if self.base.trend().is_some() => (4.0 * self.unit, 1.4),
             Role::Lengthscale(slot) if term > 0 => (3.0 * spacing(slot).median, 2.0),
-            Role::Lengthscale(slot) if self.base.added.len() > usize::from(self.base.offsets().is_some()) => (spacing(slot).span / 10.0, 2.0),
-            Role::Lengthscale(slot) => (breadth * spacing(slot).span * crate::tune("lm", 1.0), crate::tune("ls", 1.7)),
+            Role::Lengthscale(slot) if self.base.added.len() > usize::from(self.base.offsets().is_some()) => {
+                (spacing(slot).span / 10.0, 2.0)
+            }
+            // Among several inputs some hardly matter, and their λ must be able to go far out.
+            Role::Lengthscale(slot) => (breadth * spacing(slot).span, if breadth > 1.0 { 2.2 } else { 1.7 }),
             Role::Order | Role::Own(_) => return None,
         })
     }
@@ -162,8 +165,12 @@ impl Family {
             Belief { centre: median.ln(), sd, over, is_even: false }
         };
         let (median, sd) = setting.main_variance();
-        let beliefs =
-            free.iter().zip(priors).map(belief).chain([Belief { centre: median.ln(), sd, over: None, is_even: false }]).collect();
+        let beliefs = free
+            .iter()
+            .zip(priors)
+            .map(belief)
+            .chain([Belief { centre: median.ln(), sd, over: None, is_even: false }])
+            .collect();
         Self { base, free, beliefs, transforms, model: model.clone() }
     }
 
@@ -187,8 +194,13 @@ impl Family {
 
     /// A point near the covariance that the family was made from.
     pub fn start(&self) -> Vec<f64> {
-        let mut point: Vec<f64> =
-            self.base.values(&self.free).iter().zip(&self.beliefs).map(|(own, belief)| belief.coordinate(own.ln())).collect();
+        let mut point: Vec<f64> = self
+            .base
+            .values(&self.free)
+            .iter()
+            .zip(&self.beliefs)
+            .map(|(own, belief)| belief.coordinate(own.ln()))
+            .collect();
         point.resize(self.dimensions(), 0.0);
         point
     }

@@ -22,7 +22,7 @@ const DRAWS: usize = 64;
 /// A family is sampled with at least so many points, and left out if it is due fewer draws than a quarter of them.
 const FEWEST_POINTS: usize = 12;
 /// What a transform costs in log evidence.
-const PRICE: f64 = 1.5;
+const PRICE: f64 = 4.0;
 /// The sampler's stages, in twentieths of the way from the normal to the posterior.
 const WAY: usize = 20;
 
@@ -73,7 +73,9 @@ impl<'a> Guide<'a> {
         let Some(top) = descend(&posterior, &posterior.family.start(), None, &vec![(-6.0, 6.0); size], 0.05)? else {
             return Ok(None);
         };
-        let slope = |at: &DVector<f64>| Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.1)));
+        let slope = |at: &DVector<f64>| {
+            Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.1)))
+        };
         let (mode, mut curvature) = (DVector::from_vec(top.at), DMatrix::identity(size, size));
         let Some(here) = slope(&mode)? else { return Ok(None) };
         // Shorter lengthscales are always within reach.
@@ -84,8 +86,9 @@ impl<'a> Guide<'a> {
         // The data do not make a posterior wider than its prior, so such a direction is a ripple.
         let mut eigen = ((&curvature + curvature.transpose()) / 2.0).symmetric_eigen();
         eigen.eigenvalues.apply(|own| *own = own.max(1.0).sqrt().recip());
-        let price = if posterior.response.transform == Transform::NONE { 0.0 } else { crate::tune("tp", PRICE) };
-        let log_evidence = log_likelihood(top.height.value, &posterior.response) + eigen.eigenvalues.product().ln() - price;
+        let price = if posterior.response.transform == Transform::NONE { 0.0 } else { PRICE };
+        let log_evidence =
+            log_likelihood(top.height.value, &posterior.response) + eigen.eigenvalues.product().ln() - price;
         Ok(log_evidence.is_finite().then(|| Self { posterior, mode, root: eigen.recompose(), log_evidence }))
     }
 
@@ -143,13 +146,15 @@ pub fn over_runs(
         Guide::new(Posterior { family, response, model, rounding, watch: &quiet })
     };
     let pairs: Vec<_> = starts.iter().flat_map(|start| transforms.iter().map(move |&own| (start, own))).collect();
-    let mut guides: Vec<Guide> = pairs.into_par_iter().map(guide).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    let mut guides: Vec<Guide> =
+        pairs.into_par_iter().map(guide).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
     guides.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
     watch.progress(0.4)?;
-    let weights: Vec<f64> = guides.iter().map(|own| ((own.log_evidence - guides[0].log_evidence) * crate::tune("te", 1.0)).exp()).collect();
+    let weights: Vec<f64> = guides.iter().map(|own| (own.log_evidence - guides[0].log_evidence).exp()).collect();
     let due = |weight: &f64| (DRAWS as f64 * weight / weights.iter().sum::<f64>()).round() as usize;
     let counts: Vec<usize> = weights.iter().map(due).take_while(|count| 4 * count >= FEWEST_POINTS).collect();
-    let clouds: Vec<Vec<Vec<f64>>> = guides.par_iter().zip(counts).map(|(own, count)| own.sample(count)).collect::<Result<_, _>>()?;
+    let clouds: Vec<Vec<Vec<f64>>> =
+        guides.par_iter().zip(counts).map(|(own, count)| own.sample(count)).collect::<Result<_, _>>()?;
     let process = |family: &Family, point: &[f64]| {
         let own = family.process(point);
         Process { covariance: own.covariance.with_inputs(&back), ..own }

@@ -9,11 +9,10 @@ use crate::numeric::pack::decay;
 use crate::numeric::{dot, vectorised};
 
 enum Formula {
-    /// (1 + a·u + b·u²)·e⁻ᵘ with u = rate·z.
+    /// (1 + a·u + b·u² + c·u³)·e⁻ᵘ with u = rate·z.
     HalfInteger {
         rate: f64,
-        a: f64,
-        b: f64,
+        abc: [f64; 3],
     },
     Gaussian,
     InverseQuadratic,
@@ -46,15 +45,14 @@ impl Sensitivity {
 impl Gram {
     /// `with_order` makes the derivative in ν available, which the closed forms lack.
     pub fn new(correlation: &Correlation, with_order: bool) -> Self {
-        let formula = match (correlation.kernel, correlation.kernel.state_size()) {
+        const POLYNOMIALS: [(f64, [f64; 3]); 4] =
+            [(0.5, [0.0; 3]), (1.5, [1.0, 0.0, 0.0]), (2.5, [1.0, 1.0 / 3.0, 0.0]), (3.5, [1.0, 0.4, 1.0 / 15.0])];
+        let order = correlation.kernel.smoothness();
+        let formula = match (correlation.kernel, POLYNOMIALS.into_iter().find(|own| own.0 == order)) {
             (Kernel::Gaussian, _) => Formula::Gaussian,
             (Kernel::InverseQuadratic, _) => Formula::InverseQuadratic,
-            (kernel, Some(size)) if !with_order => Formula::HalfInteger {
-                rate: (2.0 * kernel.smoothness()).sqrt(),
-                a: f64::from(size > 1),
-                b: f64::from(size > 2) / 3.0,
-            },
-            (kernel, _) => Formula::Matern(Mixture::new(kernel.smoothness())),
+            (_, Some((_, abc))) if !with_order => Formula::HalfInteger { rate: (2.0 * order).sqrt(), abc },
+            _ => Formula::Matern(Mixture::new(order)),
         };
         Self { correlation: correlation.clone(), formula }
     }
@@ -104,11 +102,12 @@ impl Formula {
     fn multiply(&self, z: &[f64], factors: &mut [f64], exponents: &mut [f64]) {
         let lanes = z.iter().zip(factors).zip(exponents);
         match *self {
-            Self::HalfInteger { rate, a, b } => {
+            Self::HalfInteger { rate, abc: [a, b, c] } => {
+                // Up to here a product of 50 polynomials cannot overflow, and past it k is under 10⁻⁸⁰.
+                let most = if c == 0.0 { 800.0 } else { 200.0 };
                 for ((z, factor), exponent) in lanes {
-                    // e⁻ᵘ is zero long before 800, and a product of 50 polynomials cannot overflow.
-                    let u = if z * rate < 800.0 { z * rate } else { 800.0 };
-                    *factor *= 1.0 + u * (a + b * u);
+                    let u = if z * rate < most { z * rate } else { most };
+                    *factor *= 1.0 + u * (a + u * (b + u * c));
                     *exponent += u;
                 }
             }
@@ -135,10 +134,11 @@ impl Formula {
     fn log_slopes(&self, z: &mut [f64], weights: &[f64]) -> f64 {
         let mut by_order = 0.0;
         match *self {
-            Self::HalfInteger { rate, a, b } => {
+            Self::HalfInteger { rate, abc: [a, b, c] } => {
                 for z in z {
                     let u = *z * rate;
-                    *z = u * ((1.0 - a) + u * ((a - 2.0 * b) + u * b)) / (1.0 + u * (a + b * u));
+                    *z = u * ((1.0 - a) + u * ((a - 2.0 * b) + u * ((b - 3.0 * c) + u * c)))
+                        / (1.0 + u * (a + u * (b + u * c)));
                 }
             }
             Self::Gaussian => z.iter_mut().for_each(|z| *z *= *z),

@@ -74,6 +74,9 @@ fn rank_kernels(
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
     let mut candidates = candidates(response, model);
+    if method.is_markov && model.kernel == KernelChoice::Auto && response.data.inputs() == 1 {
+        candidates.retain(|own| !own.is_order_free && own.kernel.state_size().is_some());
+    }
     // How smooth a sweep is says nothing across runs, where the smoothest kernels would claim the most.
     candidates.retain(|own| method.tied_but.is_none() || !(own.is_order_free || own.kernel == Kernel::Gaussian));
     let mut objective = Objective::new(response, model, Accuracy::FLOAT, watch).paced(watch, 50 * candidates.len());
@@ -107,7 +110,10 @@ fn candidates(response: &Response, model: &Model) -> Vec<Candidate> {
         KernelChoice::Matern => vec![any_order],
         KernelChoice::Auto => {
             let orders = [2.5, 1.5, 0.5].into_iter().filter(|&order| order > 1.0 || !response.data.has_slopes());
-            let dense = [fixed(Kernel::Gaussian), any_order].into_iter().filter(|_| response.len() <= FEW_ROWS);
+            // Among several inputs a free ν takes most of the time, and averaging over kernels does as much.
+            let between =
+                if response.data.inputs() > 1 && !model.is_plain() { fixed(Kernel::Matern(3.5)) } else { any_order };
+            let dense = [fixed(Kernel::Gaussian), between].into_iter().filter(|_| response.len() <= FEW_ROWS);
             orders.map(|order| fixed(Kernel::Matern(order))).chain(dense).collect()
         }
     }

@@ -121,6 +121,8 @@ impl Estimate {
 pub struct Method {
     /// Whether it goes on in arbitrary precision where `f64` holds it back.
     pub refine: bool,
+    /// Whether one input keeps to the kernels that take O(N), where the kernel is open.
+    pub is_markov: bool,
     /// If set, every input but this one has the same lengthscale, as a share of its range.
     pub tied_but: Option<usize>,
 }

@@ -11,7 +11,9 @@ use crate::gp::model::{Parameter, Role};
 pub(super) fn movable<'a>(objective: Objective<'a>, from: &Estimate) -> Space<'a> {
     let mut space = still_open(objective, from);
     space.free.retain(|&own| own != Parameter::ORDER && own.role != Role::Variance);
-    space.free.extend(from.covariance.parameters().into_iter().map(|own| own.0).filter(|own| own.role == Role::Variance));
+    space
+        .free
+        .extend(from.covariance.parameters().into_iter().map(|own| own.0).filter(|own| own.role == Role::Variance));
     Space { is_rehearsal: true, ..space }
 }
 
@@ -19,7 +21,10 @@ pub(super) fn movable<'a>(objective: Objective<'a>, from: &Estimate) -> Space<'a
 pub fn retune_roughly(objective: &Objective, from: &Estimate) -> Result<Estimate, Error> {
     let space = movable(objective.clone(), from);
     if space.free.is_empty() {
-        return Ok(Estimate { height: objective.height(&from.covariance)?.ok_or(Error::BeyondPrecision)?, ..from.clone() });
+        return Ok(Estimate {
+            height: objective.height(&from.covariance)?.ok_or(Error::BeyondPrecision)?,
+            ..from.clone()
+        });
     }
     let descent = space.descend_from(&from.covariance, None)?.ok_or(Error::BeyondPrecision)?;
     Ok(Estimate { covariance: space.covariance(&descent.at), height: descent.height, ..from.clone() })

@@ -20,7 +20,7 @@ use crate::numeric::{dot, spaced};
 const SIZES: [f64; 5] = [1.2, 0.6, 0.35, 0.25, 0.15];
 const SHAPES_OF_SEVERAL: usize = 2;
 const MOST_KNOTS: usize = 17;
-/// With fewer distinct values there is hardly a bend for a warp to move.
+/// With fewer distinct values there is hardly a bend for a warp to move. One input alone may have one fewer.
 const FEWEST_LEVELS: usize = 4;
 /// In prior sds.
 const FURTHEST: f64 = 4.0;
@@ -81,7 +81,9 @@ impl Joint<'_> {
             return Ok(None);
         };
         let by_place = gradient.split_off(own.len().min(gradient.len()));
-        for (index, (slopes, coefficients)) in by_place.chunks(response.len()).zip(coefficients.chunks(self.shapes)).enumerate() {
+        for (index, (slopes, coefficients)) in
+            by_place.chunks(response.len()).zip(coefficients.chunks(self.shapes)).enumerate()
+        {
             let (x, w) = (response.data.points().input(moved[index]), response.timed.points().input(moved[index]));
             for k in 0..self.shapes {
                 let stretch = self.stretch(index, &nudged(coefficients, k));
@@ -122,7 +124,8 @@ pub fn warp(objective: &Objective, from: &Estimate) -> Result<Option<Warped>, Er
     let data = &objective.response.data;
     let knots = |input: usize| {
         let is_idle = data.inputs() > 1 && from.statuses.get(input) == Some(&Status::Unbounded);
-        let levels = Some(data.levels(input)).filter(|levels| levels.len() >= FEWEST_LEVELS && !is_idle)?;
+        let levels = Some(data.levels(input))
+            .filter(|levels| levels.len() >= FEWEST_LEVELS - usize::from(data.inputs() == 1) && !is_idle)?;
         let count = levels.len().min(MOST_KNOTS);
         Some((input, (0..count).map(|k| levels[k * (levels.len() - 1) / (count - 1)]).collect()))
     };
@@ -156,11 +159,13 @@ mod tests {
     fn the_gradient_through_places_matches_differences() {
         let column = |seed: usize| (0..30).map(|row| scattered(seed + row)).collect::<Vec<_>>();
         let y = column(0).iter().zip(column(50)).map(|(u, v)| (6.0 * u * u).sin() + v).collect();
-        let (data, model) = (Data::new(Points::new(vec![column(0), column(50)]).unwrap(), y).unwrap(), Model::default());
+        let (data, model) =
+            (Data::new(Points::new(vec![column(0), column(50)]).unwrap(), y).unwrap(), Model::default());
         let response = Response::new(Arc::new(data), model.mean).unwrap();
         for (kernel, geometry) in [(Kernel::Matern(1.5), Geometry::Product), (Kernel::Gaussian, Geometry::Radial)] {
             let covariance = Covariance::of(Correlation { kernel, geometry, lengthscales: vec![0.3, 0.8] }, 0.05);
-            let from = Estimate::at(covariance, vec![Status::Found; 2], Noise::Found, Height { value: 0.0, error: 0.0 });
+            let from =
+                Estimate::at(covariance, vec![Status::Found; 2], Noise::Found, Height { value: 0.0, error: 0.0 });
             let space = movable(Objective::new(&response, &model, Accuracy::FLOAT, &Watch::default()), &from);
             let (own, coefficients) = (space.coordinates(&from.covariance), [0.5, -0.3, -0.8, 0.2]);
             let joint = Joint { space, knots: (0..2).map(|input| (input, spaced(0.0, 1.0, 5))).collect(), shapes: 2 };

@@ -43,7 +43,10 @@ fn forecasts(fit: &Fit, draws: &[Process], asked: &[(usize, usize)], watch: &Wat
         draws.par_iter().zip(responses(&rows, draws.iter().copied())?).enumerate().map(opinion).collect();
     let opinions: Vec<Vec<Normal>> = opinions?.into_iter().flatten().collect();
     let miss = |(case, &(_, row)): (usize, &(usize, usize))| {
-        fit.with_tails(fit.data(), Miss::under(row, y[row], &Mixture(&opinions.iter().map(|own| own[case]).collect::<Vec<_>>())))
+        fit.with_tails(
+            fit.data(),
+            Miss::under(row, y[row], &Mixture(&opinions.iter().map(|own| own[case]).collect::<Vec<_>>())),
+        )
     };
     if opinions.is_empty() { Err(Error::BeyondPrecision) } else { Ok(asked.iter().enumerate().map(miss).collect()) }
 }

@@ -74,12 +74,20 @@ impl Ensemble {
             let degrees = response.degrees_of_freedom();
             let drawn =
                 evidence.data_fit * response.unit_squared() * (scale_draw(index, processes.len(), degrees) / degrees);
-            Ok(Some(Member { posterior, scale: given.map(Wide::from).or(response.known_scale(&process.covariance)).unwrap_or(drawn) }))
+            Ok(Some(Member {
+                posterior,
+                scale: given.map(Wide::from).or(response.known_scale(&process.covariance)).unwrap_or(drawn),
+            }))
         };
         let members: Result<Vec<_>, Error> = processes.par_iter().zip(&responses).enumerate().map(member).collect();
         Some(Self(members?.into_iter().flatten().collect()))
             .filter(|own| !own.0.is_empty())
             .ok_or(Error::BeyondPrecision)
+    }
+
+    /// Multiplies each σ².
+    pub fn rescale(&mut self, factor: f64) {
+        self.0.iter_mut().for_each(|member| member.scale = member.scale * factor);
     }
 
     pub fn len(&self) -> usize {

@@ -27,12 +27,17 @@ impl Fit {
     ) -> Result<Vec<Miss>, Error> {
         let Some(posteriors) = posteriors.filter(|_| self.calibration.is_some()) else { return Ok(Vec::new()) };
         let miss = |i: usize, belief: Belief| belief.miss(rows[i], data.y()[rows[i]], self.mends.tails.as_ref());
-        Ok(self.with_beliefs(posteriors, (&data.points().select(rows), Observed::Rows(data, rows)), watch, miss)?.into_iter().flatten().collect())
+        Ok(self
+            .with_beliefs(posteriors, (&data.points().select(rows), Observed::Rows(data, rows)), watch, miss)?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// The misses of some rows of larger data under this fit's parameters, each predicted from all the others.
     pub(crate) fn left_out_of(&self, whole: &Arc<Data>, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
-        let (Some(calibration), whole) = (self.calibration(), self.response.of_other(self.weighed(whole, watch)?)?) else {
+        let (Some(calibration), whole) = (self.calibration(), self.response.of_other(self.weighed(whole, watch)?)?)
+        else {
             return Ok(Vec::new());
         };
         let posteriors = self.posteriors_on(&whole, watch)?;

@@ -1,10 +1,13 @@
 //! Mending what a contest found, and searching again under the mends.
 
+use std::sync::Arc;
+
 use super::contest::{Found, Task};
 use super::folds::scaled;
 use super::record::{Unmended, rounding_variance};
+use crate::gp::data::RowNoise;
 use crate::gp::error::within_reach;
-use crate::gp::estimate::retune;
+use crate::gp::estimate::{Estimate, Method, retune};
 use crate::gp::mend::{self, Attempt, Mends, Workshop};
 use crate::gp::model::Mend;
 use crate::gp::model::{Choice, Transform};
@@ -49,7 +52,9 @@ impl Task {
         if response.data.row_noise().known_sd.is_some() && model.scale.given().is_some() {
             model.nugget = Some(attempt.estimate.covariance.nugget);
         }
-        Ok(Self { model, response, ..*self })
+        // Noise hides how smooth f is, and the smoothest kernels then claim the most from a few quiet rows.
+        let method = Method { is_markov: attempt.typical_noise_share() > 0.5, ..self.method };
+        Ok(Self { model, response, method, ..*self })
     }
 
     /// A whole search where that is cheap and knows all the terms; otherwise a descent from the attempt's estimate.
@@ -58,7 +63,8 @@ impl Task {
         let is_cheap = response.len() <= MOST_ADVISED_ROWS || solver::is_markov(response, &estimate.covariance);
         let descended = || {
             let (workshop, rows) = (self.workshop(watch), response.flattened());
-            let estimates = vec![within_reach(retune(&workshop.objective(&rows), estimate))?.unwrap_or(estimate.clone())];
+            let estimates =
+                vec![within_reach(retune(&workshop.objective(&rows), estimate))?.unwrap_or(estimate.clone())];
             Ok(Found { response: response.clone(), estimates, averaging: None })
         };
         if !is_cheap || estimate.covariance.offsets().is_some() {
@@ -66,10 +72,20 @@ impl Task {
         }
         let searched = within_reach(if response.warp.is_none() { self.best(watch) } else { self.plain(watch) })?;
         let has_missed = |own: &Found| {
-            let is_alike = own.response.transform == response.transform && own.estimates[0].covariance.is_like(&estimate.covariance);
+            let is_alike = own.response.transform == response.transform
+                && own.estimates[0].covariance.is_like(&estimate.covariance);
             is_alike && own.estimates[0].height.value > estimate.height.value + 4.0 * (response.len() as f64).ln()
         };
         searched.filter(|own| !has_missed(own)).map_or_else(descended, Ok)
+    }
+
+    /// With a warp and a noise level like those of `mends`, but fitted to these rows alone.
+    pub fn mended_again(self, from: &Estimate, mends: &Mends, request: &Model, watch: &Watch) -> Result<Mended, Error> {
+        let bare = self.response.clone().warped(Arc::default()).with_noise(RowNoise::default());
+        let Attempt { posterior, estimate, mends, left_out, .. } =
+            mend::retake(&self.workshop(watch), &bare, from, mends, request)?;
+        let found = Found { response: posterior.response().clone(), estimates: vec![estimate], averaging: None };
+        Ok(Mended { mends, factored: Some((posterior, left_out)), ..Mended::not(found, self) })
     }
 
     /// `request` is the model as it was asked for.
@@ -79,7 +95,8 @@ impl Task {
             return Ok(state);
         }
         for pass in 0..=PASSES {
-            let (watch, found) = (watch.part(1.0 - 0.3f64.powi(pass as i32), 1.0 - 0.3f64.powi(pass as i32 + 1)), &state.found);
+            let (watch, found) =
+                (watch.part(1.0 - 0.3f64.powi(pass as i32), 1.0 - 0.3f64.powi(pass as i32 + 1)), &state.found);
             let workshop = Workshop { watch: watch.part(0.0, 0.5), ..state.task.workshop(&watch) };
             let Some(here) = workshop.judge(&found.response, found.estimates[0].clone(), state.mends.clone())? else {
                 let is_owed = pass == 0 && mend::is_named(&found.response.data, request);
@@ -88,11 +105,16 @@ impl Task {
             let better = if pass < PASSES { mend::mend(&workshop, &here, request)? } else { None };
             let mends = better.as_ref().map_or_else(|| mend::shape_tails(&here, request), |own| own.mends.clone());
             if pass == 0 && !mends.taken.is_empty() {
-                let misses = (0..found.response.len()).map(scaled(&here.left_out, &found.response, Wide::from(here.scale) * found.response.unit_squared()));
-                state.unmended = Some(Unmended { data: found.response.data.clone(), misses: misses.collect() });
+                let (response, scale) =
+                    (found.response.clone(), Wide::from(here.scale) * found.response.unit_squared());
+                let misses = (0..response.len()).map(scaled(&here.left_out, &response, scale)).collect();
+                state.unmended =
+                    Some(Unmended { response, covariance: here.estimate.covariance.clone(), scale, misses });
             }
             state.mends = mends;
-            let Some(better) = better else { return Ok(Mended { factored: Some((here.posterior, here.left_out)), ..state }) };
+            let Some(better) = better else {
+                return Ok(Mended { factored: Some((here.posterior, here.left_out)), ..state });
+            };
             state.task = state.task.under(&better)?;
             state.found = state.task.again(&better, &watch.part(0.5, 1.0))?;
         }

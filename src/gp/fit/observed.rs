@@ -28,8 +28,21 @@ impl Fit {
             Observed::New(errors) => errors.get(i),
         };
         let slope = || self.transform().slope(self.transform().undo(level), level).abs();
-        let error = stated.map(|error| error * slope()).filter(|error| error.is_finite()).or(noise.known_sd).unwrap_or(0.0);
+        let error =
+            stated.map(|error| error * slope()).filter(|error| error.is_finite()).or(noise.known_sd).unwrap_or(0.0);
         noise.factor(Site { at: &|input| at.input(input)[i], level, error })
+    }
+
+    /// The sd of the noise in the units of y, at places with these medians. Empty unless it varies or was stated.
+    pub(crate) fn noise_sds(&self, at: &Points, medians: impl Iterator<Item = f64>) -> Vec<f64> {
+        let Some(calibration) = self.calibration().filter(|_| self.mends.noise.is_some()) else { return Vec::new() };
+        let sd = |(i, y): (usize, f64)| {
+            let transform = self.transform();
+            let factor = self.noise_factor((at, Observed::New(&[])), i, transform.apply(y));
+            (calibration.noise_scale() * self.covariance().nugget * factor).sqrt().to_f64()
+                / transform.slope(y, transform.apply(y))
+        };
+        medians.enumerate().map(sd).collect()
     }
 
     /// Other data with this fit's noise, under which the rows that it set aside count for nothing.
@@ -39,7 +52,8 @@ impl Fit {
         let Some(posteriors) = self.posteriors.as_ref().filter(|_| !is_even) else { return Ok(data.clone()) };
         let mut levels = posteriors.fitted.predict(data.points(), &watch.silent())?.means;
         self.response.restore(&mut levels, data.points());
-        let factor = |(row, level): (usize, f64)| match self.mends.outliers.iter().any(|own| own.line == data.line(row)) {
+        let factor = |(row, level): (usize, f64)| match self.mends.outliers.iter().any(|own| own.line == data.line(row))
+        {
             true => NOTHING,
             false => self.noise_factor((data.points(), Observed::New(data.errors())), row, level),
         };

@@ -6,12 +6,12 @@ use super::calibration::Calibration;
 use super::ensemble::{Ensemble, Opinion};
 use super::folds::Miss;
 use super::observed::Observed;
-use super::record::{Fit, Posteriors};
+use super::record::{Fit, Posteriors, Unmended};
 use crate::gp::average::{Mixture, Normal};
 use crate::gp::error::within_reach;
 use crate::gp::estimate::Status;
 use crate::gp::mend::Tails;
-use crate::gp::model::Transform;
+use crate::gp::model::{Mend, Transform};
 use crate::gp::solver::Predictions;
 use crate::gp::{Accuracy, Error, Points, Posterior, Response, Scale};
 use crate::numeric::stats::band_multiplier;
@@ -138,8 +138,13 @@ impl Fit {
     /// The same for observations with these known sds, where the data had theirs. [`Self::predict`] gives each the rms
     /// of the data's.
     pub fn predict_with_errors(&self, at: &Points, errors: &[f64]) -> Result<Vec<Prediction>, Error> {
-        if self.data().errors().is_empty() || errors.len() != at.len() || !errors.iter().all(|sd| (0.0..f64::INFINITY).contains(sd)) {
-            return Err(Error::Unsupported("errors to predict with need data that have errors, and one for each place"));
+        if self.data().errors().is_empty()
+            || errors.len() != at.len()
+            || !errors.iter().all(|sd| (0.0..f64::INFINITY).contains(sd))
+        {
+            return Err(Error::Unsupported(
+                "errors to predict with need data that have errors, and one for each place",
+            ));
         }
         self.predict_stated(at, errors, &Watch::default())
     }
@@ -176,7 +181,9 @@ impl Fit {
             return Ok(means.into_iter().map(Prediction::bare).collect());
         };
         let (multiplier, tails) = (band_multiplier(level), self.mends.tails.as_ref());
-        self.with_beliefs(posteriors, (at, Observed::New(errors)), watch, |_, belief| belief.prediction(multiplier, tails))
+        self.with_beliefs(posteriors, (at, Observed::New(errors)), watch, |_, belief| {
+            belief.prediction(multiplier, tails)
+        })
     }
 
     /// What `make` makes of each place's number and belief.
@@ -245,6 +252,24 @@ impl Fit {
             all.par_extend(places.par_iter().enumerate().map(believe));
         }
         Ok(all)
+    }
+
+    /// The ends of the band that the model had before its mends. Empty if it took none, or only heavy tails.
+    pub(crate) fn unmended_band(&self, at: &Points, watch: &Watch) -> Result<Vec<(f64, f64)>, Error> {
+        let Some(Unmended { response, covariance, scale, .. }) =
+            self.unmended().filter(|_| self.mends.taken != [Mend::Tails])
+        else {
+            return Ok(Vec::new());
+        };
+        let posterior = Posterior::new(response, covariance, Accuracy::FLOAT, watch)?;
+        let Some(mut own) = within_reach(posterior.predict(at, watch))? else { return Ok(Vec::new()) };
+        response.restore(&mut own.means, at);
+        let ends = |(mean, variance): (&f64, &f64)| {
+            let half = band_multiplier(self.model.level)
+                * (*scale * (own.unit * *variance + Wide::from(covariance.nugget))).sqrt().to_f64();
+            (response.transform.undo(mean - half), response.transform.undo(mean + half))
+        };
+        Ok(own.means.iter().zip(&own.variances).map(ends).collect())
     }
 
     /// The predictions with each λ moved by as much as the search leaves it in doubt.

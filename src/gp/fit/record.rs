@@ -9,10 +9,10 @@ use super::plan::Lead;
 use super::widening::Widening;
 use crate::gp::estimate::{Estimate, Method, Noise, Objective, Status};
 use crate::gp::mend::Mends;
-use crate::gp::sizes::FEW_PLACES;
-use crate::gp::model::{Process, Transform, Warp};
+use crate::gp::model::{Mend, Process, Transform, Warp};
 use crate::gp::places::Places;
 use crate::gp::polynomial::Polynomial;
+use crate::gp::sizes::FEW_PLACES;
 use crate::gp::{Accuracy, Covariance, Data, Error, Kernel, Model, Posterior, Response, solver};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -40,10 +40,12 @@ pub(super) struct Averaging {
     pub widening: Widening,
 }
 
-/// The rows before any mend, and how each was missed then.
+/// The model before any mend, and how it missed each row left out.
 #[derive(Clone, Debug)]
 pub struct Unmended {
-    pub data: Arc<Data>,
+    pub response: Response,
+    pub covariance: Covariance,
+    pub scale: Wide,
     pub misses: Vec<Miss>,
 }
 
@@ -215,6 +217,14 @@ impl Fit {
     pub(crate) fn is_flattered(&self) -> bool {
         let is_few = |own: &Calibration| self.is_tuned_on_few(&own.places) && own.places.count > 4;
         self.calibration().is_some_and(is_few) && !self.is_all_noise()
+    }
+
+    /// Along several inputs, a warp and noise curves have so many numbers that they flatter the rows they were tuned on.
+    pub(super) fn has_many_mends(&self) -> bool {
+        self.data().inputs() > 1
+            && (self.mends.has(Mend::Warp) || self.mends.has(Mend::Noise))
+            && !self.is_averaged()
+            && self.calibration.is_some()
     }
 
     pub(super) fn is_tuned_on_few(&self, places: &Places) -> bool {

@@ -3,11 +3,14 @@
 //! Leaving rows out keeps the λ that were tuned on them. With many λ and few places that flatters the fit: pure
 //! noise in ten inputs can look well predicted. There the parameters are estimated again without each fold.
 
+use std::sync::Arc;
+
 use super::by_place::{mean_z_squared, widen, widen_by_place};
 use super::folds::{Fold, Miss, place_folds};
 use super::measure::measure;
 use super::record::Fit;
 use super::search::{Searched, search, search_again};
+use crate::gp::data::RowNoise;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::Method;
 use crate::gp::places::Sharing;
@@ -19,7 +22,8 @@ use crate::numeric::watch::Watch;
 /// How far ahead, in log score summed over the runs, a λ for each input often gets by luck alone.
 const LUCK: f64 = 30.0;
 
-const QUICK: Method = Method { refine: false, tied_but: None };
+/// In `f64`.
+const QUICK: Method = Method { refine: false, is_markov: false, tied_but: None };
 
 /// Steps 2 and 3.
 fn with_band(searched: Searched, watch: &Watch) -> Result<Fit, Error> {
@@ -34,10 +38,14 @@ fn misses_refitted(fit: &Fit, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<M
         kernel: if is_sum { fit.model.kernel } else { KernelChoice::Given(fit.kernel()) },
         ..fit.model.clone()
     };
+    // A noise level that is fitted again must find the rows' own.
+    let unseen =
+        if fit.has_many_mends() { Arc::new(fit.data().with_noise(RowNoise::default())) } else { fit.data().clone() };
     fit.over_folds(folds, watch, |kept, asked, watch| {
-        let mut rest = with_band(search_again(fit, kept, &model, Method { tied_but: fit.tied_but(), ..QUICK }, watch)?, watch)?;
+        let mut rest =
+            with_band(search_again(fit, kept, &model, Method { tied_but: fit.tied_but(), ..QUICK }, watch)?, watch)?;
         widen(&mut rest, fit.calibration().and_then(|calibration| calibration.optimism));
-        rest.misses_of(fit.data(), asked, &watch.silent())
+        rest.misses_of(&unseen, asked, &watch.silent())
     })
 }
 
@@ -64,7 +72,11 @@ fn log_score(fit: &Fit) -> Option<f64> {
 fn tiable(fit: &Fit) -> Option<usize> {
     let is_open = Model { level: fit.model.level, parts: fit.model.parts.clone(), ..Model::default() } == fit.model;
     match fit.calibration()?.places.sharing? {
-        Sharing::Runs(input, _) if is_open && fit.data().inputs() > 2 && fit.covariance().offsets().is_none() => Some(input),
+        Sharing::Runs(input, _)
+            if is_open && fit.data().inputs() > 2 && fit.covariance().offsets().is_none() && !fit.has_many_mends() =>
+        {
+            Some(input)
+        }
         _ => None,
     }
 }
@@ -75,7 +87,8 @@ pub(super) fn widen_by_refitting(fit: &mut Fit, watch: &Watch) -> Result<(), Err
     cross_validate(fit, &watch.step(0, 1 + usize::from(swept.is_some())))?;
     let tie = |swept: usize| {
         let (rows, watch) = ((0..fit.data().len()).collect::<Vec<_>>(), watch.step(1, 2));
-        let searched = search_again(fit, &rows, &fit.model, Method { tied_but: Some(swept), ..QUICK }, &watch.silent())?;
+        let searched =
+            search_again(fit, &rows, &fit.model, Method { tied_but: Some(swept), ..QUICK }, &watch.silent())?;
         fit.tested_alike(searched, &watch)
     };
     let tied = swept.map(|swept| within_reach(tie(swept))).transpose()?.flatten();
@@ -95,7 +108,7 @@ impl Fit {
 
     /// Another model on the same data, searched in `f64` and tested as this one was.
     pub(crate) fn rival(&self, model: &Model, watch: &Watch) -> Result<Self, Error> {
-        let data = self.unmended.as_ref().map_or(self.data(), |own| &own.data);
+        let data = self.unmended.as_ref().map_or(self.data(), |own| &own.response.data);
         self.tested_alike(search(data.clone(), model, QUICK, &watch.silent())?, watch)
     }
 

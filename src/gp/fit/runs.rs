@@ -14,11 +14,16 @@ impl Fit {
     fn means(&self, at: &Points) -> Option<Vec<f64>> {
         let (calibration, times) = (self.calibration()?, self.response.times(at));
         let (left_out, (level, slopes)) = (&calibration.left_out, calibration.mean.as_ref()?);
-        let weights: Vec<f64> = left_out.z.iter().zip(&left_out.sds).map(|(z, sd)| z / sd * left_out.unit.to_f64()).collect();
-        let grams: Vec<(f64, Gram)> = self.covariance().correlations()?.into_iter().map(|own| (own.0, Gram::new(own.1, false))).collect();
+        let weights: Vec<f64> =
+            left_out.z.iter().zip(&left_out.sds).map(|(z, sd)| z / sd * left_out.unit.to_f64()).collect();
+        let grams: Vec<(f64, Gram)> =
+            self.covariance().correlations()?.into_iter().map(|own| (own.0, Gram::new(own.1, false))).collect();
         let mean = |i: usize| {
-            let of_term = |(variance, gram): &(f64, Gram)| variance * dot(&gram.against(self.response.timed.points(), 0, &times.point(i)), &weights);
-            self.transform().undo(level + dot(slopes, &at.point(i)) + self.response.unit * grams.iter().map(of_term).sum::<f64>())
+            let of_term = |(variance, gram): &(f64, Gram)| {
+                variance * dot(&gram.against(self.response.timed.points(), 0, &times.point(i)), &weights)
+            };
+            self.transform()
+                .undo(level + dot(slopes, &at.point(i)) + self.response.unit * grams.iter().map(of_term).sum::<f64>())
         };
         Some((0..at.len()).map(mean).collect())
     }
@@ -39,7 +44,12 @@ impl Fit {
             (1..=PLACES).map(|k| sorted[input][((k as f64 * step).fract() * points.len() as f64) as usize]).collect()
         };
         let with_redrawn = |redrawn: usize| {
-            self.means(&Points::new((0..inputs).map(|input| draw(input, if input == redrawn { inputs } else { input })).collect()).ok()?)
+            self.means(
+                &Points::new(
+                    (0..inputs).map(|input| draw(input, if input == redrawn { inputs } else { input })).collect(),
+                )
+                .ok()?,
+            )
         };
         let base = with_redrawn(inputs)?;
         let effect = |input: usize| {
@@ -65,20 +75,32 @@ impl Fit {
         let Some(guide) = within_reach(self.posteriors_on(&self.response, watch))? else { return Ok(None) };
         let ranges: Vec<(f64, f64)> = (0..inputs).map(|input| points.range(input)).collect();
         let placed = |shares: &[f64]| -> Vec<f64> {
-            shares.iter().zip(&ranges).map(|(&share, (low, high))| if share == 1.0 { *high } else { low + (high - low) * share }).collect()
+            shares
+                .iter()
+                .zip(&ranges)
+                .map(|(&share, (low, high))| if share == 1.0 { *high } else { low + (high - low) * share })
+                .collect()
         };
         let widest = |posteriors, mut all: Vec<Vec<f64>>, count: usize| -> Result<Vec<(Vec<f64>, f64)>, Error> {
             all.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
             all.dedup();
-            let at = Points::new((0..inputs).map(|input| all.iter().map(|own| placed(own)[input]).collect()).collect())?;
-            let predictions = within_reach(self.predict_by(posteriors, (&at, &[]), self.model.level, watch))?.unwrap_or_default();
-            let mut found: Vec<_> = all.into_iter().zip(predictions).filter_map(|(own, band)| Some((own, band.sd?))).collect();
+            let at =
+                Points::new((0..inputs).map(|input| all.iter().map(|own| placed(own)[input]).collect()).collect())?;
+            let predictions =
+                within_reach(self.predict_by(posteriors, (&at, &[]), self.model.level, watch))?.unwrap_or_default();
+            let mut found: Vec<_> =
+                all.into_iter().zip(predictions).filter_map(|(own, band)| Some((own, band.sd?))).collect();
             found.sort_by(|a, b| b.1.total_cmp(&a.1));
             found.truncate(count);
             Ok(found)
         };
         // The band is most often widest at a corner, so half of the places tried are corners.
-        let start = |k: usize| (0..inputs).map(|input| scattered(k * inputs + input)).map(|own| if k.is_multiple_of(2) { own.round() } else { own }).collect();
+        let start = |k: usize| {
+            (0..inputs)
+                .map(|input| scattered(k * inputs + input))
+                .map(|own| if k.is_multiple_of(2) { own.round() } else { own })
+                .collect()
+        };
         let mut best = widest(Some(&guide), (0..SCATTERED).map(start).collect(), FOLLOWED)?;
         for round in 0..ROUNDS {
             let step = 0.5f64.powi((round - 1).max(0));

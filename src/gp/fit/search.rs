@@ -95,6 +95,10 @@ pub(super) fn search(data: Arc<Data>, model: &Model, method: Method, watch: &Wat
         if let Some(averaged) = mended.task.with_doubt(&mended.found, &request, &rest.part(0.7, 1.0))? {
             let is_transformed = averaged.response.transform != Transform::NONE;
             mended.mends.taken.retain(|&own| own != Mend::Transform || is_transformed);
+            // The draws give the whole miss tails of their own.
+            if mended.mends.tails.take_if(|tails| tails.is_whole).is_some() {
+                mended.mends.taken.retain(|&own| own != Mend::Tails);
+            }
             (mended.found, mended.factored) = (averaged, None);
         }
         Ok(mended)
@@ -103,20 +107,27 @@ pub(super) fn search(data: Arc<Data>, model: &Model, method: Method, watch: &Wat
     Ok(searched)
 }
 
-/// The parameters of `model` from some of a fit's rows alone. Its mends stay as they are.
-pub(super) fn search_again(fit: &Fit, rows: &[usize], model: &Model, method: Method, watch: &Watch) -> Result<Searched, Error> {
+/// The parameters of `model` from some of a fit's rows alone. Its mends stay, unless they are many.
+pub(super) fn search_again(
+    fit: &Fit,
+    rows: &[usize],
+    model: &Model,
+    method: Method,
+    watch: &Watch,
+) -> Result<Searched, Error> {
     conclude(fit.response.of_other(Arc::new(fit.data().select(rows)))?, model, method, |mut task| {
         if fit.data().row_noise().known_sd.is_some() && model.scale.given().is_some() {
             task.model.nugget = Some(fit.covariance().nugget);
         }
-        let (response, flat) = (task.response.clone(), task.response.flattened());
-        let found = match fit.covariance().offsets() {
-            Some(_) => {
-                let estimates = vec![retune(&fit.objective(Accuracy::FLOAT, watch).on(&flat), &fit.estimate)?];
-                Found { response, estimates, averaging: None }
-            }
-            None => task.estimates(response, &task.model, watch)?,
+        if fit.has_many_mends() {
+            return task.mended_again(&fit.estimate, &fit.mends, &fit.model, watch);
+        }
+        let (response, objective) = (task.response.clone(), fit.objective(Accuracy::FLOAT, watch));
+        let estimates = match fit.covariance().offsets() {
+            Some(_) => vec![retune(&objective.on(&response.flattened()), &fit.estimate)?],
+            None => task.estimates(response.clone(), &task.model, watch)?.estimates,
         };
+        let found = Found { response, estimates, averaging: None };
         Ok(Mended { mends: fit.mends.clone(), ..Mended::not(found, task) })
     })
 }

@@ -15,7 +15,7 @@ use crate::numeric::watch::Watch;
 
 /// Arbitrary precision is for the papers' questions. A model that is left to the data stays in `f64`.
 fn method(model: &Model) -> Method {
-    Method { refine: model.is_plain(), tied_but: None }
+    Method { refine: model.is_plain(), is_markov: false, tied_but: None }
 }
 
 /// About how much of the time the search takes.
@@ -40,7 +40,7 @@ impl Fit {
         let rest = watch.part(searched, 1.0);
         let mut fit = measure(search(data, model, method(model), &watch.part(0.0, searched))?, &rest.part(0.0, 0.2))?;
         widen_by_place(&mut fit, &rest.part(0.2, 0.35))?;
-        if fit.is_flattered() {
+        if fit.is_flattered() || fit.has_many_mends() {
             widen_by_refitting(&mut fit, &rest.part(0.35, 1.0))?;
         }
         widen_by_backtest(&mut fit, &rest.part(0.35, 1.0))?;

@@ -3,13 +3,13 @@
 use std::f64::consts::TAU;
 
 use super::record::Mends;
+use crate::gp::average::log_likelihood;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::{Estimate, Objective, retune_roughly};
-use crate::gp::average::log_likelihood;
 use crate::gp::series::sample_rows;
 use crate::gp::solver::{self, Residuals};
 use crate::gp::{Accuracy, Covariance, Error, Model, Posterior, Response};
-use crate::numeric::stats::mean_square;
+use crate::numeric::stats::{mean, mean_square, standard_error};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 use crate::numeric::{dot, extent};
@@ -46,10 +46,28 @@ impl Attempt {
         (self.noise(row) / self.variance(row)).min(1.0)
     }
 
+    /// Its mean over the rows.
+    pub fn typical_noise_share(&self) -> f64 {
+        (0..self.response().len()).map(|row| self.noise_share(row)).sum::<f64>() / self.response().len() as f64
+    }
+
     /// Each row's miss over its sd.
     pub(super) fn z(&self) -> Vec<f64> {
         let factor = (self.left_out.unit.to_f64() / self.scale).sqrt();
         self.left_out.z.iter().map(|z| z * factor).collect()
+    }
+
+    /// How many standard errors better it predicts each row from the others than `other` does the same rows. Heavy
+    /// tails give any flexible model a large gain on a few rows, which this sees through.
+    pub(super) fn lead_over(&self, other: &Self) -> f64 {
+        let log_density = |own: &Self, row: usize| {
+            let (response, y, variance) = (own.response(), own.response().data.y()[row], own.variance(row));
+            let slope = response.transform.slope(y, response.transform.apply(y)) / response.unit;
+            slope.ln() - (own.left_out.misses[row].powi(2) / variance + variance.ln()) / 2.0
+        };
+        let gains: Vec<f64> =
+            (0..self.response().len()).map(|row| log_density(self, row) - log_density(other, row)).collect();
+        standard_error(&gains).map_or(0.0, |error| mean(&gains) / error)
     }
 
     /// Whether it has a trend, a season or a second scale, and so came from sampling a series.
@@ -87,7 +105,8 @@ impl Workshop<'_> {
         else {
             return Ok(None);
         };
-        let (score, left_out) = (self.objective(response).likelihood_score(&estimate.covariance, &evidence), left_out.value);
+        let (score, left_out) =
+            (self.objective(response).likelihood_score(&estimate.covariance, &evidence), left_out.value);
         let (rows, squares) = (response.len() as f64, (left_out.unit * mean_square(&left_out.z)).to_f64());
         let is_settled = self.model.scale.given().is_some() || response.data.row_noise().known_sd.is_some();
         let scale = if is_settled { score.scale.to_f64() } else { squares };
@@ -95,7 +114,8 @@ impl Workshop<'_> {
         let jacobian = response.log_jacobian() * rows / response.degrees_of_freedom();
         // Rows set aside have a density too, so that models with and without them compare.
         let aside = log_density_aside(response, &mends) - rows * TAU.ln() / 2.0;
-        let (likelihood, held_out) = (log_likelihood(score.height.value, response) + aside, jacobian - height / 2.0 + aside);
+        let (likelihood, held_out) =
+            (log_likelihood(score.height.value, response) + aside, jacobian - height / 2.0 + aside);
         let estimate = Estimate { height: score.height, ..estimate };
         let attempt = Attempt { posterior, estimate, mends, left_out, scale, likelihood, held_out };
         Ok((likelihood + held_out).is_finite().then_some(attempt))

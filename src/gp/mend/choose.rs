@@ -3,15 +3,15 @@
 
 use super::attempt::{Attempt, Offer, Workshop};
 use super::noise::Curves;
-use super::record::{Mends};
-use crate::gp::model::Mend;
+use super::record::Mends;
 use super::tails::{Standardised, Tails};
-use crate::gp::estimate::{Noise, Status};
+use crate::gp::estimate::{Estimate, Noise, Status};
+use crate::gp::model::Mend;
 use crate::gp::model::{Choice, Transform};
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
 use crate::gp::sizes::{FEW_PLACES, MOST_WARPED_ROWS};
-use crate::gp::{Data, Error, Model, Scale, series, solver};
+use crate::gp::{Data, Error, Model, Response, Scale, series, solver};
 use crate::numeric::stats::mean;
 
 /// With fewer rows than these, chance alone would often call for a mend.
@@ -19,17 +19,36 @@ const FEWEST_ROWS: usize = 20;
 const ROWS_FOR_CURVES: usize = 40;
 const ROWS_FOR_EACH_WARPED_INPUT: usize = 25;
 const ROWS_FOR_TAILS: usize = 60;
+/// More than these tell the tails no better.
+const ENOUGH_ROWS: usize = 20_000;
+
+/// In standard errors of the held-out log score.
+const LEAD: f64 = 2.0;
+/// A mend that gains this much log likelihood beyond its price needs only to be ahead on the rows left out.
+const OVERWHELMING: f64 = 10.0;
 
 /// `Some(true)` if it was asked for, `Some(false)` if it is left to the data.
 fn allowed(choice: &Choice<bool>, model: &Model) -> Option<bool> {
     choice.settled(model.is_plain(), false).map_or(Some(false), |given| given.then_some(true))
 }
 
+/// Its held-out score if its misses may have heavy tails. A few wild rows that fall together are no unevenness.
+fn with_tails(attempt: &Attempt) -> f64 {
+    let z = attempt.z();
+    let rows: Vec<Standardised> = z.iter().step_by(z.len().div_ceil(ENOUGH_ROWS)).map(|&z| (z, 1.0)).collect();
+    let tails = Tails::fit(&rows);
+    attempt.held_out + z.len() as f64 * mean(&rows.iter().map(|&row| tails.gain(row)).collect::<Vec<_>>())
+}
+
 /// The attempt, with what it gains beyond its price, if it is to be taken.
 fn earned(offer: Option<Offer>, from: &Attempt, is_wanted: bool) -> Option<(f64, Attempt)> {
     let Offer { attempt, price } = offer?;
     let gain = attempt.likelihood - price - from.likelihood;
-    (is_wanted || (gain > 0.0 && attempt.held_out > from.held_out + 1.0)).then_some((gain, attempt))
+    let is_borne_out = || match attempt.response().len() == from.response().len() {
+        true => (gain > OVERWHELMING || attempt.lead_over(from) > LEAD) && with_tails(&attempt) > with_tails(from),
+        false => attempt.held_out > from.held_out,
+    };
+    (is_wanted || (gain > 0.0 && is_borne_out())).then_some((gain, attempt))
 }
 
 impl Workshop<'_> {
@@ -39,15 +58,22 @@ impl Workshop<'_> {
         let data = &from.response().data;
         let places = Places::find(data, &Ruler::new(data));
         let Some(sharing) = places.sharing else {
-            return if is_wanted { Err(Error::Unsupported("--offsets needs rows that share a place")) } else { Ok(None) };
+            return if is_wanted {
+                Err(Error::Unsupported("--offsets needs rows that share a place"))
+            } else {
+                Ok(None)
+            };
         };
         let Some(Offer { attempt, price }) = self.with_offsets(from, sharing)? else { return Ok(None) };
         let covariance = &attempt.estimate.covariance;
-        let is_material = covariance.offsets().is_some_and(|own| own > covariance.nugget * places.count as f64 / data.len() as f64);
+        let is_material =
+            covariance.offsets().is_some_and(|own| own > covariance.nugget * places.count as f64 / data.len() as f64);
         let price = if places.count < FEW_PLACES * data.inputs() && data.inputs() == 1 { -1.0 } else { price };
         let gain = attempt.likelihood - price - from.likelihood;
         let is_taken = is_wanted
-            || (gain > 0.0 && is_material && self.of_new_places(&attempt, &places)? > self.of_new_places(from, &places)? + price.min(0.0));
+            || (gain > 0.0
+                && is_material
+                && self.of_new_places(&attempt, &places)? > self.of_new_places(from, &places)? + price.min(0.0));
         Ok(is_taken.then_some((gain, attempt)))
     }
 
@@ -56,10 +82,14 @@ impl Workshop<'_> {
         let (rows, inputs, is_bare) = (response.len(), response.data.inputs(), !from.has_structure(request));
         // What is left of exact data at the end of f64 is rounding, with no pattern to mend.
         let is_exact = estimate.noise == Noise::Float || estimate.statuses.contains(&Status::BeyondPrecision);
-        let enough = |choice, fewest: usize| allowed(choice, request).filter(|&is_wanted| is_wanted || (rows >= fewest && !is_exact));
+        let enough = |choice, fewest: usize| {
+            allowed(choice, request).filter(|&is_wanted| is_wanted || (rows >= fewest && !is_exact))
+        };
         let has_signal = estimate.noise != Noise::Everything;
         Ok(match mend {
-            Mend::Transform if is_bare && rows >= FEWEST_ROWS && from.mends.noise.is_none() && (inputs > 1 || !is_exact) => {
+            Mend::Transform
+                if is_bare && rows >= FEWEST_ROWS && from.mends.noise.is_none() && (inputs > 1 || !is_exact) =>
+            {
                 let mut transforms = series::transforms(&response.data, request);
                 if transforms.len() == 1 || response.transform != Transform::NONE {
                     return Ok(None);
@@ -67,21 +97,38 @@ impl Workshop<'_> {
                 transforms.extend((!transforms.contains(&Transform::LOG)).then_some(Transform::LOG));
                 earned(self.transformed(from, &transforms)?, from, false)
             }
-            Mend::Outliers if enough(&parts.outliers, FEWEST_ROWS).is_some() && rows >= FEWEST_ROWS => earned(self.outliers(from)?, from, false),
+            Mend::Outliers if enough(&parts.outliers, FEWEST_ROWS).is_some() && rows >= FEWEST_ROWS => {
+                earned(self.outliers(from)?, from, false)
+            }
             Mend::Noise => match enough(&parts.varying_noise, ROWS_FOR_CURVES) {
                 Some(true) => earned(self.varying_noise(from, Curves::Wanted)?, from, true),
-                Some(false) if request.nugget.is_none() => earned(self.varying_noise(from, Curves::Earned)?, from, false),
+                Some(false) if request.nugget.is_none() => {
+                    earned(self.varying_noise(from, Curves::Earned)?, from, false)
+                }
                 _ => None,
             },
             Mend::Warp => match enough(&parts.warp, (ROWS_FOR_EACH_WARPED_INPUT * inputs).max(ROWS_FOR_CURVES)) {
                 Some(true) => earned(self.warped(from, true)?, from, true),
-                Some(false) if is_bare && has_signal && request.takes_warp() && (rows <= MOST_WARPED_ROWS || solver::is_markov(response, &estimate.covariance)) => {
+                Some(false)
+                    if is_bare
+                        && has_signal
+                        && request.takes_warp()
+                        && (rows <= MOST_WARPED_ROWS || solver::is_markov(response, &estimate.covariance)) =>
+                {
                     earned(self.warped(from, false)?, from, false)
                 }
                 _ => None,
             },
             Mend::Offsets => match allowed(&parts.offsets, request) {
-                Some(is_wanted) if is_wanted || (is_bare && !is_exact && estimate.covariance.main.kernel.is_stationary() && !request.mean.has_slope()) => self.offer_offsets(from, is_wanted)?,
+                Some(is_wanted)
+                    if is_wanted
+                        || (is_bare
+                            && !is_exact
+                            && estimate.covariance.main.kernel.is_stationary()
+                            && !request.mean.has_slope()) =>
+                {
+                    self.offer_offsets(from, is_wanted)?
+                }
                 _ => None,
             },
             _ => None,
@@ -98,7 +145,9 @@ pub fn is_named(data: &Data, model: &Model) -> bool {
 /// Whether the model may take any.
 pub fn is_allowed(data: &Data, model: &Model) -> bool {
     let parts = &model.parts;
-    let is_open = [parts.varying_noise, parts.offsets, parts.warp, parts.outliers].iter().any(|own| allowed(own, model).is_some());
+    let is_open = [parts.varying_noise, parts.offsets, parts.warp, parts.outliers]
+        .iter()
+        .any(|own| allowed(own, model).is_some());
     let is_tunable = !data.has_slopes() && model.scale != Scale::Matched;
     is_named(data, model) || (is_tunable && (is_open || !model.is_plain()))
 }
@@ -111,7 +160,8 @@ pub fn mend(workshop: &Workshop, from: &Attempt, request: &Model) -> Result<Opti
         let (last, mut offers) = (best.as_ref().unwrap_or(from), Vec::new());
         for mend in [Mend::Transform, Mend::Outliers, Mend::Noise, Mend::Warp, Mend::Offsets] {
             // Noise that grows with the level would pass for a power of y, which also keeps the band positive.
-            let is_held_back = matches!(mend, Mend::Noise | Mend::Warp) && offers.first().is_some_and(|own: &(Mend, _)| own.0 == Mend::Transform);
+            let is_held_back = matches!(mend, Mend::Noise | Mend::Warp)
+                && offers.first().is_some_and(|own: &(Mend, _)| own.0 == Mend::Transform);
             if !last.mends.has(mend) && !is_held_back {
                 offers.extend(workshop.offer(mend, last, request)?.map(|offer| (mend, offer)));
             }
@@ -123,16 +173,41 @@ pub fn mend(workshop: &Workshop, from: &Attempt, request: &Model) -> Result<Opti
     }
 }
 
+/// The errors, noise curves and warp among `mends`, fitted afresh to `response`, which has none.
+pub fn retake(
+    workshop: &Workshop,
+    response: &Response,
+    from: &Estimate,
+    mends: &Mends,
+    request: &Model,
+) -> Result<Attempt, Error> {
+    let start = workshop.judge(response, from.clone(), Mends { noise: None, ..mends.clone() })?;
+    let mut attempt = start.ok_or(Error::BeyondPrecision)?;
+    for mend in &mends.taken {
+        let offer = match mend {
+            Mend::Errors => Some(Offer { attempt: workshop.stated_errors(&attempt, request.nugget)?, price: 0.0 }),
+            Mend::Noise => workshop.varying_noise(&attempt, Curves::Wanted)?,
+            Mend::Warp => workshop.warped(&attempt, true)?,
+            _ => None,
+        };
+        attempt = offer.map_or(attempt, |offer| offer.attempt);
+    }
+    Ok(attempt)
+}
+
 /// Its mends, with heavy tails if those from half of the rows predict the other half clearly better.
 pub fn shape_tails(attempt: &Attempt, request: &Model) -> Mends {
     const PRICE: f64 = 5.0;
-    const ENOUGH_ROWS: usize = 20_000;
     /// Normal z have a mean fourth power of 3, and under this it is not worth trying.
     const HEAVY: f64 = 3.8;
     let (z, mends) = (attempt.z(), attempt.mends.clone());
-    let rows: Vec<Standardised> = (0..z.len()).step_by(z.len().div_ceil(ENOUGH_ROWS)).map(|row| (z[row], attempt.noise_share(row))).collect();
+    // Among several inputs, misses of the function itself have heavy tails too.
+    let is_whole = attempt.response().data.inputs() > 1 && attempt.typical_noise_share() < 0.5;
+    let standardised = |row: usize| (z[row], if is_whole { 1.0 } else { attempt.noise_share(row) });
+    let rows: Vec<Standardised> = (0..z.len()).step_by(z.len().div_ceil(ENOUGH_ROWS)).map(standardised).collect();
     let moment = |of: fn(&Standardised) -> f64| mean(&rows.iter().map(of).collect::<Vec<_>>());
-    let is_heavy = moment(|row| row.0.powi(4)) > HEAVY * moment(|row| row.0.powi(2)).powi(2) && moment(|row| row.1) > 0.5;
+    let is_heavy =
+        moment(|row| row.0.powi(4)) > HEAVY * moment(|row| row.0.powi(2)).powi(2) && moment(|row| row.1) > 0.5;
     if allowed(&request.parts.outliers, request).is_none() || rows.len() < ROWS_FOR_TAILS || !is_heavy {
         return mends;
     }
@@ -144,7 +219,7 @@ pub fn shape_tails(attempt: &Attempt, request: &Model) -> Mends {
     };
     let gains = [gain(early, late), gain(late, early)];
     match gains[0] + gains[1] > PRICE && gains[0].min(gains[1]) > 0.0 {
-        true => Mends { tails: Some(Tails::fit(&rows)), ..mends.and(Mend::Tails) },
+        true => Mends { tails: Some(Tails { is_whole, ..Tails::fit(&rows) }), ..mends.and(Mend::Tails) },
         false => mends,
     }
 }

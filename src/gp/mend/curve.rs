@@ -44,8 +44,9 @@ pub struct Curve {
 /// Two knots, each with its weight.
 pub type Hat = [(usize, f64); 2];
 
-/// The priors that a curve may have: the sd of its values, and whether they are smooth or wander.
-pub const PRIORS: [(f64, bool); 5] = [(0.7, true), (2.0, true), (0.7, false), (1.5, false), (3.0, false)];
+/// The priors that a curve may have: the sd of its values, and how fast they turn if they are smooth and do not wander.
+pub const PRIORS: [(f64, Option<f64>); 5] =
+    [(0.7, Some(2.0)), (2.0, Some(2.0)), (2.5, Some(10.0)), (1.5, None), (0.7, None)];
 
 impl Curve {
     /// Zero, with knots at quantiles of the rows' `places` along the axis. `None` if those are all the same.
@@ -86,14 +87,14 @@ impl Curve {
     }
 
     /// A square root of the values' prior covariance: Matérn 3/2 or 1/2 in the knots' rank, or in the chord of a cycle.
-    pub fn prior_root(&self, (sd, is_smooth): (f64, bool)) -> DMatrix<f64> {
+    pub fn prior_root(&self, (sd, rate): (f64, Option<f64>)) -> DMatrix<f64> {
         let count = self.knots.len();
         let covariance = |i: usize, j: usize| {
             let apart = match self.axis {
                 Axis::Cycle(period) => (std::f64::consts::PI * (self.knots[i] - self.knots[j]) / period).sin().abs(),
                 _ => i.abs_diff(j) as f64 / (count - 1) as f64,
             };
-            sd * sd * if is_smooth { (1.0 + 2.0 * apart) * (-2.0 * apart).exp() } else { (-apart).exp() }
+            sd * sd * rate.map_or((-apart).exp(), |rate| (1.0 + rate * apart) * (-rate * apart).exp())
         };
         // Phases that differ only by rounding make it singular, which eigenvalues take and Cholesky does not.
         let eigen = DMatrix::from_fn(count, count, covariance).symmetric_eigen();

@@ -16,7 +16,7 @@ mod shape;
 mod choose;
 
 pub use attempt::{Attempt, Workshop};
-pub use choose::{is_allowed, is_named, mend, shape_tails};
+pub use choose::{is_allowed, is_named, mend, retake, shape_tails};
 pub use curve::{Axis, Curve, Site};
 pub use record::{Mends, NoiseLevel, Outlier};
 pub use tails::Tails;

@@ -2,11 +2,11 @@
 
 use super::attempt::{Attempt, Offer, Workshop};
 use super::curve::{Axis, Curve, Site};
-use super::record::{NoiseLevel};
-use crate::gp::model::Mend;
+use super::record::NoiseLevel;
 use super::variance::{Placed, Scatter};
 use crate::gp::data::RowNoise;
 use crate::gp::estimate::{Estimate, Noise};
+use crate::gp::model::Mend;
 use crate::gp::model::clock::YEAR;
 use crate::gp::{Error, Response};
 use crate::numeric::scattered;
@@ -53,8 +53,15 @@ impl Attempt {
             periods.extend([YEAR, 7.0, 1.0].into_iter().filter(is_new).filter(is_seen).collect::<Vec<_>>());
         }
         let predicted: Vec<f64> = values.iter().zip(&self.left_out.misses).map(|(y, miss)| y - miss).collect();
-        let others = [(correlation(values, &predicted) > SOME_SKILL).then_some(Axis::Level), data.errors().first().map(|_| Axis::Error)];
-        (0..data.inputs()).map(Axis::Input).chain(periods.into_iter().map(Axis::Cycle)).chain(others.into_iter().flatten()).collect()
+        let others = [
+            (correlation(values, &predicted) > SOME_SKILL).then_some(Axis::Level),
+            data.errors().first().map(|_| Axis::Error),
+        ];
+        (0..data.inputs())
+            .map(Axis::Input)
+            .chain(periods.into_iter().map(Axis::Cycle))
+            .chain(others.into_iter().flatten())
+            .collect()
     }
 }
 
@@ -96,7 +103,9 @@ fn refit(from: &Attempt, curves: Curves) -> Option<Refitted> {
     let (mut fitted, price) = (scatter.constant()?, PRICE + (open.len().max(1) as f64).ln());
     while fitted.placed.len() < MOST_CURVES {
         let is_free = curves == Curves::Wanted && fitted.placed.is_empty();
-        let Some(better) = scatter.with_best_of(&fitted, &mut open, if is_free { f64::MIN } else { price }) else { break };
+        let Some(better) = scatter.with_best_of(&fitted, &mut open, if is_free { f64::MIN } else { price }) else {
+            break;
+        };
         fitted = better;
     }
     let (constant, mut found) = fitted.curves();
@@ -107,7 +116,10 @@ fn refit(from: &Attempt, curves: Curves) -> Option<Refitted> {
     let nugget = known_sd.map_or(typical, |sd| (sd / response.unit).powi(2));
     let level = NoiseLevel { curves: found, extra: typical / nugget, known_sd };
     let mut changes = vec![0.0; response.len()];
-    rows.iter().zip(scatter.without_each(&fitted)).filter(|_| !level.curves.is_empty()).for_each(|own| changes[*own.0] = own.1);
+    rows.iter()
+        .zip(scatter.without_each(&fitted))
+        .filter(|_| !level.curves.is_empty())
+        .for_each(|own| changes[*own.0] = own.1);
     let factor = |row: usize| from.at_site(row, |site| level.stated(site) + level.unstated(site) * changes[row].exp());
     Some(Refitted { factors: (0..response.len()).map(factor).collect(), level, nugget, occam: fitted.occam })
 }
@@ -124,17 +136,25 @@ impl Workshop<'_> {
             _ if is_held => (from.estimate.covariance.nugget, Noise::Everything),
             _ => (noise.nugget / scale, Noise::Found),
         };
-        let start = Estimate { covariance: from.estimate.covariance.with_nugget(nugget), noise: kind, ..from.estimate.clone() };
+        let start =
+            Estimate { covariance: from.estimate.covariance.with_nugget(nugget), noise: kind, ..from.estimate.clone() };
         let mends = super::record::Mends { noise: Some(noise.level), ..from.mends.and(mend) };
         Ok(self.attempt(&response, &start, mends)?.map(|attempt| Offer { attempt, price: noise.occam }))
     }
 
     /// The noise that `next` gives and the covariance, in turn.
-    fn in_turn(&self, from: &Attempt, mend: Mend, next: impl Fn(&Attempt) -> Option<Refitted>) -> Result<Option<Offer>, Error> {
+    fn in_turn(
+        &self,
+        from: &Attempt,
+        mend: Mend,
+        next: impl Fn(&Attempt) -> Option<Refitted>,
+    ) -> Result<Option<Offer>, Error> {
         let mut best: Option<Offer> = None;
         for _ in 0..ROUNDS {
             let last = best.as_ref().map_or(from, |own| &own.attempt);
-            let Some(offer) = next(last).map(|noise| self.with_noise(last, noise, mend)).transpose()?.flatten() else { break };
+            let Some(offer) = next(last).map(|noise| self.with_noise(last, noise, mend)).transpose()?.flatten() else {
+                break;
+            };
             let merit = |own: &Offer| own.attempt.likelihood - own.price;
             let gain = best.as_ref().map_or(f64::INFINITY, |best| merit(&offer) - merit(best));
             best = if gain > 0.0 { Some(offer) } else { best };
@@ -166,7 +186,9 @@ impl Workshop<'_> {
         };
         let bare = self.in_turn(from, Mend::Errors, |last| fixed(last, nugget.unwrap_or(0.0)))?;
         let extra = self.in_turn(from, Mend::Errors, |last| nugget.is_none().then(|| refit(last, Curves::None))?)?;
-        let pays = |own: &Offer| bare.as_ref().is_none_or(|bare| own.attempt.likelihood > bare.attempt.likelihood + PRICE_OF_EXTRA);
+        let pays = |own: &Offer| {
+            bare.as_ref().is_none_or(|bare| own.attempt.likelihood > bare.attempt.likelihood + PRICE_OF_EXTRA)
+        };
         Ok(extra.filter(pays).or(bare).ok_or(Error::BeyondPrecision)?.attempt)
     }
 }

@@ -1,9 +1,9 @@
 //! Offsets that the rows at one place, batch or station share.
 
 use super::attempt::{Attempt, Offer, Workshop};
-use crate::gp::model::Mend;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::{Estimate, Status};
+use crate::gp::model::Mend;
 use crate::gp::model::terms::Offsets;
 use crate::gp::model::{Form, Term};
 use crate::gp::places::{Places, Sharing};
@@ -40,7 +40,8 @@ impl Workshop<'_> {
         let (response, covariance) = (attempt.response(), &attempt.estimate.covariance);
         let mut scores = Vec::new();
         for fold in 0..FOLDS {
-            let (asked, kept): (Vec<usize>, Vec<usize>) = (0..response.len()).partition(|&row| places.of(row) % FOLDS == fold);
+            let (asked, kept): (Vec<usize>, Vec<usize>) =
+                (0..response.len()).partition(|&row| places.of(row) % FOLDS == fold);
             let at = response.data.points().select(&asked);
             let posterior = Posterior::new(&response.select(&kept), covariance, Accuracy::FLOAT, &self.watch)?;
             let Some(predicted) = within_reach(posterior.predict(&at, &self.watch))? else { return Ok(f64::NAN) };

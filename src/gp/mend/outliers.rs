@@ -4,13 +4,13 @@ use statrs::distribution::{Continuous, StudentsT};
 
 use super::attempt::{Attempt, Offer, Workshop};
 use super::record::{Mends, Outlier};
-use crate::gp::model::Mend;
-use crate::gp::error::within_reach;
 use crate::gp::Error;
+use crate::gp::error::within_reach;
+use crate::gp::model::Mend;
 use crate::numeric::stats::{mean, quantile, rms, student_quantile};
-use crate::numeric::largest_magnitude;
 
-/// More than this share of the rows are part of the noise.
+/// More than this share of the rows are part of the noise, and so is half as much unless all lie twice as far out
+/// as the limit.
 const MOST_SHARE: f64 = 0.06;
 /// The chance that sound data have a row past the limit.
 const FALSE_ALARM: f64 = 0.001;
@@ -27,9 +27,10 @@ fn limit(attempt: &Attempt, z: &[f64]) -> f64 {
     /// The upper quartile of |z| for a standard normal.
     const QUARTILE: f64 = 1.1503;
     let rows = z.len() as f64;
-    let is_exact = mean(&(0..z.len()).map(|row| attempt.noise_share(row)).collect::<Vec<_>>()) < 0.2;
+    let is_exact = attempt.typical_noise_share() < 0.2;
     let multiple = -student_quantile(FALSE_ALARM / (2.0 * rows), rows / 2.0);
-    let multiple = if is_exact && attempt.response().data.inputs() > 1 { multiple.max(WITHOUT_NOISE) } else { multiple };
+    let multiple =
+        if is_exact && attempt.response().data.inputs() > 1 { multiple.max(WITHOUT_NOISE) } else { multiple };
     multiple * quantile(z.iter().map(|z| z.abs()).collect(), 0.75) / QUARTILE
 }
 
@@ -40,17 +41,28 @@ fn stand_apart(kept: &[f64], aside: &[f64]) -> bool {
     let stride = kept.len().div_ceil(5000);
     let as_student = |(degrees, scale): (f64, f64)| {
         let Ok(student) = StudentsT::new(0.0, scale * rms(kept), degrees) else { return f64::MIN };
-        let sum = |z: &[f64], stride| mean(&z.iter().step_by(stride).map(|&z| student.ln_pdf(z)).collect::<Vec<_>>()) * z.len() as f64;
+        let sum = |z: &[f64], stride| {
+            mean(&z.iter().step_by(stride).map(|&z| student.ln_pdf(z)).collect::<Vec<_>>()) * z.len() as f64
+        };
         sum(kept, stride) + sum(aside, 1)
     };
-    let shapes = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0].into_iter().flat_map(|degrees| (7..=20).map(move |k| (degrees, f64::from(k) / 20.0)));
+    let shapes = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0]
+        .into_iter()
+        .flat_map(|degrees| (7..=20).map(move |k| (degrees, f64::from(k) / 20.0)));
     as_normal(kept) + as_normal(aside) > shapes.map(as_student).fold(f64::MIN, f64::max) + BEYOND_TAILS
 }
 
-/// Along one input a jump is missed from both sides and a narrow peak in a run, and neither is a wrong value.
-fn are_features(aside: &[(usize, f64)]) -> bool {
-    let is_feature = |run: &&[(usize, f64)]| run.len() > 2 || (run.len() == 2 && run[0].1 * run[1].1 < 0.0);
-    3 * aside.chunk_by(|a, b| b.0 == a.0 + 1).filter(is_feature).map(<[_]>::len).sum::<usize>() > aside.len()
+/// Along one input, whether a row stands out from the rows on both sides. One beside a jump or in a narrow peak does
+/// not, and the last of a record in time may be the start of something.
+fn is_isolated(attempt: &Attempt, row: usize) -> bool {
+    const SHARE_OF_MISS: f64 = 0.4;
+    let (y, miss) = (&attempt.response().values, attempt.left_out.misses[row]);
+    let stands_out =
+        |side: &[f64]| side.is_empty() || side.iter().any(|other| (y[row] - other).abs() > SHARE_OF_MISS * miss.abs());
+    let sides = [&y[row.saturating_sub(2)..row], &y[row + 1..y.len().min(row + 3)]];
+    let data = &attempt.response().data;
+    let is_record = || data.is_dated() || data.spacing(0).median < 1.2 * data.spacing(0).least;
+    data.inputs() > 1 || (sides.into_iter().all(stands_out) && !(row + 1 == y.len() && is_record()))
 }
 
 fn others(rows: usize, aside: &[usize]) -> Vec<usize> {
@@ -65,7 +77,8 @@ impl Workshop<'_> {
         let Some(mut predicted) = within_reach(rest.posterior.predict(&at, &self.watch))? else { return Ok(None) };
         response.restore(&mut predicted.means, &at);
         let z = |(i, &row): (usize, &usize)| {
-            let variance = predicted.variances[i] * predicted.unit.to_f64() + rest.estimate.covariance.nugget * data.noise(row);
+            let variance =
+                predicted.variances[i] * predicted.unit.to_f64() + rest.estimate.covariance.nugget * data.noise(row);
             let miss = response.transform.apply(data.y()[row]) - predicted.means[i];
             miss / response.unit / (rest.scale * variance).sqrt()
         };
@@ -76,20 +89,22 @@ impl Workshop<'_> {
     fn peel(&self, from: &Attempt) -> Result<Option<(Vec<usize>, Attempt)>, Error> {
         let (response, rows) = (from.response(), from.response().len());
         let (mut aside, mut rest): (Vec<usize>, Option<Attempt>) = (Vec::new(), None);
-        // A series' last row may be the start of something, and its first the end.
-        let is_inner = |row: usize| response.data.inputs() > 1 || (1..rows - 1).contains(&row);
         for _ in 0..PEELS {
             let last = rest.as_ref().unwrap_or(from);
             let z = last.z();
-            let bar = limit(last, &z).max(0.4 * largest_magnitude(&z));
-            let kept = others(rows, &aside);
-            let more: Vec<usize> = kept.iter().zip(z).filter(|own| own.1.abs() > bar && is_inner(*own.0)).map(|own| *own.0).collect();
+            let (kept, least) = (others(rows, &aside), limit(last, &z));
+            let far: Vec<usize> = (0..z.len()).filter(|&row| z[row].abs() > least && is_isolated(last, row)).collect();
+            let bar = 0.4 * far.iter().map(|&row| z[row].abs()).fold(0.0, f64::max);
+            let more: Vec<usize> = far.into_iter().filter(|&row| z[row].abs() > bar).map(|row| kept[row]).collect();
             if more.is_empty() || (aside.len() + more.len()) as f64 > 2.0 * MOST_SHARE * rows as f64 {
                 break;
             }
             let mut all = [&aside[..], &more].concat();
             all.sort_unstable();
-            let Some(next) = self.attempt(&response.select(&others(rows, &all)), &last.estimate, from.mends.clone())? else { break };
+            let Some(next) = self.attempt(&response.select(&others(rows, &all)), &last.estimate, from.mends.clone())?
+            else {
+                break;
+            };
             (aside, rest) = (all, Some(next));
         }
         Ok(rest.map(|rest| (aside, rest)))
@@ -100,14 +115,20 @@ impl Workshop<'_> {
         let (response, data, kept) = (from.response(), &from.response().data, rest.z());
         let Some(z) = self.z_of(&rest, from, &suspects)? else { return Ok(None) };
         let bar = limit(&rest, &kept);
-        let (aside, cleared): (Vec<(usize, f64)>, Vec<_>) = suspects.into_iter().zip(z).partition(|own| own.1.abs() > bar);
+        let (aside, cleared): (Vec<(usize, f64)>, Vec<_>) =
+            suspects.into_iter().zip(z).partition(|own| own.1.abs() > bar);
         let (rows, z): (Vec<usize>, Vec<f64>) = aside.iter().copied().unzip();
         let kept: Vec<f64> = kept.into_iter().chain(cleared.iter().map(|own| own.1)).collect();
-        let is_few = !rows.is_empty() && rows.len() as f64 <= MOST_SHARE * data.len() as f64;
-        if !is_few || (data.inputs() == 1 && are_features(&aside)) || !stand_apart(&kept, &z) {
+        let most = if z.iter().all(|z| z.abs() > 2.0 * bar) { MOST_SHARE } else { MOST_SHARE / 2.0 };
+        if rows.is_empty() || rows.len() as f64 > most * data.len() as f64 || !stand_apart(&kept, &z) {
             return Ok(None);
         }
-        let outlier = |&(row, z): &(usize, f64)| Outlier { line: data.line(row), at: data.points().point(row), y: data.y()[row], z };
+        let outlier = |&(row, z): &(usize, f64)| Outlier {
+            line: data.line(row),
+            at: data.points().point(row),
+            y: data.y()[row],
+            z,
+        };
         let mends = Mends { outliers: aside.iter().map(outlier).collect(), ..from.mends.and(Mend::Outliers) };
         let attempt = self.attempt(&response.select(&others(data.len(), &rows)), &rest.estimate, mends)?;
         Ok(attempt.map(|attempt| Offer { attempt, price: PRICE }))

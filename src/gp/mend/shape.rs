@@ -1,12 +1,13 @@
 //! Reshaping y by a power, and the inputs by a warp.
 
 use super::attempt::{Attempt, Offer, Workshop};
-use crate::gp::model::Mend;
+use crate::gp::Error;
+use crate::gp::average::log_likelihood;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::{self, Warped};
+use crate::gp::model::Mend;
 use crate::gp::model::Transform;
-use crate::gp::average::log_likelihood;
-use crate::gp::Error;
+use crate::gp::sizes::FEW_ROWS;
 use crate::numeric::stats::mean_square;
 
 /// What a transform must gain in log likelihood. Along one input the logarithm costs more, since a band far ahead
@@ -18,7 +19,8 @@ fn price_of(transform: Transform, inputs: usize) -> f64 {
 /// Whether z is larger along some of a series than along the rest, by Bartlett's test at about one in a thousand.
 fn is_uneven(z: &[f64]) -> bool {
     const PARTS: usize = 6;
-    let each = z.chunks(z.len().div_ceil(PARTS)).map(|part| part.len() as f64 * (mean_square(z) / mean_square(part)).ln());
+    let each =
+        z.chunks(z.len().div_ceil(PARTS)).map(|part| part.len() as f64 * (mean_square(z) / mean_square(part)).ln());
     each.sum::<f64>() > 20.0
 }
 
@@ -40,7 +42,8 @@ impl Workshop<'_> {
             if transform == last.response().transform || transform == Transform::NONE {
                 break;
             }
-            let attempt = self.attempt(&from.response().under(transform)?, &last.estimate, from.mends.and(Mend::Transform))?;
+            let attempt =
+                self.attempt(&from.response().under(transform)?, &last.estimate, from.mends.and(Mend::Transform))?;
             best = attempt.map(|attempt| Offer { attempt, price: price(transform) }).or(best);
         }
         Ok(best)
@@ -49,7 +52,8 @@ impl Workshop<'_> {
     /// Unless it `is_wanted`, one is sought only where that is cheap or the rows hint at it.
     pub(super) fn warped(&self, from: &Attempt, is_wanted: bool) -> Result<Option<Offer>, Error> {
         let rows = self.tuning_rows(from.response(), &from.estimate.covariance);
-        if !is_wanted && rows.data.inputs() == 1 && !is_uneven(&from.z()) {
+        let is_cheap = rows.len() <= FEW_ROWS;
+        if !is_wanted && rows.data.inputs() == 1 && !is_cheap && !is_uneven(&from.z()) {
             return Ok(None);
         }
         let found = within_reach(estimate::warp(&self.objective(&rows), &from.estimate))?.flatten();

@@ -7,9 +7,13 @@ use crate::gp::model::Transform;
 const PARTS: usize = 10;
 const ROUNDS: usize = 40;
 
-/// The weight of each part.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tails(pub [f64; PARTS]);
+pub struct Tails {
+    /// Of each part.
+    pub weights: [f64; PARTS],
+    /// Whether they shape the whole miss, and not just its noise.
+    pub is_whole: bool,
+}
 
 /// A miss over its sd, and the noise's share of its variance.
 pub type Standardised = (f64, f64);
@@ -36,16 +40,22 @@ impl Tails {
             }
             weights = counts.map(|count| count / counts.iter().sum::<f64>());
         }
-        Self(weights)
+        Self { weights, is_whole: false }
     }
 
     /// The log of its density at a row, over that of one normal.
     pub fn gain(&self, row: Standardised) -> f64 {
-        crate::numeric::dot(&densities(row), &self.0).max(f64::MIN_POSITIVE).ln() + row.0 * row.0 / 2.0
+        crate::numeric::dot(&densities(row), &self.weights).max(f64::MIN_POSITIVE).ln() + row.0 * row.0 / 2.0
     }
 
     fn normals(&self, noise_share: f64) -> [Normal; PARTS] {
-        let normal = |part| Normal { transform: Transform::NONE, mean: 0.0, sd: sd(part, noise_share), weight: self.0[part] };
+        let noise_share = if self.is_whole { 1.0 } else { noise_share };
+        let normal = |part| Normal {
+            transform: Transform::NONE,
+            mean: 0.0,
+            sd: sd(part, noise_share),
+            weight: self.weights[part],
+        };
         std::array::from_fn(normal)
     }
 

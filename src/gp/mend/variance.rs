@@ -81,7 +81,8 @@ impl Fitted {
     pub fn curves(&self) -> (f64, Vec<Curve>) {
         let all = self.root() * &self.coordinates;
         let mut values = all.iter().copied().skip(1);
-        let curve = |own: &Placed| Curve { values: values.by_ref().take(own.root.nrows()).collect(), ..own.curve.clone() };
+        let curve =
+            |own: &Placed| Curve { values: values.by_ref().take(own.root.nrows()).collect(), ..own.curve.clone() };
         (all[0], self.placed.iter().map(curve).collect())
     }
 }
@@ -123,7 +124,8 @@ impl Scatter {
         let precision = root.tr_mul(&(information * root)) + DMatrix::identity(size, size);
         let (of_constant, cholesky) = (precision[(0, 0)].ln(), precision.cholesky()?);
         let slope = root.tr_mul(&score) - &fitted.coordinates;
-        fitted.occam = (fitted.coordinates.rows(1, size - 1).norm_squared() + cholesky.ln_determinant() - of_constant) / 2.0;
+        fitted.occam =
+            (fitted.coordinates.rows(1, size - 1).norm_squared() + cholesky.ln_determinant() - of_constant) / 2.0;
         fitted.covariance = root * cholesky.solve(&root.transpose());
         let step = cholesky.solve(&slope);
         let promise = step.dot(&slope) / 2.0;
@@ -155,7 +157,8 @@ impl Scatter {
     /// One level for all the rows.
     pub fn constant(&self) -> Option<Fitted> {
         let (coordinates, covariance) = (DVector::zeros(1), DMatrix::zeros(1, 1));
-        let start = Fitted { placed: Vec::new(), coordinates, logs: Vec::new(), covariance, likelihood: 0.0, occam: 0.0 };
+        let start =
+            Fitted { placed: Vec::new(), coordinates, logs: Vec::new(), covariance, likelihood: 0.0, occam: 0.0 };
         Some(self.climb(&start, None, MOST_STEPS)?.0)
     }
 
@@ -169,7 +172,10 @@ impl Scatter {
         let (best, promised) = open.iter().map(promise).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
         let chosen = (promised - from.evidence() > price - SLACK).then(|| open.remove(best))?;
         let under = |prior| {
-            Some(self.climb(from, Some(Placed { root: chosen.curve.prior_root(prior), ..chosen.clone() }), MOST_STEPS)?.0)
+            Some(
+                self.climb(from, Some(Placed { root: chosen.curve.prior_root(prior), ..chosen.clone() }), MOST_STEPS)?
+                    .0,
+            )
         };
         let likeliest = PRIORS.into_iter().filter_map(under).max_by(|a, b| a.evidence().total_cmp(&b.evidence()))?;
         (likeliest.evidence() - from.evidence() > price).then_some(likeliest)

@@ -92,6 +92,7 @@ impl Kernel {
     pub fn title(self) -> String {
         match NAMES.iter().find(|entry| entry.2 == self) {
             Some(entry) => entry.1.to_string(),
+            None if self == Self::Matern(3.5) => "Matérn 7/2".into(),
             None => format!("Matérn ν = {}", (self.smoothness() * 100.0).round() / 100.0),
         }
     }

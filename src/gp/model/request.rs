@@ -137,6 +137,11 @@ impl Model {
         self.parts.average == Choice::Given(true) || (self.is_plain() && self.parts.average == Choice::Auto)
     }
 
+    /// Whether a warp was asked for.
+    pub(crate) fn is_warped(&self) -> bool {
+        self.parts.warp == Choice::Given(true)
+    }
+
     /// Whether its mean and kernels can go with a warp.
     pub(crate) fn takes_warp(&self) -> bool {
         !self.mean.has_slope() && self.given_kernels().iter().all(|own| own.is_stationary())

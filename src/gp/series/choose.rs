@@ -64,7 +64,12 @@ pub fn transforms(data: &Data, model: &Model) -> Vec<Transform> {
     const WIDE_ENOUGH: f64 = 1.25;
     let is_wide = extent(data.y().iter().copied()).is_some_and(|(low, high)| low > 0.0 && high > WIDE_ENOUGH * low);
     match model.parts.transform.settled(model.is_plain(), Transform::NONE) {
-        None if is_wide && !data.has_slopes() && data.errors().is_empty() && model.mean.is_estimated() && model.scale.given().is_none() => {
+        None if is_wide
+            && !data.has_slopes()
+            && data.errors().is_empty()
+            && model.mean.is_estimated()
+            && model.scale.given().is_none() =>
+        {
             vec![Transform::NONE, Transform::SQRT, Transform::FOURTH_ROOT]
         }
         given => vec![given.unwrap_or(Transform::NONE)],
@@ -184,7 +189,13 @@ fn takes_parts(data: &Data, model: &Model) -> bool {
 }
 
 /// The posterior of one covariance's parameters, along one input.
-pub fn averaged(response: &Response, model: &Model, base: Covariance, noise_floor: Wide, watch: &Watch) -> Result<Sampled, Error> {
+pub fn averaged(
+    response: &Response,
+    model: &Model,
+    base: Covariance,
+    noise_floor: Wide,
+    watch: &Watch,
+) -> Result<Sampled, Error> {
     let contest = Contest::new(response, model, noise_floor);
     let (family, cloud) = contest.sample(base, &[], watch)?.ok_or(Error::BeyondPrecision)?;
     Ok(Sampled { family, cloud, response: contest.whole, is_named: true })

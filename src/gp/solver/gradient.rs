@@ -32,7 +32,9 @@ impl Conditioned<Dense<Blocked, Gram>> {
         // Only the entries left of the diagonal were summed, and on it every kernel is 1.
         let trace = weights.diag().sum();
         let slope = |&Parameter { term, role }: &Parameter| match role {
-            Role::Nugget => matrix.nugget * weights.diag().iter().enumerate().map(|(i, own)| own * data.noise(i)).sum::<f64>(),
+            Role::Nugget => {
+                matrix.nugget * weights.diag().iter().enumerate().map(|(i, own)| own * data.noise(i)).sum::<f64>()
+            }
             Role::Variance => matrix.terms[term].0 * (2.0 * sums[term].variance + trace),
             Role::Lengthscale(slot) => matrix.terms[term].0 * 2.0 * sums[term].lengthscales[slot],
             Role::Order => matrix.terms[term].0 * 2.0 * sums[term].order,

@@ -1,9 +1,9 @@
 //! What is wrong between the data, as findings: too little evidence, and the checks that failed.
 
 use super::checks::Checks;
-use crate::gp::sizes::FEW_PLACES;
 use crate::gp::fit::{Calibration, MATERIAL};
 use crate::gp::places::Sharing;
+use crate::gp::sizes::FEW_PLACES;
 use crate::gp::{Fit, Scale};
 use crate::input::Variable;
 use crate::text::{self, count, times};
@@ -70,6 +70,10 @@ fn widened(fit: &Fit) -> &'static str {
 fn refit(fit: &Fit, calibration: &Calibration, checks: &Checks) -> Option<Finding> {
     let factor = times(calibration.optimism.filter(|&optimism| optimism > NOTABLE)?.sqrt());
     let (counted, tuned) = (counted_places(calibration, fit.data().len()), fit.statuses().len());
+    if !fit.is_flattered() {
+        let symptom = format!("With the mends too refitted on the other rows, the misses are {factor} as large.");
+        return Some(finding("refit", None, symptom, widened(fit)));
+    }
     let symptom = format!(
         "{counted} are few for {tuned} lengthscales: with those too refitted on the others, the misses are {factor} as large."
     );
@@ -112,7 +116,9 @@ fn disagreement(fit: &Fit, checks: &Checks) -> Option<Finding> {
 /// is the same at any distance, the rows left out speak for it.
 fn drift(fit: &Fit, calibration: &Calibration, checks: &Checks) -> Option<Finding> {
     let slope = checks.thinning_slope.filter(|slope| slope.fails)?.value;
-    let matters = fit.noise_share() < MATERIAL && calibration.places.sharing.is_none();
+    // Half the runs of several inputs are hardly further apart, so their σ² says little of the band between them all.
+    let is_of_runs = fit.is_averaged() && fit.data().inputs() > 1;
+    let matters = fit.noise_share() < MATERIAL && calibration.places.sharing.is_none() && !is_of_runs;
     let (trend, size) = if slope > 0.0 { ("grows", "narrow") } else { ("falls", "wide") };
     let effect = if matters { format!(", so between them the band is too {size}") } else { String::new() };
     let symptom =

@@ -48,8 +48,12 @@ fn of_curve(curve: &Curve, fit: &Fit, variables: &[Variable]) -> Variation {
         Axis::Error => ("stated error".into(), least.0, most.0),
     };
     let places = match curve.axis {
-        Axis::Input(input) => format!("at {along} = {} than at {}", on_input(input, most_at), on_input(input, least_at)),
-        Axis::Cycle(_) => format!("in the season of {} than in that of {}", on_input(0, most_at), on_input(0, least_at)),
+        Axis::Input(input) => {
+            format!("at {along} = {} than at {}", on_input(input, most_at), on_input(input, least_at))
+        }
+        Axis::Cycle(_) => {
+            format!("in the season of {} than in that of {}", on_input(0, most_at), on_input(0, least_at))
+        }
         _ => format!("where the {along} is {} than where it is {}", number(most_at), number(least_at)),
     };
     Variation { words: format!("{} larger {places}", times(ratio)), along, least_at, most_at, ratio }
@@ -71,7 +75,12 @@ impl Mending {
         warp.sort_by(|a, b| b.ratio.total_cmp(&a.ratio));
         let mut outliers = mends.outliers.clone();
         outliers.sort_by_key(|own| own.line);
-        Self { mends: mends.taken.clone(), noise_varies: curves.map(|own| of_curve(own, fit, variables)).collect(), warp, outliers }
+        Self {
+            mends: mends.taken.clone(),
+            noise_varies: curves.map(|own| of_curve(own, fit, variables)).collect(),
+            warp,
+            outliers,
+        }
     }
 }
 
@@ -102,16 +111,29 @@ fn mended(fit: &Fit, trial: Trial) -> Option<Finding> {
         return Some(finding("mended", None, symptom.into(), "At a new place the band allows for another."));
     }
     let of_rows = |keep: &dyn Fn(usize) -> bool| {
-        let misses = unmended.misses.iter().filter(|miss| keep(unmended.data.line(miss.row)));
-        HeldOut::of_misses(&unmended.data, misses.map(|&miss| (miss, miss.row)))
+        let misses = unmended.misses.iter().filter(|miss| keep(unmended.response.data.line(miss.row)));
+        HeldOut::of_misses(&unmended.response.data, misses.map(|&miss| (miss, miss.row)))
     };
-    let (all, aside) = (of_rows(&|_| true), fit.mends().outliers.iter().map(|own| own.line).collect::<std::collections::HashSet<_>>());
-    let judgement = Trial { held_out: &HeldOut { independent: all.len() as f64 / trial.held_out.dependence().min(2.0), ..all }, ..trial }.judge();
+    let (all, aside) =
+        (of_rows(&|_| true), fit.mends().outliers.iter().map(|own| own.line).collect::<std::collections::HashSet<_>>());
+    let judgement = Trial {
+        held_out: &HeldOut { independent: all.len() as f64 / trial.held_out.dependence().min(2.0), ..all },
+        ..trial
+    }
+    .judge();
     let before = of_rows(&|line| !aside.contains(&line)).scores(trial.level).interval_score;
-    let after = HeldOut::of_misses(fit.data(), fit.rows_left_out().into_iter().map(|miss| (miss, miss.row))).scores(trial.level).interval_score;
+    // Folds that were refitted keep the mends from flattering the score. Whole places are another test than the first.
+    let misses = if fit.calibration()?.places.sharing.is_some() { fit.rows_left_out() } else { fit.places_left_out() };
+    let after = HeldOut::of_misses(fit.data(), misses.into_iter().map(|miss| (miss, miss.row)))
+        .scores(trial.level)
+        .interval_score;
     let gain = format!("the interval score of rows left out goes from {} to {}", number(before), number(after));
     let symptom = match leading(&judgement.findings) {
-        Some(fault) => format!("The plain band was {}. {} With {names}, {gain}.", Verdict::of(&judgement.findings).title().to_lowercase(), fault.symptom),
+        Some(fault) => format!(
+            "The plain band was {}. {} With {names}, {gain}.",
+            Verdict::of(&judgement.findings).title().to_lowercase(),
+            fault.symptom
+        ),
         None => format!("With {names}, {gain}."),
     };
     Some(finding("mended", None, symptom, ""))
@@ -122,7 +144,11 @@ fn set_aside(fit: &Fit) -> Option<Finding> {
     lines.sort_unstable();
     let noun = if lines.len() == 1 { "an outlier".into() } else { format!("{} outliers", text::count(lines.len())) };
     (!lines.is_empty()).then(|| {
-        let symptom = format!("Set aside {noun}, on {}: the band does not speak for that {} of the rows.", name_lines(&lines), text::percent(share_aside(fit)));
+        let symptom = format!(
+            "Set aside {noun}, on {}: the band does not speak for that {} of the rows.",
+            name_lines(&lines),
+            text::percent(share_aside(fit))
+        );
         finding("set-aside", None, symptom, "--outliers keep fits every row.")
     })
 }
@@ -137,7 +163,12 @@ fn stated_errors(fit: &Fit, checks: &Checks) -> Option<Finding> {
         return Some(finding("errors-too-small", None, symptom, "The band adds the rest."));
     }
     checks.held_out.size.filter(|size| size.fails && size.value < 1.0).map(|_| {
-        finding("errors-too-large", None, "The stated errors are larger than the scatter.".into(), "They are never scaled down; try --errors none.")
+        finding(
+            "errors-too-large",
+            None,
+            "The stated errors are larger than the scatter.".into(),
+            "They are never scaled down; try --errors none.",
+        )
     })
 }
 

@@ -10,6 +10,7 @@ use crate::input::{Variable, name_lines};
 use crate::numeric::watch::Watch;
 use crate::study::data::Subject;
 use crate::study::{Cache, Error, Partial, Study};
+use crate::text;
 use crate::verdict::checks::Trial;
 use crate::verdict::{Finding, Reaches, Verdict};
 
@@ -86,7 +87,9 @@ impl Diagnosis {
         let log10_condition = if with_extras { fit.log10_condition(&watch.part(0.2, 0.4))? } else { None };
         let band_set_by = fit.footing(&watch.silent())?;
         let mut findings = findings::all(fit, variables, checks.as_ref(), band_set_by, log10_condition);
-        findings.extend(trial.zip(checks.as_ref()).into_iter().flat_map(|(trial, checks)| mending::findings(fit, trial, checks)));
+        findings.extend(
+            trial.zip(checks.as_ref()).into_iter().flat_map(|(trial, checks)| mending::findings(fit, trial, checks)),
+        );
         // Further out: in gaps, and ahead.
         let near = trial.zip(checks.as_ref().map(|checks| &checks.held_out));
         let test = |near| Reaches::test(fit, near, Verdict::of(&findings), only_for, &watch.part(0.4, 1.0));
@@ -122,6 +125,27 @@ impl Diagnosis {
     }
 }
 
+impl Diagnosis {
+    /// "u1 83%, u4 9%, …", the largest first.
+    pub(crate) fn describe_shares(&self) -> Option<String> {
+        let mut shares: Vec<(f64, &String)> = self.input_shares.as_ref()?.iter().copied().zip(&self.inputs).collect();
+        shares.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let share = |&(share, name): &(f64, &String)| {
+            format!("{name} {}", if share < 0.001 { "under 0.1%".into() } else { text::percent(share) })
+        };
+        Some(shares.iter().map(share).collect::<Vec<_>>().join(", "))
+    }
+
+    pub(crate) fn describe_widest(&self) -> Option<String> {
+        let Widest { x, sd } = self.widest.as_ref()?;
+        let value = |(&x, input): (&f64, &Variable)| {
+            format!("{}={}", input.name, input.as_time(x).unwrap_or_else(|| text::significant(x, 4)))
+        };
+        let place: Vec<String> = x.iter().zip(&self.variables).map(value).collect();
+        Some(format!("{} (sd {}); a new run would tell most there", place.join(", "), text::number(*sd)))
+    }
+}
+
 pub fn repeats_note(fit: &Fit) -> Option<String> {
     (!fit.repeated_lines().is_empty()).then(|| {
         format!("counted once the rows that repeat an earlier one exactly, on {}", name_lines(fit.repeated_lines()))
@@ -136,12 +160,7 @@ impl Study for Diagnose {
 
     fn run(&self, cache: &Cache, watch: &Watch, _: Partial<Diagnosis>) -> Result<Diagnosis, Error> {
         let fitted = self.0.fitted(&cache.data, &watch.part(0.0, 0.85))?;
-        let mut diagnosis = Diagnosis::of_named(
-            &fitted.fit,
-            Names::of(&fitted.dataset),
-            None,
-            &watch.part(0.85, 1.0),
-        )?;
+        let mut diagnosis = Diagnosis::of_named(&fitted.fit, Names::of(&fitted.dataset), None, &watch.part(0.85, 1.0))?;
         diagnosis.notes.splice(..0, fitted.dataset.notes.clone());
         Ok(diagnosis)
     }

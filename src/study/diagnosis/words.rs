@@ -57,7 +57,8 @@ pub fn describe_parts(fit: &Fit, terms: &[TermReport], input: &Variable, output:
     names.splice(..0, is_linear(fit).then(|| "a linear mean".into()).filter(|_| !terms.is_empty()));
     let mends = fit.mends().taken.iter().filter(|own| ![Mend::Transform, Mend::Offsets].contains(own));
     let mends = text::listed(&mends.map(|&own| title(own).to_string()).collect::<Vec<_>>());
-    let listed = text::listed(&names).unwrap_or(fit.kernel().title()) + &mends.map(|own| format!(", with {own}")).unwrap_or_default();
+    let listed = text::listed(&names).unwrap_or(fit.kernel().title())
+        + &mends.map(|own| format!(", with {own}")).unwrap_or_default();
     match fit.transform() {
         Transform::NONE => listed,
         transform => {
@@ -69,8 +70,7 @@ pub fn describe_parts(fit: &Fit, terms: &[TermReport], input: &Variable, output:
 /// The flags that ask for a fit's parts by name. `None` for a plain fit.
 pub fn flags(fit: &Fit, errors: Option<&str>) -> Option<String> {
     let covariance = Some(fit.covariance()).filter(|_| !fit.is_plain())?;
-    let kernels: Vec<String> =
-        covariance.forms().filter_map(|form| Some(form.kernel()?.to_string())).collect();
+    let kernels: Vec<String> = covariance.forms().filter_map(|form| Some(form.kernel()?.to_string())).collect();
     let trend = |form: Form| {
         if let Form::Trend(trend) = form { Some(if trend.is_steady() { "steady" } else { "drifting" }) } else { None }
     };

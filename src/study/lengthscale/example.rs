@@ -151,7 +151,8 @@ impl Example {
             data,
             inputs: names.iter().map(|name| Variable::number(name)).collect(),
             output: "y".into(),
-            errors: None, notes: Vec::new(),
+            errors: None,
+            notes: Vec::new(),
         })
     }
 }

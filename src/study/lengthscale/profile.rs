@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use crate::gp::Accuracy;
 use crate::gp::error::within_reach;
-use crate::gp::estimate::{Objective, Score};
+use crate::gp::estimate::{self, Estimate, Noise, Objective, Score, Status};
+use crate::gp::model::Stretch;
 use crate::gp::polynomial::Polynomial;
 use crate::gp::solver::{self, Evidence};
 use crate::gp::{self, Covariance, Criterion, Kernel, Posterior};
@@ -55,6 +56,10 @@ pub struct ProfileRow {
     pub log_det: Option<f64>,
     pub objective: Option<f64>,
     pub log10_condition: Option<f64>,
+    /// Where a warp is estimated at each λ: the objective without it, and how many times as long its λ is in one place
+    /// as in another. The objective itself then holds the warp's prior.
+    #[serde(skip)]
+    pub unwarped: Option<(f64, f64)>,
     /// The criterion's two parts: that which depends on y, and that which does not.
     #[serde(skip)]
     pub parts: Option<(f64, f64)>,
@@ -163,7 +168,29 @@ impl Profile {
         Ok(row)
     }
 
+    fn warped_row(&self, objective: &Objective, covariance: &Covariance) -> Result<ProfileRow, gp::Error> {
+        let Some(straight) = objective.score(covariance)? else { return Ok(ProfileRow::default()) };
+        let held = vec![Status::Fixed; covariance.main.lengthscales.len()];
+        let from = Estimate::at(covariance.clone(), held, Noise::Given, straight.height);
+        let Some(found) = estimate::warp(&objective.with_accuracy(Accuracy::FLOAT), &from)? else {
+            return Ok(ProfileRow::default());
+        };
+        let ratio =
+            found.warp.0.iter().map(Stretch::extremes).map(|[least, most]| most.1 / least.1).fold(1.0, f64::max);
+        let row = self.detailed_row(&objective.on(&objective.response.clone().warped(found.warp)), covariance)?;
+        let prior = 2.0 * found.strain;
+        Ok(ProfileRow {
+            objective: row.objective.map(|own| own + prior),
+            float64: row.float64.map(|own| own.map(|(objective, condition)| (objective + prior, condition))),
+            unwarped: Some((straight.objective(objective.response), ratio)),
+            ..row
+        })
+    }
+
     fn rows(&self, objective: &Objective, covariances: &[Covariance]) -> Result<Vec<ProfileRow>, gp::Error> {
+        if objective.model.is_warped() {
+            return objective.each(covariances, |covariance| self.warped_row(objective, covariance));
+        }
         if self.detail > Detail::Objective || objective.model.criterion == Criterion::Cv {
             return objective.each(covariances, |covariance| self.detailed_row(objective, covariance));
         }

@@ -1,6 +1,6 @@
 //! View 4's chart of the fit, with the fan of its forecast.
 
-use super::reach;
+use super::{mends, reach};
 use crate::figure::{Axis, Layer, Panel, Point, Role};
 use crate::numeric::extent;
 use crate::study::band::Section;
@@ -25,9 +25,12 @@ pub fn panel(section: &Section, diagnosis: Option<&Diagnosis>, level: f64) -> Pa
     let forecast = section.curve.iter().filter(|own| own.0 > origin).map(|own| own.1.median);
     let (low, high) = extent(observed.chain(forecast)).unwrap_or((f64::NAN, f64::NAN));
     let reach = if high > low { 0.6 * (high - low) } else { f64::INFINITY };
+    // Rows set aside may be shown further out, and any beyond that stand at the edge.
+    let reach = if section.aside.is_empty() { reach } else { 2.0 * reach };
     let y = |(least, most): Point| Axis::around(&section.output, (least.max(low - reach), most.min(high + reach)));
     let title = format!("{} against {}", section.output, section.input.name);
-    let mut chart = fitted::chart(section, level, fan(section), y);
+    let mut chart =
+        fitted::chart(section, level, [fan(section), mends::layers(section, (low - reach, high + reach))].concat(), y);
     diagnosis.inspect(|diagnosis| reach::mark_untested(&mut chart, section, diagnosis));
     let note = if section.is_outline { "too many cycles: their range".into() } else { fitted::held(section) };
     Panel::chart(title, chart).noting(note)

@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod forecast;
+mod mends;
 mod parts;
 mod reach;
 mod terms;
@@ -111,15 +112,24 @@ fn thinning(diagnosis: &Diagnosis) -> Panel {
 
 fn findings(diagnosis: &Diagnosis, advice: Option<&Finding>) -> Panel {
     let bullet = |role: Role, text: &str| vec![role.span("● "), text.into()];
-    let passed = "Rows left out are held evenly along the data, with no outliers.";
+    let other = if diagnosis.parameters.mending.outliers.is_empty() { "" } else { "other " };
+    let passed = &format!("Rows left out are held evenly along the data, with no {other}outliers.");
     let mut paragraphs: Vec<Text> = Vec::new();
     paragraphs.extend((diagnosis.verdict == Verdict::Calibrated).then(|| bullet(Role::Sound, passed)));
     let role = |finding: &Finding| if finding.verdict.is_some() { Role::Fault } else { Role::Dim };
     paragraphs.extend(diagnosis.findings.iter().chain(advice).map(|finding| bullet(role(finding), &finding.message)));
     let on_scale = if diagnosis.parameters.transform == Transform::NONE { "" } else { ", transformed" };
+    let noise = |sd: f64| match (&diagnosis.parameters.errors, &diagnosis.parameters.mending.noise_varies[..]) {
+        (Some(_), _) if sd == 0.0 => "as stated".into(),
+        (Some(_), _) => format!("as stated, and {}{on_scale} more", number(sd)),
+        (_, [_, ..]) => format!("typically {}{on_scale}", number(sd)),
+        _ => number(sd) + on_scale,
+    };
     let facts = [
         ("band set by", diagnosis.band_set_by.map(|basis| basis.title().to_string())),
-        ("noise sd", diagnosis.parameters.noise_variance.map(|variance| number(variance.sqrt()) + on_scale)),
+        ("noise sd", diagnosis.parameters.noise_variance.map(|variance| noise(variance.sqrt()))),
+        ("variation", diagnosis.describe_shares()),
+        ("widest at", diagnosis.describe_widest()),
         ("smoothness", diagnosis.smoothness.map(|smoothness| smoothness.describe())),
         ("condition", diagnosis.log10_condition.map(|log10| text::from_log10(log10, 2))),
     ];
@@ -254,20 +264,17 @@ impl<'a> Studies<'a> {
             self.findings_panel(),
         ];
         panels.extend((self.inputs > 1).then(|| self.observed_panel()));
+        // What a mend has made vary goes under the fit, on the same axis.
+        let varying = self.band.output().map(mends::panels).unwrap_or_default();
+        let under: Vec<usize> = (panels.len()..panels.len() + varying.len()).collect();
+        panels.extend(varying.into_iter().map(|panel| self.diagnosis.marking(self.band.marking(panel))));
+        let left =
+            [(0, Share(3))].into_iter().chain(under.iter().chain(&[1]).map(|&index| (index, Share(2)))).collect();
+        let middle = (3, if self.profile.is_some() { Share(9) } else { Rows(SWITCHES.len() as u16 + 3) });
         Screen {
             panels,
-            wide: vec![
-                (7, vec![(0, Share(3)), (1, Share(2))]),
-                (
-                    5,
-                    vec![
-                        (if self.inputs > 1 { 5 } else { 2 }, Share(9)),
-                        (3, if self.profile.is_some() { Share(9) } else { Rows(SWITCHES.len() as u16 + 3) }),
-                        (4, Share(12)),
-                    ],
-                ),
-            ],
-            compact: vec![(1, vec![(0, Share(5)), (1, Share(4))])],
+            wide: vec![(7, left), (5, vec![(if self.inputs > 1 { 5 } else { 2 }, Share(9)), middle, (4, Share(12))])],
+            compact: vec![(1, vec![(0, Share(5)), (under.first().copied().unwrap_or(1), Share(4))])],
             sentence: self.diagnosis.sentence(|_, diagnosis| {
                 sentence(diagnosis.verdict == Verdict::Calibrated, diagnosis.verdict.title(), &diagnosis.summary)
             }),
@@ -275,10 +282,11 @@ impl<'a> Studies<'a> {
         }
     }
 
-    fn parts_page(&self, board: &Board) -> Screen {
+    fn parts_page(&self, table: &Arc<Table>, board: &Board) -> Screen {
         let (subject, open) = (&self.slice.subject, automatic(&self.settings.model));
         let is_fitted = self.diagnosis.updating.is_none();
-        let beside = (subject.model != open).then(|| board.ask_as(1, Diagnose(subject.with_model(open)), is_fitted));
+        let beside = (subject.model != open)
+            .then(|| board.ask_as(1, Diagnose(Subject::of_file(table, &self.settings.selection, &open)), is_fitted));
         let panels = [self.parts_panel(), self.fit_panel()];
         parts::page(panels, &self.diagnosis, beside.as_ref(), &self.band, subject.model.level)
     }
@@ -319,7 +327,7 @@ impl<'a> Studies<'a> {
         /// Without an objective to span, λ may move this many decades from where it is.
         const DECADES: f64 = 1.0;
         let found = self.diagnosis.current().filter(|diagnosis| diagnosis.parameters.kernel.is_stationary())?;
-        let own = |form: Form| form.correlation().map(|own| own.lengthscales.clone());
+        let own = |form: Form| form.kernel().and(form.correlation()).map(|own| own.lengthscales.clone());
         let lengthscales: Vec<f64> = found.parameters.covariance.forms().filter_map(own).flatten().collect();
         let range = match &self.profile {
             Some(profile) => profile.output().map(|all| (all.range.0.log10(), all.range.1.log10()))?,
@@ -344,7 +352,7 @@ pub fn view(
     let page = match settings.page {
         0 => studies.first_page(),
         1 => reach::page(&studies.diagnosis, &studies.band, settings.model.level),
-        PARTS_PAGE => studies.parts_page(board),
+        PARTS_PAGE => studies.parts_page(table, board),
         _ => {
             let is_fitted = studies.diagnosis.updating.is_none();
             terms::page(&studies.diagnosis, &board.ask_as(0, Decompose(studies.slice.clone()), is_fitted))

@@ -85,6 +85,8 @@ pub fn objective(curves: &Curves, model: &Model, marks: &Marks, with_parts: bool
         .chain(marks.bound.map(|bound| Layer::vertical(Role::Fault, bound.log10(), "bound")))
         .collect();
     let is_compared = curves.rows.iter().any(|row| row.float64.is_some());
+    let unwarped = || Layer::curve("no warp", Role::Ghost, Stroke::Dotted, curve(curves, |row| Some(row.unwarped?.0)));
+    layers.extend(model.is_warped().then(unwarped));
     layers.push(Layer {
         listed: is_compared || with_parts,
         ..Layer::curve("exact", Role::Exact, Stroke::Solid, exact.clone())

@@ -94,7 +94,12 @@ impl<'a> Topic<'a> {
         };
         header.retain(|pair| pair.1 != "…" || matches!(settings.page, 0 | 2));
         header.extend((!settings.moves.is_empty()).then(|| labelled("moved", settings.moves.len())));
-        header.push(labelled("kernel", fitted::kernel(model.kernel)));
+        let warp = match (model.is_warped(), settings.page) {
+            (false, _) => "",
+            (_, 0 | 3) => ", warped",
+            _ => ", here without its warp",
+        };
+        header.push(labelled("kernel", fitted::kernel(model.kernel) + warp));
         header.extend(
             matches!(settings.page, 0 | 2)
                 .then(|| labelled(&self.name, self.given().map_or("estimate".into(), number))),

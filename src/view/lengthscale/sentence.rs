@@ -19,6 +19,21 @@ fn float_remark(curves: &Curves) -> Option<String> {
     Some(format!(" Float64 goes wrong from λ ≈ {}.", text::significant(first.lengthscale, 1)))
 }
 
+/// The paper leaves open what kernels that are not stationary do, so this says whose finding it is.
+fn warp_remark(diagnosis: &Diagnosis, curves: &Curves) -> Option<String> {
+    let known: Vec<(f64, (f64, f64))> = curves.rows.iter().filter_map(|row| row.objective.zip(row.unwarped)).collect();
+    let (lowest, &(objective, (unwarped, ratio))) = known.iter().enumerate().min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+    let course = match lowest + 1 == known.len() {
+        true if diagnosis.verdict == Verdict::IllPosed => "λ still runs off",
+        true => "the objective is lowest at the longest λ",
+        false => "the objective keeps a minimum",
+    };
+    let (gain, ratio) = (text::significant((unwarped - objective).max(0.0), 2), text::times(ratio));
+    Some(format!(
+        " Ours, not the paper's: with a warp fitted at each λ, {course}. It gains {gain} there, as λ varies {ratio}."
+    ))
+}
+
 pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
     let found = |code: &str| diagnosis.findings.iter().find(|finding| finding.code == code);
     let has = |status| diagnosis.parameters.lengthscales.iter().any(|lengthscale| lengthscale.status == status);
@@ -73,5 +88,6 @@ pub fn write(diagnosis: &Diagnosis, curves: Option<&Curves>) -> Text {
         ),
         _ => (true, "Well posed", format!("The objective has its minimum at λ = {estimate}.")),
     };
-    sentence(is_sound, lead, rest + &curves.and_then(float_remark).unwrap_or_default())
+    let remark = curves.and_then(|curves| warp_remark(diagnosis, curves).or_else(|| float_remark(curves)));
+    sentence(is_sound, lead, rest + &remark.unwrap_or_default())
 }

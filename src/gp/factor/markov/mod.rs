@@ -99,9 +99,7 @@ impl<const D: usize> Markov<D> {
     }
 
     fn smooth(&self, columns: &Columns, queries: &[f64], watch: &Watch) -> Result<Misses<f64>, Cancelled> {
-        in_pairs(columns, |pair, count| {
-            Pass::<D>::new(&columns.data, pair, self.dynamics, queries).krige(count, watch)
-        })
+        in_pairs(columns, |pair, count| Pass::<D>::new(&columns.data, pair, self.dynamics, queries).krige(count, watch))
     }
 
     /// Before the first point the filter has only the prior mean to measure from, which may be far away and cancel.
@@ -155,8 +153,8 @@ impl<const D: usize> Markov<D> {
     /// One joint draw of f less its mean.
     fn deviations(&self, at: &[f64], normal: &mut dyn FnMut() -> f64, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
         let (early, rest) = at.split_at(at.partition_point(|&x| x < self.dynamics.origin));
-        let later =
-            Pass::<D>::new(&self.columns.data, [&self.columns.all[0]; 2], self.dynamics, rest).deviations(normal, watch)?;
+        let later = Pass::<D>::new(&self.columns.data, [&self.columns.all[0]; 2], self.dynamics, rest)
+            .deviations(normal, watch)?;
         let (mut place, mut value) = (self.dynamics.origin, 0.0);
         let walk_back = |&x: &f64| {
             value += (std::mem::replace(&mut place, x) - x).sqrt() * normal();

@@ -111,7 +111,8 @@ fn by_pairs<const W: usize>(
 
 pub fn of_one<const D: usize>(columns: &Columns, dynamics: Dynamics<1>) -> Products<f64> {
     let data = &*columns.data;
-    by_pairs(columns, 1, |y| single::<D, 1>(data, y, dynamics), |pair| single::<D, 2>(data, pair, dynamics)).swap_remove(0)
+    by_pairs(columns, 1, |y| single::<D, 1>(data, y, dynamics), |pair| single::<D, 2>(data, pair, dynamics))
+        .swap_remove(0)
 }
 
 /// For the first `lanes` of the `W`.
