@@ -34,6 +34,7 @@ impl Points {
     }
 
     /// The number of places.
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.ncols()
     }
@@ -49,8 +50,9 @@ impl Points {
     }
 
     /// Every place's value of one input.
+    #[inline(always)]
     pub fn input(&self, input: usize) -> &[f64] {
-        self.0.row(input).to_slice().expect("each input is stored contiguously")
+        &self.0.as_slice().expect("the inputs are stored one after another")[input * self.len()..][..self.len()]
     }
 
     /// One place's value of every input.

@@ -88,17 +88,35 @@ fn factor(mut a: ArrayViewMut2<f64>, block: usize, watch: &Watch) -> Result<bool
     Ok(true)
 }
 
-fn factor_leaf(a: &mut ArrayViewMut2<f64>) -> bool {
-    for i in 0..a.nrows() {
-        for j in i..a.nrows() {
-            let rest = a[[i, j]] - (0..i).map(|k| a[[k, i]] * a[[k, j]]).sum::<f64>();
-            if i == j && !(rest > 0.0 && rest.is_finite()) {
+vectorised! {
+    /// A row at a time, each less its share of those above it.
+    fn factor_leaf(a: &mut ArrayViewMut2<f64>) -> bool {
+        let mut rows: Vec<&mut [f64]> = a.outer_iter_mut().filter_map(|row| row.into_slice()).collect();
+        for i in 0..rows.len() {
+            let (done, rest) = rows.split_at_mut(i);
+            let row = &mut rest[0][i..];
+            for earlier in done.iter() {
+                let factor = earlier[i];
+                row.iter_mut().zip(&earlier[i..]).for_each(|(value, known)| *value -= factor * known);
+            }
+            if !(row[0] > 0.0 && row[0].is_finite()) {
                 return false;
             }
-            a[[i, j]] = if i == j { rest.sqrt() } else { rest / a[[i, i]] };
+            let pivot = row[0].sqrt();
+            row.iter_mut().for_each(|value| *value /= pivot);
+            row[0] = pivot;
+        }
+        true
+    }
+}
+
+vectorised! {
+    fn backward(u: &Blocked, v: &mut [f64]) {
+        for i in (0..v.len()).rev() {
+            let row = u.row(i);
+            v[i] = (v[i] - dot(&row[1..], &v[i + 1..])) / row[0];
         }
     }
-    true
 }
 
 vectorised! {
@@ -118,7 +136,7 @@ impl Blocked {
     /// Row i of U from the diagonal on.
     #[inline(always)]
     fn row(&self, i: usize) -> &[f64] {
-        &self.0.row(i).to_slice().expect("rows are contiguous")[i..]
+        &self.0.as_slice().expect("rows are contiguous")[i * self.0.ncols()..][i..self.0.ncols()]
     }
 
     /// Writes the columns of L⁻¹ from `start` on, below the zeros, into the zeroed `panel`.
@@ -167,10 +185,7 @@ impl Cholesky for Blocked {
     }
 
     fn back_substitute(&self, v: &mut [f64]) {
-        for i in (0..v.len()).rev() {
-            let row = self.row(i);
-            v[i] = (v[i] - dot(&row[1..], &v[i + 1..])) / row[0];
-        }
+        backward(self, v);
     }
 
     fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<f64>, Cancelled> {

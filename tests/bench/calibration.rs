@@ -10,7 +10,7 @@ use gpscope::study::scale::{Estimator, Scenario};
 use gpscope::study::{Cache, Study};
 use gpscope::text::{maybe, slope};
 use gpscope::truth::{Design, Family};
-use gpscope::{Data, Diagnosis, Fit, Kernel, Model, Reach, Scale, Verdict};
+use gpscope::{Data, Diagnosis, Fit, Kernel, Model, Parts, Reach, Scale, Verdict};
 use rayon::prelude::*;
 use support::draws::*;
 use support::{heading, is_asked, row};
@@ -23,8 +23,12 @@ const RUNS: u64 = 200;
 
 /// Each kind of data has its own seeds.
 fn runs<T: Send>(name: &str, run: impl Fn(&mut Random, u64) -> T + Sync) -> Vec<T> {
+    so_many_runs(RUNS, name, run)
+}
+
+fn so_many_runs<T: Send>(count: u64, name: &str, run: impl Fn(&mut Random, u64) -> T + Sync) -> Vec<T> {
     let first = name.bytes().fold(0u64, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) >> 8;
-    (first..first + RUNS).into_par_iter().map(|seed| run(&mut Random::new(seed), seed)).collect()
+    (first..first + count).into_par_iter().map(|seed| run(&mut Random::new(seed), seed)).collect()
 }
 
 fn share<T>(all: &[T], counts: impl Fn(&T) -> bool) -> f64 {
@@ -111,7 +115,7 @@ fn audit_table() {
 
 fn verdict_table() {
     heading(&VERDICTS);
-    let default = Model::default();
+    let (default, plain) = (Model::default(), Model { parts: Parts::plain(), ..Model::default() });
     for n in [200, 1000] {
         for noise in [0.0, 0.05] {
             verdicts(
@@ -121,7 +125,7 @@ fn verdict_table() {
                 |random, _| with_jump(n, noise, random),
             );
         }
-        verdicts(&format!("noise that triples, N = {n}"), Verdict::Uneven, &default, |random, _| {
+        verdicts(&format!("noise that triples, `--plain`, N = {n}"), Verdict::Uneven, &plain, |random, _| {
             with_tripling_noise(n, random)
         });
     }
@@ -202,10 +206,47 @@ fn slope_table() {
     }
 }
 
+/// What the mends gain where they are called for, and cost where they are not.
+fn mend_table() {
+    let plain = Model { parts: Parts::plain(), ..Model::default() };
+    let compare = |name: &str, split: &(dyn Fn(&mut Random) -> Split + Sync)| {
+        let all: Vec<[f64; 6]> = so_many_runs(RUNS / 2, name, |random, _| {
+            let split = split(random);
+            let fits = [&Model::default(), &plain].map(|model| Fit::new(split.seen.clone(), model).unwrap());
+            let ([own, bare], report) = (fits.each_ref().map(|fit| split.scores(fit, 0.95)), reported(&fits[0]));
+            let is_mended = report["mends"].as_array().is_some_and(|all| !all.is_empty());
+            [is_mended.into(), (report["verdict"] == "calibrated").into(), own.0, bare.0, own.1, bare.1]
+        });
+        let [mended, vouched, holds, before, score, plain] =
+            [0, 1, 2, 3, 4, 5].map(|k| mean(&all.iter().map(|own| own[k]).collect::<Vec<_>>()));
+        row(&[
+            vec![name.into()],
+            [mended, vouched, holds, before].map(percent).to_vec(),
+            vec![format!("{:.3}", score / plain)],
+        ]
+        .concat());
+        (mended, score / plain)
+    };
+    heading(&["Data", "mended", "calibrated", "holds", "plain holds", "interval score over plain"]);
+    FAULTY.iter().for_each(|(name, _, split)| assert!(compare(name, split).1 < 1.0, "{name}"));
+    for (order, noise, inputs, seen) in
+        [(0.5, 0.0, 1, 100), (1.5, 0.1, 1, 50), (2.5, 0.1, 1, 200), (1.5, 0.1, 2, 60), (2.5, 0.1, 2, 200)]
+    {
+        let name = format!(
+            "plain: {}, noise {noise}, {inputs} input{}, N = {seen}",
+            Kernel::Matern(order).title(),
+            ["", "s"][inputs - 1]
+        );
+        let (mended, cost) = compare(&name, &|random| plain_split(order, noise, inputs, seen, random));
+        assert!(mended < 0.1 && cost < 1.03, "{name}");
+    }
+}
+
 fn main() {
     let parts = [
         ("reach", reach_table as fn()),
         ("verdict", verdict_table),
+        ("mends", mend_table),
         ("audit", audit_table),
         ("coverage", coverage_table),
         ("matched", matched_table),

@@ -70,6 +70,41 @@ def scikit(x: np.ndarray, y: np.ndarray) -> Answer:
     return best_of(1, work)
 
 
+def scikit_restarted(x: np.ndarray, y: np.ndarray) -> Answer:
+    from sklearn.gaussian_process import GaussianProcessRegressor
+    from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+
+    def work() -> Answer:
+        kernel = ConstantKernel() * Matern(np.ptp(x, axis=0), nu=2.5) + WhiteKernel(1e-2, (1e-10, 1e1))
+        GaussianProcessRegressor(kernel, normalize_y=True, n_restarts_optimizer=5, random_state=0).fit(x, y)
+        return {}
+
+    return best_of(2, work)
+
+
+def het_gp() -> Answer:
+    """On the motorcycle data that it ships, which it returns, with the density of row i left out in fold i mod 10."""
+    from hetgpy import hetGP
+    from hetgpy.example_data import mcycle
+
+    data = mcycle()
+    x, y = np.asarray(data["times"], float).reshape(-1, 1), np.asarray(data["accel"], float)
+    fold = np.arange(len(y)) % 10
+
+    def fit(rows: np.ndarray) -> hetGP:
+        model = hetGP()
+        model.mleHetGP(x[rows], y[rows], covtype="Matern5_2")
+        return model
+
+    def surprise(k: int) -> float:
+        band = fit(fold != k).predict(x[fold == k])
+        variance = band["sd2"] + band["nugs"]
+        return float(np.mean((y[fold == k] - band["mean"]) ** 2 / variance + np.log(2 * np.pi * variance)) / 2)
+
+    timed = best_of(3, lambda: {"fitted": fit(fold >= 0) is not None})
+    return {**timed, "x": x[:, 0].tolist(), "y": y.tolist(), "nlpd": np.mean([surprise(k) for k in range(10)])}
+
+
 def auto_ets(_: np.ndarray, y: np.ndarray) -> Answer:
     """The first run, which may compile, is never the best."""
     from statsforecast.models import AutoETS
@@ -104,14 +139,16 @@ def fractional_path() -> Answer:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    if sys.argv[1] == "numpy":
-        answer = fractional_path()
+    alone: dict[str, Callable[[], Answer]] = {"numpy": fractional_path, "hetgpy": het_gp}
+    if sys.argv[1] in alone:
+        answer = alone[sys.argv[1]]()
     else:
         table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
         peers: dict[str, Callable[[np.ndarray, np.ndarray], Answer]] = {
             "celerite2": celerite,
             "libKriging": libkriging,
             "scikit-learn": scikit,
+            "scikit-learn, five restarts": scikit_restarted,
             "statsforecast": auto_ets,
         }
         answer = peers[sys.argv[1]](table[:, :-1], table[:, -1].copy())

@@ -14,14 +14,15 @@ use gpscope::gp::Accuracy;
 use gpscope::gp::estimate::Objective;
 use gpscope::gp::factor::brownian::even_scales;
 use gpscope::gp::{Correlation, Covariance, Response, solver};
+use gpscope::numeric::stats::mean;
 use gpscope::numeric::watch::Watch;
 use gpscope::truth::{Sampler, Stream, Truth, Workspace, normals};
 use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Scale};
 use serde_json::Value;
-use support::draws::{Random, matern_sweep, monthly, months, noisy_wave, series};
+use support::draws::{Random, borehole, branin, matern_sweep, monthly, months, noisy_wave, runs_of, series};
 use support::{best_of, csv, gpscope, heading, is_asked, on_threads, row, seconds};
 
-const PACKAGES: [&str; 6] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging", "statsforecast"];
+const PACKAGES: [&str; 7] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging", "statsforecast", "hetgpy"];
 
 struct Peers {
     python: PathBuf,
@@ -151,21 +152,41 @@ fn whole_fit(peers: &Peers, work: &str, order: f64, inputs: Vec<Vec<f64>>, y: Ve
     assert!(against_faster > -1e-3, "the faster peer found a better likelihood");
 }
 
-/// The flow of water through a borehole, with the eight inputs' usual ranges mapped to [0, 1].
-fn borehole(u: &[f64]) -> f64 {
-    let ranges = [
-        (0.05, 0.15),
-        (100.0, 50_000.0),
-        (63_070.0, 115_600.0),
-        (990.0, 1110.0),
-        (63.1, 116.0),
-        (700.0, 820.0),
-        (1120.0, 1680.0),
-        (9855.0, 12_045.0),
-    ];
-    let [rw, r, tu, hu, tl, hl, l, kw] = std::array::from_fn(|i| ranges[i].0 + u[i] * (ranges[i].1 - ranges[i].0));
-    let log = f64::ln(r / rw);
-    TAU * tu * (hu - hl) / (log * (1.0 + 2.0 * l * tu / (log * rw * rw * kw) + tu / tl))
+/// The time of a fit with no flags, verdict included.
+fn default_fit(data: &Data) -> f64 {
+    best_of(3, || Diagnosis::of(&Fit::new(data.clone(), &Model::default()).unwrap()).unwrap()).0
+}
+
+fn motorcycle(peers: &Peers) {
+    let answer = peers.ask("hetgpy", "");
+    let [x, y] = ["x", "y"].map(|key| answer[key].as_array().unwrap().iter().map(number).collect::<Vec<f64>>());
+    let surprise = |fold: usize| {
+        let part = |all: &[f64], is_in: bool| -> Vec<f64> {
+            all.iter().enumerate().filter(|own| (own.0 % 10 == fold) == is_in).map(|own| *own.1).collect()
+        };
+        let fit = Fit::new(series(part(&x, false), part(&y, false)), &Model::default()).unwrap();
+        let bands = fit.predict(&Points::along(part(&x, true)).unwrap()).unwrap();
+        let each = bands.iter().zip(part(&y, true)).map(|(band, y)| {
+            let variance = band.sd_y.unwrap().powi(2);
+            ((y - band.mean).powi(2) / variance + (TAU * variance).ln()) / 2.0
+        });
+        mean(&each.collect::<Vec<_>>())
+    };
+    let nlpd = mean(&(0..10).map(surprise).collect::<Vec<_>>());
+    let agreement = format!("held-out −log density {nlpd:.3}, against {:.3}", number(&answer["nlpd"]));
+    report("default fit, the motorcycle data", "hetgpy", &answer, default_fit(&series(x, y)), agreement);
+}
+
+fn simulator_runs(peers: &Peers) {
+    const PEER: &str = "scikit-learn, five restarts";
+    for (name, simulator, inputs) in [("Branin", branin as fn(&[f64]) -> f64, 2), ("borehole", borehole, 8)] {
+        for runs in [20, 30, 50, 80, 100, 120, 160, 200] {
+            let (x, y) = runs_of(simulator, inputs, runs, &mut Random::new(runs as u64));
+            let answer = peers.ask(PEER, &csv(&x, &y));
+            let time = default_fit(&Data::new(Points::new(x).unwrap(), y).unwrap());
+            report(&format!("default fit, {runs} {name} runs"), PEER, &answer, time, String::new());
+        }
+    }
 }
 
 fn path(peers: &Peers) {
@@ -206,7 +227,7 @@ fn forecasts(peers: &Peers, work: &str, is_seasonal: fn(u64) -> bool) {
         times = (times.0 + time, times.1 + number(&answer["seconds"]));
         ratios.push((score(&own["rows"]) / score(&answer["rows"])).ln());
     }
-    let (count, ratio) = (LENGTHS.len() as f64, gpscope::numeric::stats::mean(&ratios).exp());
+    let (count, ratio) = (LENGTHS.len() as f64, mean(&ratios).exp());
     let answer = serde_json::json!({ "seconds": times.1 / count });
     report(work, "statsforecast's AutoETS", &answer, times.0 / count, format!("interval score {ratio:.2}×"));
 }
@@ -223,10 +244,14 @@ fn main() {
             whole_fit(&peers, "whole fit, one input, Matérn 3/2, N = 1,000", 1.5, vec![x], y);
         }
         if is_asked("borehole") {
-            let mut random = Random::new(3);
-            let inputs: Vec<Vec<f64>> = (0..8).map(|_| random.uniform(1000)).collect();
-            let y = (0..1000).map(|row| borehole(&inputs.iter().map(|input| input[row]).collect::<Vec<_>>())).collect();
+            let (inputs, y) = runs_of(borehole, 8, 1000, &mut Random::new(3));
             whole_fit(&peers, "whole fit, 8 inputs (borehole), Matérn 5/2, N = 1,000", 2.5, inputs, y);
+        }
+        if is_asked("motorcycle") {
+            motorcycle(&peers);
+        }
+        if is_asked("runs") {
+            simulator_runs(&peers);
         }
         if is_asked("forecasts") {
             forecasts(&peers, "`predict`, 50 to 126 months, half with a season as in M3", |seed| seed % 2 == 1);

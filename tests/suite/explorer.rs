@@ -236,7 +236,11 @@ fn thousands_of_random_keys_never_show_a_stale_result_as_current() {
             driver.app.state.settings.look.graphics = settings.look.graphics;
         }
         // A scene leaves things out, and a sweep holds the axes.
-        let is_plain = || !["leave the tour", "playing"].iter().any(|sign| driver.text(200, 50).contains(sign));
+        let is_plain = || {
+            !["playing", &format!(" of {}: ", view::tour::SCENES.len())]
+                .iter()
+                .any(|sign| driver.text(200, 50).contains(sign))
+        };
         if is_cheap && step % 8 == 0 && is_plain() {
             let (shown, fresh) = (
                 driver.app.screen(),

@@ -12,6 +12,7 @@ mod explorer;
 mod export;
 mod forecasts;
 mod held_out;
+mod mends;
 mod paths;
 mod rates;
 mod reach;

@@ -23,9 +23,11 @@ fn data_from_the_fitted_family_are_calibrated() {
 }
 
 #[test]
-fn a_jump_and_growing_noise_are_uneven() {
+fn a_jump_is_uneven_and_so_is_growing_noise_until_it_is_mended() {
     assert!(count(Verdict::Uneven, &Model::default(), |random, _| with_jump(200, 0.05, random)) >= 18);
-    assert!(count(Verdict::Uneven, &Model::default(), |random, _| with_tripling_noise(600, random)) >= 18);
+    let plain = Model { parts: gpscope::Parts::plain(), ..Model::default() };
+    assert!(count(Verdict::Uneven, &plain, |random, _| with_tripling_noise(600, random)) >= 18);
+    assert!(count(Verdict::Calibrated, &Model::default(), |random, _| with_tripling_noise(600, random)) >= 18);
 }
 
 #[test]

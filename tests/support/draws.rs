@@ -183,3 +183,137 @@ pub fn simulated(scenario: Scenario, n: usize, paths: usize) -> Each<Simulated> 
         .simulated
         .unwrap()
 }
+
+/// The flow of water through a borehole, with the eight inputs' usual ranges mapped to [0, 1].
+pub fn borehole(u: &[f64]) -> f64 {
+    let ranges = [
+        (0.05, 0.15),
+        (100.0, 50_000.0),
+        (63_070.0, 115_600.0),
+        (990.0, 1110.0),
+        (63.1, 116.0),
+        (700.0, 820.0),
+        (1120.0, 1680.0),
+        (9855.0, 12_045.0),
+    ];
+    let [rw, r, tu, hu, tl, hl, l, kw] = std::array::from_fn(|i| ranges[i].0 + u[i] * (ranges[i].1 - ranges[i].0));
+    let log = f64::ln(r / rw);
+    std::f64::consts::TAU * tu * (hu - hl) / (log * (1.0 + 2.0 * l * tu / (log * rw * rw * kw) + tu / tl))
+}
+
+/// Branin's function, with its two inputs' ranges mapped to [0, 1].
+pub fn branin(u: &[f64]) -> f64 {
+    use std::f64::consts::PI;
+    let (a, b) = (15.0 * u[0] - 5.0, 15.0 * u[1]);
+    (b - 5.1 / (4.0 * PI * PI) * a * a + 5.0 / PI * a - 6.0).powi(2) + 10.0 * (1.0 - 1.0 / (8.0 * PI)) * a.cos() + 10.0
+}
+
+/// A simulator at random places in the unit box: each input's values, and y.
+pub fn runs_of(
+    simulator: fn(&[f64]) -> f64,
+    inputs: usize,
+    runs: usize,
+    random: &mut Random,
+) -> (Vec<Vec<f64>>, Vec<f64>) {
+    let x: Vec<Vec<f64>> = (0..inputs).map(|_| random.uniform(runs)).collect();
+    let y = (0..runs).map(|run| simulator(&x.iter().map(|input| input[run]).collect::<Vec<_>>())).collect();
+    (x, y)
+}
+
+/// Rows to fit, and others to score the band on.
+pub struct Split {
+    pub seen: Data,
+    pub unseen: Data,
+}
+
+impl Split {
+    /// The first `seen` rows are fitted.
+    pub fn of(x: &[Vec<f64>], y: &[f64], seen: usize) -> Self {
+        let part = |rows: std::ops::Range<usize>| {
+            let points = Points::new(x.iter().map(|input| input[rows.clone()].to_vec()).collect()).unwrap();
+            Data::new(points, y[rows].to_vec()).unwrap()
+        };
+        Self { seen: part(0..seen), unseen: part(seen..y.len()) }
+    }
+
+    /// `seen` rows and 400 others of y(x, row), at random places in [0, 1].
+    pub fn along(seen: usize, random: &mut Random, y: impl Fn(f64, usize, &mut Random) -> f64) -> Self {
+        let x = random.uniform(seen + 400);
+        let y: Vec<f64> = x.iter().enumerate().map(|(row, &x)| y(x, row, random)).collect();
+        Self::of(&[x], &y, seen)
+    }
+
+    /// The share of the unseen rows that the band holds, and its interval score.
+    pub fn scores(&self, fit: &Fit, level: f64) -> (f64, f64) {
+        let (bands, rows) = (fit.predict(self.unseen.points()).unwrap(), self.unseen.len() as f64);
+        bands.iter().zip(self.unseen.y()).fold((0.0, 0.0), |(holds, score), (band, y)| {
+            let (lower, upper) = (band.lower.unwrap(), band.upper.unwrap());
+            let miss = (lower - y).max(y - upper).max(0.0);
+            (holds + f64::from(miss == 0.0) / rows, score + (upper - lower + 2.0 / (1.0 - level) * miss) / rows)
+        })
+    }
+}
+
+/// The diagnosis as `fit --json` gives it.
+pub fn reported(fit: &Fit) -> serde_json::Value {
+    serde_json::to_value(Diagnosis::of(fit).unwrap()).unwrap()
+}
+
+/// Kinds of data that the plain band gets wrong, each with the mend that it calls for.
+pub type Faulty = (&'static str, &'static str, fn(&mut Random) -> Split);
+pub const FAULTY: [Faulty; 7] = [
+    ("noise that grows tenfold", "noise", |random| {
+        Split::along(200, random, |x, _, random| (10.0 * x).sin() + 0.03 * 10f64.powf(x) * random.normal())
+    }),
+    ("a log-normal field", "transform", |random| {
+        let (x, logs) = runs_of(|u| 3.0 * (5.0 * u[0]).sin() * (4.0 * u[1]).cos(), 2, 460, random);
+        Split::of(&x, &logs.iter().map(|log| (log + 0.1 * random.normal()).exp()).collect::<Vec<_>>(), 60)
+    }),
+    ("3 outliers in 150 rows", "outliers", |random| {
+        Split::along(150, random, |x, row, random| {
+            (10.0 * x).sin() + 0.05 * random.normal() + if row < 3 { random.pick(&[-2.0, 3.0]) } else { 0.0 }
+        })
+    }),
+    ("Student's noise, 2 degrees", "tails", |random| {
+        let student = |random: &mut Random| random.normal() / (-random.between(0.0, 1.0).ln()).sqrt();
+        Split::along(600, random, |x, _, random| (10.0 * x).sin() + 0.1 * student(random))
+    }),
+    ("a chirp", "warp", |random| {
+        Split::along(150, random, |x, _, random| (4.0 * x).exp().sin() + 0.01 * random.normal())
+    }),
+    ("15 batches of 4", "offsets", |random| {
+        let (x, offsets): (Vec<f64>, Vec<f64>) = (0..460)
+            .scan((0.0, 0.0), |place, row| {
+                if row >= 60 || row % 4 == 0 {
+                    *place = (
+                        if row < 60 { f64::from(row) / 56.0 } else { random.between(0.0, 1.0) },
+                        0.3 * random.normal(),
+                    );
+                }
+                Some(*place)
+            })
+            .unzip();
+        let y: Vec<f64> =
+            x.iter().zip(offsets).map(|(x, offset)| (4.0 * x).sin() + offset + 0.02 * random.normal()).collect();
+        Split::of(&[x], &y, 60)
+    }),
+    ("40 borehole runs", "transform", |random| {
+        let (x, y) = runs_of(borehole, 8, 440, random);
+        Split::of(&x, &y, 40)
+    }),
+];
+
+/// A draw from the plain family, of which `seen` rows are fitted and 300 scored.
+pub fn plain_split(order: f64, noise: f64, inputs: usize, seen: usize, random: &mut Random) -> Split {
+    let places = (0..inputs).map(|_| random.uniform(seen + 300)).collect();
+    let data = from_prior(Kernel::Matern(order), 0.15 * inputs as f64, noise, places, random);
+    let mut order: Vec<(f64, usize)> = random.uniform(data.len()).into_iter().zip(0..).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let shuffled = |values: &[f64], shift: f64| order.iter().map(|own| values[own.1] + shift).collect::<Vec<f64>>();
+    // Positive, so that a transform is open too.
+    Split::of(
+        &(0..inputs).map(|input| shuffled(data.points().input(input), 0.0)).collect::<Vec<_>>(),
+        &shuffled(data.y(), 5.0),
+        seen,
+    )
+}

@@ -39,7 +39,7 @@ impl Belief {
     /// The coordinate of a logarithm, or the nearest that is not far out.
     fn coordinate(&self, log: f64) -> f64 {
         let z = (log - self.centre) / self.sd;
-        if self.is_even { normal_quantile(((z + 1.0) / 2.0).clamp(0.05, 0.95)) } else { z.clamp(-2.5, 2.5) }
+        if self.is_even { normal_quantile(((z + 1.0) / 2.0).clamp(0.05, 0.95)) } else { z.clamp(-3.0, 3.0) }
     }
 }
 
@@ -94,7 +94,8 @@ impl Setting<'_> {
                 (spacing(slot).span / 10.0, 2.0)
             }
             // Among several inputs some hardly matter, and their λ must be able to go far out.
-            Role::Lengthscale(slot) => (breadth * spacing(slot).span, if breadth > 1.0 { 2.2 } else { 1.7 }),
+            Role::Lengthscale(slot) if breadth > 1.0 => (1.5 * breadth * spacing(slot).span, 2.2),
+            Role::Lengthscale(slot) => (spacing(slot).span, 1.7),
             Role::Order | Role::Own(_) => return None,
         })
     }

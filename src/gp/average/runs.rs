@@ -18,13 +18,15 @@ use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
-const DRAWS: usize = 64;
+const DRAWS: usize = 48;
 /// A family is sampled with at least so many points, and left out if it is due fewer draws than a quarter of them.
-const FEWEST_POINTS: usize = 12;
+const FEWEST_POINTS: usize = 8;
 /// What a transform costs in log evidence.
 const PRICE: f64 = 4.0;
-/// The sampler's stages, in twentieths of the way from the normal to the posterior.
-const WAY: usize = 20;
+/// A family whose mode is this far behind in log density would get no draw.
+const BEHIND: f64 = 5.0;
+/// The sampler's stages, in twelfths of the way from the normal to the posterior.
+const WAY: usize = 12;
 
 pub struct Draws {
     /// Equally weighted.
@@ -65,18 +67,43 @@ struct Guide<'a> {
     log_evidence: f64,
 }
 
+/// A posterior at its mode.
+struct Peak<'a> {
+    posterior: Posterior<'a>,
+    at: Vec<f64>,
+    /// The log of its density there, less the price of its transform.
+    merit: f64,
+}
+
+impl<'a> Posterior<'a> {
+    fn merit(&self, height: Height) -> f64 {
+        log_likelihood(height.value, &self.response)
+            - if self.response.transform == Transform::NONE { 0.0 } else { PRICE }
+    }
+
+    /// `None` if `f64` does not reach it, or if it starts below `least`.
+    fn climbed(self, least: f64) -> Result<Option<Peak<'a>>, Error> {
+        let start = self.family.start();
+        if self.probe(&start, f64::NEG_INFINITY)?.is_none_or(|own| self.merit(own.0) < least) {
+            return Ok(None);
+        }
+        // The prior alone gives each coordinate a curvature of 2, and the data give most of them more.
+        let (size, curvature) = (start.len(), 10.0);
+        let top =
+            descend(&self, &start, Some(DMatrix::identity(size, size) * curvature), &vec![(-6.0, 6.0); size], 0.2)?;
+        Ok(top.map(|top| Peak { merit: self.merit(top.height), at: top.at, posterior: self }))
+    }
+}
+
 impl<'a> Guide<'a> {
-    fn new(posterior: Posterior<'a>) -> Result<Option<Self>, Error> {
+    fn new(Peak { posterior, at, merit }: Peak<'a>) -> Result<Option<Self>, Error> {
         /// In prior sds: long enough to outweigh rounding.
         const STEP: f64 = 0.03;
-        let size = posterior.family.dimensions();
-        let Some(top) = descend(&posterior, &posterior.family.start(), None, &vec![(-6.0, 6.0); size], 0.05)? else {
-            return Ok(None);
-        };
+        let size = at.len();
         let slope = |at: &DVector<f64>| {
             Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.1)))
         };
-        let (mode, mut curvature) = (DVector::from_vec(top.at), DMatrix::identity(size, size));
+        let (mode, mut curvature) = (DVector::from_vec(at), DMatrix::identity(size, size));
         let Some(here) = slope(&mode)? else { return Ok(None) };
         // Shorter lengthscales are always within reach.
         for k in 0..posterior.family.free().len() {
@@ -86,9 +113,7 @@ impl<'a> Guide<'a> {
         // The data do not make a posterior wider than its prior, so such a direction is a ripple.
         let mut eigen = ((&curvature + curvature.transpose()) / 2.0).symmetric_eigen();
         eigen.eigenvalues.apply(|own| *own = own.max(1.0).sqrt().recip());
-        let price = if posterior.response.transform == Transform::NONE { 0.0 } else { PRICE };
-        let log_evidence =
-            log_likelihood(top.height.value, &posterior.response) + eigen.eigenvalues.product().ln() - price;
+        let log_evidence = merit + eigen.eigenvalues.product().ln();
         Ok(log_evidence.is_finite().then(|| Self { posterior, mode, root: eigen.recompose(), log_evidence }))
     }
 
@@ -140,14 +165,32 @@ pub fn over_runs(
     watch: &Watch,
 ) -> Result<Option<Draws>, Error> {
     let ((response, order, back), quiet) = (response.in_canonical_order()?, watch.silent());
-    let guide = |(start, transform): (&Covariance, Transform)| {
-        let response = response.under(transform)?;
-        let family = Family::new(&response, model, start.with_inputs(&order), &[], vec![transform]);
-        Guide::new(Posterior { family, response, model, rounding, watch: &quiet })
+    let peaks = |pairs: Vec<(Covariance, Transform)>, least: f64| {
+        let peak = |(start, transform): (Covariance, Transform)| {
+            let response = response.under(transform)?;
+            let family = Family::new(&response, model, start, &[], vec![transform]);
+            Posterior { family, response, model, rounding, watch: &quiet }.climbed(least)
+        };
+        Ok::<Vec<Peak>, Error>(
+            pairs.into_par_iter().map(peak).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect(),
+        )
     };
-    let pairs: Vec<_> = starts.iter().flat_map(|start| transforms.iter().map(move |&own| (start, own))).collect();
-    let mut guides: Vec<Guide> =
-        pairs.into_par_iter().map(guide).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    let best = |peaks: &[Peak]| peaks.iter().map(|own| own.merit).fold(f64::MIN, f64::max);
+    // Each kernel under the rows' own transform, and then the leading ones under the others.
+    let mut found = peaks(starts.iter().map(|own| (own.with_inputs(&order), response.transform)).collect(), f64::MIN)?;
+    let bar = best(&found) - BEHIND;
+    let others = |own: &Peak| {
+        let start = own.posterior.family.covariance(&own.at);
+        transforms
+            .iter()
+            .filter(|&&other| other != response.transform)
+            .map(|&other| (start.clone(), other))
+            .collect::<Vec<_>>()
+    };
+    found.extend(peaks(found.iter().filter(|own| own.merit > bar).flat_map(others).collect(), bar - BEHIND)?);
+    let bar = best(&found) - BEHIND;
+    let guides = found.into_par_iter().filter(|own| own.merit > bar).map(Guide::new).collect::<Result<Vec<_>, _>>()?;
+    let mut guides: Vec<Guide> = guides.into_iter().flatten().collect();
     guides.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
     watch.progress(0.4)?;
     let weights: Vec<f64> = guides.iter().map(|own| (own.log_evidence - guides[0].log_evidence).exp()).collect();

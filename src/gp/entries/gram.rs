@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::mixture::Mixture;
 use super::sum::Entries;
 use crate::gp::{Correlation, Data, Geometry, Kernel, Points};
-use crate::numeric::pack::decay;
+use crate::numeric::pack::{Pack, decay};
 use crate::numeric::{dot, vectorised};
 
 enum Formula {
@@ -22,6 +22,8 @@ enum Formula {
 pub struct Gram {
     correlation: Correlation,
     formula: Formula,
+    /// 1/λ.
+    rates: Vec<f64>,
 }
 
 /// Sums of weight × ∂K/∂θ for the logarithms θ of the parameters.
@@ -54,7 +56,11 @@ impl Gram {
             (_, Some((_, abc))) if !with_order => Formula::HalfInteger { rate: (2.0 * order).sqrt(), abc },
             _ => Formula::Matern(Mixture::new(order)),
         };
-        Self { correlation: correlation.clone(), formula }
+        Self {
+            correlation: correlation.clone(),
+            formula,
+            rates: correlation.lengthscales.iter().map(|own| 1.0 / own).collect(),
+        }
     }
 
     fn is_product(&self, points: &Points) -> bool {
@@ -64,7 +70,7 @@ impl Gram {
     /// |x − at|/λ along one input.
     #[inline(always)]
     fn distances(&self, points: &Points, input: usize, at: f64, rows: Range<usize>, z: &mut [f64]) {
-        let reciprocal = 1.0 / self.correlation.lengthscale(input);
+        let reciprocal = self.rates[self.correlation.slot(input)];
         for (z, x) in z.iter_mut().zip(&points.input(input)[rows]) {
             *z = (x - at).abs() * reciprocal;
         }
@@ -97,38 +103,6 @@ impl Gram {
 }
 
 impl Formula {
-    /// Takes one more factor into k = factor·e^(−exponent), so that a product needs one exponential.
-    #[inline(always)]
-    fn multiply(&self, z: &[f64], factors: &mut [f64], exponents: &mut [f64]) {
-        let lanes = z.iter().zip(factors).zip(exponents);
-        match *self {
-            Self::HalfInteger { rate, abc: [a, b, c] } => {
-                // Up to here a product of 50 polynomials cannot overflow, and past it k is under 10⁻⁸⁰.
-                let most = if c == 0.0 { 800.0 } else { 200.0 };
-                for ((z, factor), exponent) in lanes {
-                    let u = if z * rate < most { z * rate } else { most };
-                    *factor *= 1.0 + u * (a + u * (b + u * c));
-                    *exponent += u;
-                }
-            }
-            Self::Gaussian => {
-                for ((z, _), exponent) in lanes {
-                    *exponent += 0.5 * z * z;
-                }
-            }
-            Self::InverseQuadratic => {
-                for ((z, factor), _) in lanes {
-                    *factor /= 1.0 + z * z;
-                }
-            }
-            Self::Matern(ref mixture) => {
-                for ((z, factor), _) in lanes {
-                    *factor *= mixture.at(*z)[0];
-                }
-            }
-        }
-    }
-
     /// Turns each z into ∂ln k/∂ln λ, and returns Σ weight·∂ln k/∂ln ν.
     #[inline(always)]
     fn log_slopes(&self, z: &mut [f64], weights: &[f64]) -> f64 {
@@ -156,22 +130,96 @@ impl Formula {
     }
 }
 
+/// How many rows are worked out together.
+const BLOCK: usize = 16;
+type Block = Pack<BLOCK>;
+
+/// A kernel as factor·e^(−exponent) of z, so that a product needs one exponential.
+trait Shape {
+    fn parts(&self, z: Block) -> (Block, Block);
+}
+
+#[derive(Clone, Copy)]
+struct HalfInteger(f64, [f64; 3]);
+struct Gaussian;
+struct InverseQuadratic;
+
+impl Shape for HalfInteger {
+    #[inline(always)]
+    fn parts(&self, z: Block) -> (Block, Block) {
+        // Up to here a product of 50 polynomials cannot overflow, and past it k is under 10⁻⁸⁰.
+        let (Self(rate, [a, b, c]), most) = (*self, if self.1[2] == 0.0 { 800.0 } else { 200.0 });
+        let u = (z * rate).choose(most, z * rate, Pack::splat(most));
+        (u * (u * (u * c + b) + a) + 1.0, u)
+    }
+}
+
+impl Shape for Gaussian {
+    #[inline(always)]
+    fn parts(&self, z: Block) -> (Block, Block) {
+        (Pack::ONE, z * z * 0.5)
+    }
+}
+
+impl Shape for InverseQuadratic {
+    #[inline(always)]
+    fn parts(&self, z: Block) -> (Block, Block) {
+        (Block::ONE / (z * z + 1.0), Pack::ZERO)
+    }
+}
+
+impl Shape for Mixture {
+    fn parts(&self, z: Block) -> (Block, Block) {
+        (z.map(|z| self.at(z)[0]), Pack::ZERO)
+    }
+}
+
+impl Gram {
+    /// |x − at|/λ along one input, for a block of rows. Lanes past the last row repeat it.
+    #[inline(always)]
+    fn block_of(&self, points: &Points, input: usize, at: f64, first: usize) -> Block {
+        let x = &points.input(input)[first..];
+        let block = x
+            .first_chunk()
+            .map_or_else(|| Pack(std::array::from_fn(|lane| x[lane.min(x.len() - 1)])), |own| Pack(*own));
+        (block - at).abs() * self.rates[self.correlation.slot(input)]
+    }
+
+    /// The last block may overlap the one before, or rows that were not asked for.
+    #[inline(always)]
+    fn in_blocks(&self, shape: &impl Shape, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
+        let mut all = Vec::with_capacity(rows.len() + BLOCK);
+        for start in rows.clone().step_by(BLOCK) {
+            let (first, mut factor, mut exponent) =
+                (start.min(points.len().saturating_sub(BLOCK)), Block::ONE, Block::ZERO);
+            if self.is_product(points) {
+                for (input, &at) in at.iter().enumerate() {
+                    let parts = shape.parts(self.block_of(points, input, at, first));
+                    (factor, exponent) = (factor * parts.0, exponent + parts.1);
+                }
+            } else {
+                for (input, &at) in at.iter().enumerate() {
+                    let z = self.block_of(points, input, at, first);
+                    exponent = exponent + z * z;
+                }
+                (factor, exponent) = shape.parts(exponent.map(f64::sqrt));
+            }
+            let values = (factor * exponent.map(decay)).0;
+            if first == start { all.extend(values) } else { all.extend(&values[start - first..]) }
+        }
+        all.truncate(rows.len());
+        all
+    }
+}
+
 vectorised! {
     fn correlations(gram: &Gram, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
-        let (mut factors, mut exponents) = (vec![1.0; rows.len()], vec![0.0; rows.len()]);
-        if gram.is_product(points) {
-            let mut z = vec![0.0; rows.len()];
-            for (input, &at) in at.iter().enumerate() {
-                gram.distances(points, input, at, rows.clone(), &mut z);
-                gram.formula.multiply(&z, &mut factors, &mut exponents);
-            }
-        } else {
-            gram.formula.multiply(&gram.radii(points, at, rows), &mut factors, &mut exponents);
+        match gram.formula {
+            Formula::HalfInteger { rate, abc } => gram.in_blocks(&HalfInteger(rate, abc), points, at, rows),
+            Formula::Gaussian => gram.in_blocks(&Gaussian, points, at, rows),
+            Formula::InverseQuadratic => gram.in_blocks(&InverseQuadratic, points, at, rows),
+            Formula::Matern(ref mixture) => gram.in_blocks(mixture, points, at, rows),
         }
-        for (factor, &exponent) in factors.iter_mut().zip(&exponents) {
-            *factor *= decay(exponent);
-        }
-        factors
     }
 }
 

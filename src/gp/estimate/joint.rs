@@ -7,10 +7,10 @@ use super::limits::settle;
 use super::objective::Objective;
 use super::outcome::Estimate;
 use super::space::{Space, still_open};
-use super::starts::{lopsided_starts, starts};
+use super::starts::{lopsided_starts, lowest, starts};
 use crate::gp::Accuracy;
 use crate::gp::model::Parameter;
-use crate::gp::sizes::{FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS};
+use crate::gp::sizes::{FEW_PLACES, FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS};
 use crate::gp::{Covariance, Error};
 use crate::numeric::descent::Descent;
 
@@ -41,7 +41,9 @@ fn descents(space: &Space, starts: &[Covariance]) -> Result<Vec<Descent>, Error>
 fn explore(space: &Space) -> Result<Option<Descent>, Error> {
     let free = space.free.iter().copied().filter(|&parameter| parameter != Parameter::ORDER).collect();
     let rough = Space { free, is_rehearsal: true, ..space.clone() };
-    let found = descents(&rough, &[starts(&rough)?, lopsided_starts(&rough, space.is_rehearsal)?].concat())?;
+    // Few runs cannot show three inputs at work together, and the default model averages over them anyway.
+    let is_thin = !space.objective.model.is_plain() && space.rows() < FEW_PLACES * space.spacings.len();
+    let found = descents(&rough, &[starts(&rough)?, lopsided_starts(&rough, space.is_rehearsal || is_thin)?].concat())?;
     // Rough descents stop short, so a valley that is nearly as deep, and another one, is followed too.
     let is_rival = |other: &&Descent| (0.5..4.0).contains(&(other.height.value - found[0].height.value));
     let leaders = found.first().into_iter().chain(found.iter().find(is_rival));
@@ -55,7 +57,23 @@ fn best_descent(space: &Space) -> Result<Option<Descent>, Error> {
     first_descent(space)?.map(|descent| if is_escapable { escape(space, descent) } else { Ok(descent) }).transpose()
 }
 
+/// From the hint's lengthscales, at the common stretch and the nugget that suit this kernel best.
+fn from_hint(space: &Space, hint: &Covariance) -> Result<Option<Descent>, Error> {
+    let stretched = |factor: f64| {
+        let each = hint.main.lengthscales.iter().zip(&space.spacings);
+        let covariance = space.base.with_lengthscales(
+            each.map(|(own, spacing)| factor * own.clamp(0.1 * spacing.median, 100.0 * spacing.span)).collect(),
+        );
+        [hint.nugget.clamp(1e-9, 1.0), 1e-3].map(|nugget| covariance.with_nugget(nugget))
+    };
+    let starts = lowest(space, [0.1, 0.3, 1.0, 3.0, 10.0].into_iter().flat_map(stretched).collect(), 1)?;
+    Ok(descents(space, &starts)?.into_iter().next())
+}
+
 fn first_descent(space: &Space) -> Result<Option<Descent>, Error> {
+    if let Some(descent) = space.hint.as_ref().map(|hint| from_hint(space, hint)).transpose()?.flatten() {
+        return Ok(Some(descent));
+    }
     if let Some(rows) = rehearsal_rows(space) {
         let part = space.objective.response.select(&rows);
         if let Some(rehearsal) = best_descent(&space.on(&part))? {

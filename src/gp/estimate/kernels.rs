@@ -17,6 +17,8 @@ use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
+const HIDING_NUGGET: f64 = 1e-3;
+
 /// A main kernel to try.
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -24,22 +26,24 @@ struct Candidate {
     is_order_free: bool,
 }
 
-/// The estimate for each kernel tried, best first. `noise_floor` is in the response's unit.
+/// The estimate for each kernel tried, best first. `noise_floor` is in the response's unit. A `hint` is an
+/// estimate from nearly the same rows, which can save the default model of several inputs from exploring.
 pub fn estimate(
     response: &Response,
     model: &Model,
     noise_floor: Wide,
-    method: Method,
+    (method, hint): (Method, Option<&Covariance>),
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
     if response.data.inputs() == 1 || matches!(model.kernel, KernelChoice::Sum(_)) {
-        return rank_kernels(&response.flattened(), model, noise_floor, method, watch);
+        return rank_kernels(&response.flattened(), model, noise_floor, (method, None), watch);
     }
     // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
     let (reordered, order, back) = response.in_canonical_order()?;
     let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
     let method = Method { tied_but: method.tied_but.map(|swept| back[swept]), ..method };
-    let mut found = rank_kernels(&reordered, &model, noise_floor, method, watch)?;
+    let mut found =
+        rank_kernels(&reordered, &model, noise_floor, (method, hint.map(|own| own.with_inputs(&order))), watch)?;
     for estimate in &mut found {
         estimate.covariance = estimate.covariance.with_inputs(&back);
         estimate.statuses = picked(&estimate.statuses, &back);
@@ -70,7 +74,7 @@ fn rank_kernels(
     response: &Response,
     model: &Model,
     noise_floor: Wide,
-    method: Method,
+    (method, mut hint): (Method, Option<Covariance>),
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
     let mut candidates = candidates(response, model);
@@ -81,11 +85,25 @@ fn rank_kernels(
     candidates.retain(|own| method.tied_but.is_none() || !(own.is_order_free || own.kernel == Kernel::Gaussian));
     let mut objective = Objective::new(response, model, Accuracy::FLOAT, watch).paced(watch, 50 * candidates.len());
     objective.noise_floor = noise_floor;
-    let search = |&candidate: &Candidate| within_reach(search(&objective, candidate, method));
+    // The default model explores the valleys of several inputs under its first kernel alone.
+    let shares_valleys = !model.is_plain() && response.data.inputs() > 1 && method.tied_but.is_none();
+    let first = (shares_valleys && hint.is_none())
+        .then(|| within_reach(search(&objective, candidates.remove(0), method, None)));
+    let first = first.transpose()?.flatten();
+    hint = first.as_ref().map(|own| own.covariance.clone()).or(hint).filter(|_| shares_valleys);
+    let any_order = candidates.pop_if(|own| own.is_order_free && !model.is_plain());
+    let search = |&candidate: &Candidate| within_reach(search(&objective, candidate, method, hint.clone()));
     let is_large = candidates.iter().any(|own| solver::is_large(response, &base(response, model, own.kernel)));
     let found: Result<Vec<_>, Error> =
         if is_large { candidates.iter().map(search).collect() } else { candidates.par_iter().map(search).collect() };
-    let mut found: Vec<Estimate> = found?.into_iter().flatten().collect();
+    let mut found: Vec<Estimate> = first.into_iter().chain(found?.into_iter().flatten()).collect();
+    // Noise hides the order of a smooth f, so there the default model saves the time that a free ν takes.
+    rank(&mut found, response.len());
+    let is_hidden =
+        |own: &Estimate| own.covariance.main.kernel.smoothness() > 2.0 && own.covariance.nugget > HIDING_NUGGET;
+    if let Some(candidate) = any_order.filter(|_| !found.first().is_some_and(is_hidden)) {
+        found.extend(search(&candidate)?);
+    }
     // A sum stays in `f64`, and so does choosing among kernels for several inputs.
     let may_refine = method.refine && !matches!(model.kernel, KernelChoice::Sum(_));
     if may_refine && response.len() <= MOST_PRECISE_ROWS && (candidates.len() == 1 || response.data.inputs() == 1) {
@@ -167,7 +185,12 @@ fn irrelevant_inputs(response: &Response, model: &Model, base: &Covariance) -> V
     if has_own && is_unpenalised && model.nugget == Some(0.0) { constant_inputs(response) } else { Vec::new() }
 }
 
-fn search(objective: &Objective, candidate: Candidate, method: Method) -> Result<Estimate, Error> {
+fn search(
+    objective: &Objective,
+    candidate: Candidate,
+    method: Method,
+    hint: Option<Covariance>,
+) -> Result<Estimate, Error> {
     let (response, model) = (objective.response, objective.model);
     let base = base(response, model, candidate.kernel);
     let irrelevant = irrelevant_inputs(response, model, &base);
@@ -179,7 +202,7 @@ fn search(objective: &Objective, candidate: Candidate, method: Method) -> Result
     };
     let mut free: Vec<Parameter> = base.parameters().into_iter().map(|own| own.0).filter(is_free).collect();
     free.extend(candidate.is_order_free.then_some(Parameter::ORDER));
-    let space = Space::new(objective.clone(), base, free);
+    let space = Space { hint, ..Space::new(objective.clone(), base, free) };
     match method.tied_but {
         Some(swept) => tied::search(&space, swept),
         None => Ok(Estimate { estimated_order: candidate.is_order_free, ..search_without(&space, &irrelevant)? }),

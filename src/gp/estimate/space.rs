@@ -32,6 +32,8 @@ pub struct Space<'a> {
     pub spacings: Vec<Spacing>,
     /// Whether this is searched only for a start.
     pub is_rehearsal: bool,
+    /// Where another kernel's search has ended, which then stands in for exploring the valleys.
+    pub hint: Option<Covariance>,
 }
 
 impl<'a> Space<'a> {
@@ -47,7 +49,7 @@ impl<'a> Space<'a> {
             let share = (data.len() as f64).powf(-1.0 / data.inputs() as f64);
             spacings.iter_mut().for_each(|spacing| spacing.median = spacing.span * share);
         }
-        Self { objective, base, free, spacings, is_rehearsal: false }
+        Self { objective, base, free, spacings, is_rehearsal: false, hint: None }
     }
 
     pub fn with_accuracy(&self, accuracy: Accuracy) -> Self {
@@ -167,6 +169,7 @@ impl<'a> Space<'a> {
     pub fn tolerance(&self) -> f64 {
         match (self.rows(), self.spacings.len()) {
             _ if self.is_rehearsal => 0.1,
+            (_, 2..) if !self.objective.model.is_plain() => 0.01,
             (rows, inputs)
                 if self.is_markov() || rows <= if inputs == 1 { FEW_ROWS } else { FEW_ROWS_OF_SEVERAL_INPUTS } =>
             {

@@ -8,7 +8,7 @@ use crate::gp::estimate::{self, Estimate, Method, Noise, Status};
 use crate::gp::model::{Parts, Process, Transform};
 use crate::gp::series::{self, Sampled};
 use crate::gp::sizes::{FEW_ROWS, MOST_ROWS_OF_ALL_DRAWS};
-use crate::gp::{Error, Kernel, KernelChoice, Model, Response};
+use crate::gp::{Covariance, Error, Kernel, KernelChoice, Model, Response};
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 
@@ -19,6 +19,8 @@ pub(super) struct Task {
     pub response: Response,
     pub rounding_step: f64,
     pub method: Method,
+    /// See [`estimate::estimate`].
+    pub hint: Option<Covariance>,
 }
 
 /// Estimates, the best first, with the rows that they are for.
@@ -32,7 +34,7 @@ impl Task {
     pub fn estimates(&self, response: Response, model: &Model, watch: &Watch) -> Result<Found, Error> {
         let floor = response.in_own_unit(rounding_variance(self.rounding_step));
         Ok(Found {
-            estimates: estimate::estimate(&response, model, floor, self.method, watch)?,
+            estimates: estimate::estimate(&response, model, floor, (self.method, self.hint.as_ref()), watch)?,
             response,
             averaging: None,
         })
@@ -62,12 +64,7 @@ impl Task {
     fn beats_markov_kernels(&self, sampled: &Sampled, watch: &Watch) -> Result<bool, Error> {
         let rows = self.response.select(&series::sample_rows(self.response.len()));
         let kernels = Some(self.model.given_kernels()).filter(|given| !given.is_empty());
-        let quick = Task {
-            model: self.model.clone(),
-            response: rows.clone(),
-            method: Method { refine: false, ..self.method },
-            ..*self
-        };
+        let quick = Task { response: rows.clone(), method: Method { refine: false, ..self.method }, ..self.clone() };
         for kernel in kernels
             .map_or([0.5, 1.5, 2.5].map(Kernel::Matern).map(KernelChoice::Given).to_vec(), |_| vec![self.model.kernel])
         {

@@ -78,7 +78,7 @@ fn calibrate(
 /// and docs/mends.md has the coverage that the margin was set on.
 fn size_of_runs(left_out: &[Miss]) -> Option<f64> {
     const MARGIN: f64 = 1.1;
-    const NARROWING: f64 = 0.7;
+    const NARROWING: f64 = 0.8;
     let spread = rms(&left_out.iter().map(|miss| miss.z).filter(|z| z.is_finite()).collect::<Vec<_>>());
     Some(MARGIN * spread.max(spread.powf(NARROWING))).filter(|factor| factor.is_normal())
 }

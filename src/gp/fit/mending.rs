@@ -54,7 +54,9 @@ impl Task {
         }
         // Noise hides how smooth f is, and the smoothest kernels then claim the most from a few quiet rows.
         let method = Method { is_markov: attempt.typical_noise_share() > 0.5, ..self.method };
-        Ok(Self { model, response, method, ..*self })
+        // Outliers can have led the first search to the wrong valley.
+        let hint = (!attempt.mends.has(Mend::Outliers)).then(|| attempt.estimate.covariance.clone());
+        Ok(Self { model, response, method, hint, ..*self })
     }
 
     /// A whole search where that is cheap and knows all the terms; otherwise a descent from the attempt's estimate.

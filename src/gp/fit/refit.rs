@@ -52,7 +52,11 @@ fn misses_refitted(fit: &Fit, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<M
 /// Repeats the fit without each fold, and widens the CV band if the misses then are larger.
 fn cross_validate(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
     let (Some(calibration), rows) = (fit.calibration(), fit.data().len()) else { return Ok(()) };
-    let folds = place_folds(&calibration.places, rows, if rows <= FEW_ROWS_OF_SEVERAL_INPUTS { 10 } else { 4 });
+    let folds = place_folds(
+        &calibration.places,
+        rows,
+        if rows <= FEW_ROWS_OF_SEVERAL_INPUTS && !fit.has_many_mends() { 10 } else { 4 },
+    );
     let misses = misses_refitted(fit, &folds, watch)?;
     if let (Some(optimism), Some(calibration)) = (mean_z_squared(&misses), &mut fit.calibration) {
         (calibration.by_place, calibration.optimism) = (Some(misses), Some(optimism));

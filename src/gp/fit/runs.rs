@@ -13,18 +13,20 @@ impl Fit {
     /// left out.
     fn means(&self, at: &Points) -> Option<Vec<f64>> {
         let (calibration, times) = (self.calibration()?, self.response.times(at));
-        let (left_out, (level, slopes)) = (&calibration.left_out, calibration.mean.as_ref()?);
+        let (left_out, rows) = (&calibration.left_out, self.response.timed.points());
+        let slopes = if self.model.mean.has_slope() { calibration.mean.clone()?.1 } else { Vec::new() };
         let weights: Vec<f64> =
             left_out.z.iter().zip(&left_out.sds).map(|(z, sd)| z / sd * left_out.unit.to_f64()).collect();
         let grams: Vec<(f64, Gram)> =
             self.covariance().correlations()?.into_iter().map(|own| (own.0, Gram::new(own.1, false))).collect();
-        let mean = |i: usize| {
-            let of_term = |(variance, gram): &(f64, Gram)| {
-                variance * dot(&gram.against(self.response.timed.points(), 0, &times.point(i)), &weights)
-            };
-            self.transform()
-                .undo(level + dot(slopes, &at.point(i)) + self.response.unit * grams.iter().map(of_term).sum::<f64>())
+        let varying = |place: Vec<f64>| {
+            let of_term = |(variance, gram): &(f64, Gram)| variance * dot(&gram.against(rows, 0, &place), &weights);
+            dot(&slopes, &place) + self.response.unit * grams.iter().map(of_term).sum::<f64>()
         };
+        // C·C⁻¹r = r at the first row gives the constant, even where precision does not reach its own estimate.
+        let noise = self.response.unit * self.covariance().nugget * self.data().noise(0) * weights[0];
+        let level = self.transform().apply(self.data().y()[0]) - noise - varying(rows.point(0));
+        let mean = |i: usize| self.transform().undo(level + varying(times.point(i)));
         Some((0..at.len()).map(mean).collect())
     }
 
@@ -63,9 +65,9 @@ impl Fit {
 
     /// The place in the data's box where the sd of f is largest, as far as a search finds, and that sd.
     pub(crate) fn widest_place(&self, watch: &Watch) -> Result<Option<(Vec<f64>, f64)>, Error> {
-        const SCATTERED: usize = 192;
-        const FOLLOWED: usize = 4;
-        const ROUNDS: i32 = 6;
+        const SCATTERED: usize = 96;
+        const FOLLOWED: usize = 3;
+        const ROUNDS: i32 = 5;
         let (points, inputs) = (self.data().points(), self.data().inputs());
         let is_asked = inputs > 1 && points.len() <= FEW_ROWS && self.calibration().is_some() && !self.is_all_noise();
         if !is_asked {

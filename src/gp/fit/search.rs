@@ -57,7 +57,8 @@ fn conclude(
 ) -> Result<Searched, Error> {
     let (response, polynomial) = with_polynomial(response, request);
     let model = to_search(request, &response.data);
-    let task = Task { rounding_step: step_of(&response, &model, polynomial.as_ref()), model, response, method };
+    let task =
+        Task { rounding_step: step_of(&response, &model, polynomial.as_ref()), model, response, method, hint: None };
     let Mended { task, found: Found { response, mut estimates, averaging }, mends, unmended, factored } =
         match polynomial.clone().and_then(|found| estimate::collapse(&task.response, &task.model, found)) {
             Some(collapse) => {

@@ -36,7 +36,12 @@ impl Fit {
             let one = |start: usize| {
                 let response = self.response.of_other(Arc::new(data.thinned(stride, start * stride / starts)))?;
                 let quiet = watch.silent();
-                let posterior = Posterior::new(&response, &self.estimate.covariance, Accuracy::VISIBLE, &quiet)?;
+                let posterior = Posterior::new(
+                    &response,
+                    &self.estimate.covariance,
+                    if self.method.refine { Accuracy::VISIBLE } else { Accuracy::FLOAT },
+                    &quiet,
+                )?;
                 let scales =
                     Scales::new(&response, &posterior.evidence(&quiet)?, &posterior.leave_one_out(&quiet)?.value, 0);
                 Ok(Level { n: response.len(), ml: relative(scales.ml), cv: relative(scales.cv) })

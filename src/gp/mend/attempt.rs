@@ -70,6 +70,22 @@ impl Attempt {
         standard_error(&gains).map_or(0.0, |error| mean(&gains) / error)
     }
 
+    /// Whether a series jumps: from one row to the next, by far more than near there, and is missed there. No mend
+    /// describes that, and one that hid it would vouch for a band that fails at the jump.
+    pub(super) fn has_jump(&self) -> bool {
+        const NEARBY: usize = 5;
+        const FAR_MORE: f64 = 3.0;
+        const MISSED: f64 = 4.0;
+        let (y, z) = (&self.response().values, self.z());
+        let rise = |row: usize| (y[row] - y[row - 1]).abs();
+        let is_jump = |row: usize| {
+            let mut nearby =
+                (row.saturating_sub(NEARBY).max(1)..y.len().min(row + NEARBY + 1)).filter(|&own| own != row);
+            z[row].abs().max(z[row - 1].abs()) > MISSED && nearby.all(|own| rise(row) > FAR_MORE * rise(own))
+        };
+        self.response().data.inputs() == 1 && (1..y.len()).any(is_jump)
+    }
+
     /// Whether it has a trend, a season or a second scale, and so came from sampling a series.
     pub(super) fn has_structure(&self, model: &Model) -> bool {
         let covariance = &self.estimate.covariance;

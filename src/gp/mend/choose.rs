@@ -85,6 +85,7 @@ impl Workshop<'_> {
         let enough = |choice, fewest: usize| {
             allowed(choice, request).filter(|&is_wanted| is_wanted || (rows >= fewest && !is_exact))
         };
+        let is_whole = |is_wanted: &bool| *is_wanted || !from.has_jump();
         let has_signal = estimate.noise != Noise::Everything;
         Ok(match mend {
             Mend::Transform
@@ -100,25 +101,27 @@ impl Workshop<'_> {
             Mend::Outliers if enough(&parts.outliers, FEWEST_ROWS).is_some() && rows >= FEWEST_ROWS => {
                 earned(self.outliers(from)?, from, false)
             }
-            Mend::Noise => match enough(&parts.varying_noise, ROWS_FOR_CURVES) {
+            Mend::Noise => match enough(&parts.varying_noise, ROWS_FOR_CURVES).filter(is_whole) {
                 Some(true) => earned(self.varying_noise(from, Curves::Wanted)?, from, true),
                 Some(false) if request.nugget.is_none() => {
                     earned(self.varying_noise(from, Curves::Earned)?, from, false)
                 }
                 _ => None,
             },
-            Mend::Warp => match enough(&parts.warp, (ROWS_FOR_EACH_WARPED_INPUT * inputs).max(ROWS_FOR_CURVES)) {
-                Some(true) => earned(self.warped(from, true)?, from, true),
-                Some(false)
-                    if is_bare
-                        && has_signal
-                        && request.takes_warp()
-                        && (rows <= MOST_WARPED_ROWS || solver::is_markov(response, &estimate.covariance)) =>
-                {
-                    earned(self.warped(from, false)?, from, false)
+            Mend::Warp => {
+                match enough(&parts.warp, (ROWS_FOR_EACH_WARPED_INPUT * inputs).max(ROWS_FOR_CURVES)).filter(is_whole) {
+                    Some(true) => earned(self.warped(from, true)?, from, true),
+                    Some(false)
+                        if is_bare
+                            && has_signal
+                            && request.takes_warp()
+                            && (rows <= MOST_WARPED_ROWS || solver::is_markov(response, &estimate.covariance)) =>
+                    {
+                        earned(self.warped(from, false)?, from, false)
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             Mend::Offsets => match allowed(&parts.offsets, request) {
                 Some(is_wanted)
                     if is_wanted
@@ -208,7 +211,11 @@ pub fn shape_tails(attempt: &Attempt, request: &Model) -> Mends {
     let moment = |of: fn(&Standardised) -> f64| mean(&rows.iter().map(of).collect::<Vec<_>>());
     let is_heavy =
         moment(|row| row.0.powi(4)) > HEAVY * moment(|row| row.0.powi(2)).powi(2) && moment(|row| row.1) > 0.5;
-    if allowed(&request.parts.outliers, request).is_none() || rows.len() < ROWS_FOR_TAILS || !is_heavy {
+    if allowed(&request.parts.outliers, request).is_none()
+        || rows.len() < ROWS_FOR_TAILS
+        || !is_heavy
+        || attempt.has_jump()
+    {
         return mends;
     }
     // Halves in time or along the first input, so that one bad stretch does not pass for the noise throughout.

@@ -185,7 +185,7 @@ fn ids_and_flags_are_left_out_and_named() {
             "left out \"site\" (text)",
             "left out \"sample_id\" (id)",
             "left out \"qc\" (flag)",
-            "left out \"temp_sd\" (error of another column)",
+            "took \"temp_sd\" for each row's known error; --errors none leaves it out",
         ]
     );
     assert_eq!(read(&table("depth,temp", "xv")).unwrap().notes, [""; 0]);
