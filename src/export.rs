@@ -32,6 +32,19 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     written.inspect_err(|_| drop(std::fs::remove_file(path))).map_err(failed)
 }
 
+/// The file appears whole or not at all, even if the program is killed.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let written = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        // With the permissions of any new file, where a temporary one would be private.
+        let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist_noclobber(path).map(drop).map_err(|error| error.error)
+    };
+    written().map_err(|cause| Error { path: path.into(), cause })
+}
+
 /// Writes to the first of `names` that is free.
 fn write_first_free(names: impl Fn(usize) -> PathBuf, bytes: &[u8]) -> Result<PathBuf, Error> {
     let mut attempt = 1;

@@ -70,11 +70,19 @@ fn with_settings(mut command: Command, contexts: &[Context]) -> Command {
 
 fn command() -> Command {
     let subcommand = |&Subcommand { name, context, about, examples, .. }: &Subcommand| {
-        let file = path("file", "A table in CSV or like text, or xlsx; - is standard input").required(true);
+        let file = path("file", "A table in CSV or like text, or xlsx; - is standard input")
+            .required(context != Context::Predict);
+        let model = path("model", "A model that fit --save wrote, in place of FILE").long("model").value_name("MODEL");
+        let file = if context == Context::Predict {
+            file.required_unless_present("model").conflicts_with("model")
+        } else {
+            file
+        };
         let command = Command::new(name)
             .about(about)
             .after_help(format!("Examples:\n  {examples}"))
-            .args((!context.has_truth()).then_some(file));
+            .args((!context.has_truth()).then_some(file))
+            .args((context == Context::Predict).then_some(model));
         with_settings(command, &[context]).args(figure_flags())
     };
     let shell = Arg::new("shell").required(true).value_parser(value_parser!(Shell));

@@ -20,14 +20,14 @@ pub const COMMANDS: &[Subcommand] = &[
         name: "fit",
         context: Context::Fit,
         about: "Fit a file, and say whether its error bars can be trusted",
-        examples: "gpscope fit data.csv\n  gpscope fit data.xlsx --x date --y level --check\n  gpscope sample --smoothness 0.3 -n 400 | gpscope fit -",
+        examples: "gpscope fit data.csv\n  gpscope fit data.xlsx --x date --y level --check\n  gpscope fit stations.csv --save model.json\n  gpscope sample --smoothness 0.3 -n 400 | gpscope fit -",
         run: super::fit::run,
     },
     Subcommand {
         name: "predict",
         context: Context::Predict,
         about: "Write a fit's mean and band as CSV",
-        examples: "gpscope predict data.csv --at 1.5 --at 2\n  gpscope predict sales.csv --ahead 2y --svg forecast.svg\n  gpscope predict data.csv --grid 500 --level 0.99 > band.csv",
+        examples: "gpscope predict data.csv --at 1.5 --at 2\n  gpscope predict sales.csv --ahead 2y --svg forecast.svg\n  gpscope predict data.csv --grid 500 --level 0.99 > band.csv\n  gpscope predict --model model.json --at-file places.csv",
         run: |run| super::predict::run(run).map(|()| ExitCode::SUCCESS),
     },
     Subcommand {

@@ -10,7 +10,7 @@ use color_eyre::Result;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::run::Figures;
+use super::run::{Figures, take_model};
 use super::{Run, Usage, output, typed};
 use crate::export::{self, ImageFormat};
 use crate::figure::cells::ansi;
@@ -151,7 +151,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
         let lines: String = FIGURES.iter().map(|figure| format!("{:<13}{}\n", figure.name, figure.about)).collect();
         return output::text(&lines).map(|()| ExitCode::SUCCESS);
     }
-    let ((first, others), area, scene) = (settings(matches)?, size(matches)?, scene(matches)?);
+    let ((mut first, mut others), area, scene) = (settings(matches)?, size(matches)?, scene(matches)?);
     let (prints, picture, figures) =
         (matches.get_flag("print"), screenshot_file(matches, area)?, Figures::new(matches)?);
     let is_live = !prints && picture.is_none() && figures.is_empty();
@@ -163,6 +163,10 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
     }
     let cache = Cache::default();
     let file = open_file(others.iter().chain([&first]), is_live, &cache)?;
+    if let Some(stored) = file.as_ref().and_then(|table| table.stored.as_ref()) {
+        let mut all = others.iter_mut().chain([&mut first]).filter(|own| own.context == Context::DataView);
+        all.try_for_each(|own| take_model(own, stored, matches))?;
+    }
     let mut detected = if picture.is_some() && !prints { Look::default() } else { output::detected_look() };
     if prints && !takes_escapes {
         detected.colours = Some(Colours::None);
@@ -179,7 +183,7 @@ pub fn run(matches: &ArgMatches) -> Result<ExitCode> {
     picture
         .map(|(path, format)| export::write_new(path, &format.encode(&app.screenshot(area), None, &command_line)))
         .transpose()?;
-    Run { settings, figures, command_line, cache }.figure(|| Ok(app.screen().clone()))?;
+    Run { settings, table: None, figures, command_line, cache }.figure(|| Ok(app.screen().clone()))?;
     if prints {
         let mut buffer = Buffer::empty(area);
         app.state.settings.look.graphics = None;

@@ -6,9 +6,11 @@ use color_eyre::Result;
 
 use super::report::{self, LABEL};
 use super::{Run, in_file, output};
+use crate::export;
 use crate::gp::fit::TermReport;
 use crate::gp::model::{Form, Transform};
 use crate::gp::{Mean, Model, Scale};
+use crate::input::{Stored, printable};
 use crate::settings::Context;
 use crate::study::Study;
 use crate::study::diagnosis::{
@@ -39,7 +41,7 @@ fn term(term: &TermReport, diagnosis: &Diagnosis) -> String {
         Form::Season(_) => format!(", changing shape over {lengthscales}"),
         _ => format!(", λ {lengthscales}"),
     };
-    let name = describe_term(term, &diagnosis.parameters.terms, &inputs[0]);
+    let name = describe_term(term, &diagnosis.parameters.terms, inputs);
     format!("{name}: {} of the signal{detail}", text::percent(term.share))
 }
 
@@ -71,6 +73,17 @@ fn parts(diagnosis: &Diagnosis, model: &Model) -> Facts {
             terms.iter().enumerate().map(|(index, own)| (if index == 0 { "terms" } else { "" }, term(own, diagnosis))),
         ),
     }
+    facts.extend(parameters.anisotropy.map(|own| {
+        let [from, to] = if parameters.geometry == "sphere" {
+            ["east", "north"]
+        } else {
+            [0, 1].map(|input| &*diagnosis.inputs[input])
+        };
+        (
+            "anisotropy",
+            format!("λ is {} as long at {:.0}° from {from} towards {to} as across", text::times(own.ratio), own.angle),
+        )
+    }));
     let warps = parameters.mending.warp.iter().take(3).enumerate();
     facts.extend(warps.map(|(index, own)| (if index == 0 { "warp" } else { "" }, format!("λ is {}", own.words))));
     facts.extend(parameters.mean.map(|mean| match model.mean {
@@ -126,7 +139,7 @@ fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
     ));
     facts.extend(mending.noise_varies.iter().map(|own| ("", own.words.clone())));
     let condition = match diagnosis.log10_condition {
-        None if parameters.covariance.correlations().is_none() => String::new(),
+        None if parameters.covariance.correlations().is_none() || diagnosis.approximation.is_some() => String::new(),
         log10 => format!(
             "; condition number {}",
             log10.map_or("unbounded, or out of reach".into(), |log10| text::from_log10(log10, 2))
@@ -144,7 +157,11 @@ fn band(diagnosis: &Diagnosis, model: &Model, footing: Footing) -> Facts {
 
 /// Which of several inputs matter, and where to run next.
 fn of_inputs(diagnosis: &Diagnosis) -> Facts {
-    let facts = [("variation", diagnosis.describe_shares()), ("widest at", diagnosis.describe_widest())];
+    let facts = [
+        ("solver", diagnosis.describe_approximation()),
+        ("variation", diagnosis.describe_shares()),
+        ("widest at", diagnosis.describe_widest()),
+    ];
     facts.into_iter().filter_map(|(label, words)| Some((label, words?))).collect()
 }
 
@@ -189,6 +206,10 @@ pub fn run(run: &Run) -> Result<ExitCode> {
     };
     let (diagnosis, fitted) = output::watching("fitting", work).map_err(in_file(&table))?;
     repeats_note(&fitted.fit).iter().for_each(|text| output::note(text));
+    if let Some(path) = &run.settings.options.save {
+        export::write_whole(path, &Stored::write(&fitted.dataset, &fitted.fit)?)?;
+        output::note(&format!("saved the model, with its data, as {}", printable(&path.to_string_lossy())));
+    }
     run.figure(|| Ok(run.view(Context::DataView, &table)))?;
     if run.settings.options.json {
         output::json(&diagnosis)

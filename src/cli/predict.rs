@@ -1,5 +1,7 @@
 //! `gpscope predict`.
 
+use std::collections::HashMap;
+
 use color_eyre::Result;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
@@ -17,14 +19,27 @@ use crate::text;
 use crate::verdict::Reach;
 
 /// One `--at`.
-pub fn place(text: &str, inputs: &[Variable], order: Option<DateOrder>) -> Result<Vec<f64>, Usage> {
+pub fn place(text: &str, inputs: &mut [Variable], order: Option<DateOrder>) -> Result<Vec<f64>, Usage> {
     let parts: Vec<&str> = if inputs.len() == 1 { vec![text] } else { text.split(',').collect() };
-    let values: Option<Vec<f64>> = parts.iter().zip(inputs).map(|(part, input)| input.parse(part, order)).collect();
+    let value = |(part, input): (&&str, &mut Variable)| {
+        if input.levels.is_empty() {
+            input.parse(part, order)
+        } else {
+            (!part.trim().is_empty()).then(|| input.level(part))
+        }
+    };
+    let values: Option<Vec<f64>> = parts.iter().zip(&mut *inputs).map(value).collect();
     values.filter(|_| parts.len() == inputs.len()).ok_or_else(|| {
         let wanted = |input: &Variable| {
             format!(
                 "{} for {}",
-                if input.kind == Kind::Number { "a number" } else { "a date or time like 2024-03-01 or 14:30" },
+                if !input.levels.is_empty() {
+                    "a name"
+                } else if input.kind == Kind::Number {
+                    "a number"
+                } else {
+                    "a date or time like 2024-03-01 or 14:30"
+                },
                 input.name
             )
         };
@@ -45,32 +60,36 @@ fn grid(dataset: &Dataset, side: Option<usize>) -> Result<Vec<Vec<f64>>, Usage> 
             "a grid of {side} along {inputs} inputs is past the limit of 10,000,000 places; use --at or --at-file"
         ))
     };
-    let count = side
-        .checked_pow(inputs)
-        .filter(|&count| count <= MOST_ROWS && count * inputs as usize <= 3 * MOST_ROWS)
-        .ok_or_else(too_many)?;
-    let column = |input: u32| {
-        let (low, high) = dataset.data.points().range(input as usize);
-        let (places, run) = (spaced(low, high, side), side.pow(inputs - 1 - input));
-        (0..count).map(|i| places[i / run % side]).collect()
+    let points = dataset.data.points();
+    let along = |input: usize| match points.range(input) {
+        _ if points.is_category(input) => dataset.data.levels(input),
+        (low, high) => spaced(low, high, side),
     };
-    Ok((0..inputs).map(column).collect())
+    let sides = (0..points.inputs()).map(|input| if points.is_category(input) { along(input).len() } else { side });
+    let count = sides.clone().try_fold(1, usize::checked_mul);
+    let count =
+        count.filter(|&count| count <= MOST_ROWS && count * inputs as usize <= 3 * MOST_ROWS).ok_or_else(too_many)?;
+    let column = |input: usize| {
+        let (places, run) = (along(input), sides.clone().skip(input + 1).product::<usize>());
+        (0..count).map(|i| places[i / run % places.len()]).collect()
+    };
+    Ok((0..points.inputs()).map(column).collect())
 }
 
 /// Those of `--at`, then of `--at-file`, `--grid` and `--ahead`; and as far as the file goes, their stated errors or NaN.
-fn places(run: &Run, dataset: &Dataset) -> Result<(Points, Vec<f64>)> {
+fn places(run: &Run, dataset: &mut Dataset) -> Result<(Points, Vec<f64>)> {
     let (options, format) = (&run.settings.options, &run.settings.format);
     let mut columns = vec![Vec::new(); dataset.inputs.len()];
     for text in &options.at {
         columns
             .iter_mut()
-            .zip(place(text, &dataset.inputs, format.dates)?)
+            .zip(place(text, &mut dataset.inputs, format.dates)?)
             .for_each(|(column, value)| column.push(value));
     }
     let mut errors = vec![f64::NAN; options.at.len()];
     if let Some(path) = &options.at_file {
         let table = Table::open(path, &Format { delimiter: None, sheet: None, ..format.clone() })?;
-        let listed = table.places(&dataset.inputs)?;
+        let listed = table.places(&mut dataset.inputs)?;
         errors.extend(
             dataset.errors.as_ref().map(|name| table.errors_at(name)).transpose()?.flatten().unwrap_or_default(),
         );
@@ -110,7 +129,7 @@ impl Serialize for Rows<'_> {
                 .inputs
                 .iter()
                 .zip(self.at.point(i))
-                .map(|(input, x)| input.as_time(x).map_or(x.into(), Value::from))
+                .map(|(input, x)| input.spell(x).map_or(x.into(), Value::from))
                 .collect();
             let x = if x.len() == 1 { x.remove(0) } else { x.into() };
             JsonRow { x, prediction, reach: self.reaches[i] }
@@ -129,6 +148,10 @@ impl Serialize for JsonReport<'_> {
     }
 }
 
+fn csv_field(text: &str) -> String {
+    if text.contains([',', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text.into() }
+}
+
 impl Rows<'_> {
     fn write_csv(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
         let mut header = csv::Writer::from_writer(Vec::new());
@@ -139,12 +162,17 @@ impl Rows<'_> {
                 .chain(["mean", "sd", "sd_y", "lower", "upper", "median", "reach"].map(String::from)),
         )?;
         out.write_all(&header.into_inner().map_err(|error| error.into_error())?)?;
+        let field = |level: &String| csv_field(&inert(level));
+        let names: HashMap<&String, Vec<String>> =
+            self.inputs.iter().map(|own| (&own.name, own.levels.iter().map(field).collect())).collect();
         for (i, row) in self.predictions.iter().enumerate() {
-            let place = self
-                .inputs
-                .iter()
-                .zip(self.at.point(i))
-                .map(|(input, x)| input.as_time(x).unwrap_or_else(|| text::exact(x)));
+            let place = self.inputs.iter().zip(self.at.point(i)).map(|(input, x)| {
+                if input.levels.is_empty() {
+                    input.as_time(x).unwrap_or_else(|| text::exact(x))
+                } else {
+                    names[&input.name][x as usize].clone()
+                }
+            });
             let band = [Some(row.mean), row.sd, row.sd_y, row.lower, row.upper, Some(row.median)]
                 .map(|value| value.map(text::exact).unwrap_or_default());
             writeln!(out, "{},{}", place.chain(band).collect::<Vec<_>>().join(","), self.reaches[i].name())?;
@@ -155,8 +183,17 @@ impl Rows<'_> {
 
 pub fn run(run: &Run) -> Result<()> {
     let (table, subject) = run.subject()?;
-    let dataset = subject.source.load(&run.cache.data)?;
-    let (at, errors) = places(run, &dataset)?;
+    let mut dataset = subject.source.load(&run.cache.data)?;
+    let seen: Vec<usize> = dataset.inputs.iter().map(|input| input.levels.len()).collect();
+    let (at, errors) = places(run, &mut dataset)?;
+    for (input, seen) in dataset.inputs.iter().zip(seen).filter(|(input, seen)| input.levels.len() > *seen) {
+        let (name, more) =
+            (excerpt(&input.levels[seen]), if input.levels.len() > seen + 1 { " and others" } else { "" });
+        output::note(&format!(
+            "the data have no {} \"{name}\"{more}, so the band there is for any new one",
+            input.name
+        ));
+    }
     let work = |watch: &crate::numeric::watch::Watch| {
         let fitted = subject.fitted(&run.cache.data, &watch.part(0.0, 0.7))?;
         let predictions = fitted.fit.predict_stated(&at, &errors, &watch.part(0.7, 0.8))?;

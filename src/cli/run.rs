@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use clap::ArgMatches;
 use color_eyre::Result;
+use color_eyre::eyre::eyre;
 
 use super::output::{self, note};
 use super::{Usage, typed};
 use crate::export::{self, Export, ImageFormat, Style};
 use crate::figure::Screen;
-use crate::input::Table;
+use crate::gp::Model;
+use crate::input::{Stored, Table};
 use crate::settings::{Context, Settings};
 use crate::study::Cache;
 use crate::study::data::Subject;
@@ -56,9 +58,27 @@ impl Figures {
     }
 }
 
+/// A saved model brings its own settings, of which only the level may change.
+pub fn take_model(settings: &mut Settings, stored: &Stored, matches: &ArgMatches) -> Result<(), Usage> {
+    let usual = Settings::new(settings.context);
+    if (Model { level: usual.model.level, ..settings.model.clone() }) != usual.model
+        || settings.selection != usual.selection
+    {
+        return Err(Usage(
+            "a saved model takes no flags for the model or its columns but --level; fit the data again".into(),
+        ));
+    }
+    let level =
+        if matches.try_contains_id("level").unwrap_or(false) { settings.model.level } else { stored.model().level };
+    settings.model = Model { level, ..stored.model().clone() };
+    Ok(())
+}
+
 /// One run of a command.
 pub struct Run {
     pub settings: Settings,
+    /// The file, for a command that fits one.
+    pub table: Option<Arc<Table>>,
     pub figures: Figures,
     /// The command as typed, without the flags for figures.
     pub command_line: String,
@@ -69,16 +89,30 @@ pub struct Run {
 impl Run {
     pub fn new(context: Context, matches: &ArgMatches, typed: &[OsString]) -> Result<Self> {
         let mut settings = Settings::new(context).with_flags(&typed::flags(matches)).map_err(Usage)?;
-        settings.file = matches.try_get_one::<PathBuf>("file").ok().flatten().cloned();
         let figures = Figures::new(matches)?;
         figures.ensure_used()?;
-        Ok(Self { settings, figures, command_line: typed::as_typed(typed), cache: Cache::default() })
+        let path = |name: &str| matches.try_get_one::<PathBuf>(name).ok().flatten().cloned();
+        settings.file = path("file").or(path("model"));
+        let table = match settings.file.as_deref().filter(|_| context != Context::Audit) {
+            Some(file) => {
+                settings.options.save.as_deref().map(export::ensure_free).transpose()?;
+                Some(Arc::new(Table::open(file, &settings.format)?))
+            }
+            None => None,
+        };
+        match table.as_ref().map(|table| (table, &table.stored)) {
+            Some((_, Some(stored))) => take_model(&mut settings, stored, matches)?,
+            Some((table, None)) if path("model").is_some() => {
+                return Err(eyre!("{}: this is no model that fit --save wrote, or its start is damaged", table.source));
+            }
+            _ => {}
+        }
+        Ok(Self { settings, table, figures, command_line: typed::as_typed(typed), cache: Cache::default() })
     }
 
-    /// Reads the file, and says on stderr what was left out of it.
+    /// The file's data, with a note on stderr of what was left out.
     pub fn subject(&self) -> Result<(Arc<Table>, Subject)> {
-        let table =
-            Arc::new(Table::open(self.settings.file.as_deref().unwrap_or("-".as_ref()), &self.settings.format)?);
+        let table = self.table.clone().ok_or_else(|| Usage("this command needs a file".into()))?;
         let subject = Subject::of_file(&table, &self.settings.selection, &self.settings.model);
         subject.source.load(&self.cache.data)?.notes.iter().for_each(|text| note(text));
         Ok((table, subject))

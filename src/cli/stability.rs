@@ -20,7 +20,7 @@ pub fn run(run: &Run) -> Result<()> {
     }
     let (table, subject) = run.subject()?;
     let (inputs, along) = (subject.source.load(&run.cache.data)?.inputs, run.settings.along.unwrap_or(0));
-    let at = options.at.first().map(|text| place(text, &inputs, run.settings.format.dates)).transpose()?;
+    let at = options.at.first().map(|text| place(text, &mut inputs.clone(), run.settings.format.dates)).transpose()?;
     let study = Stability { subject, at, perturbations: options.perturbations.clone(), along };
     let sweep = output::watching("refitting", |watch| study.answer(&run.cache, watch)).map_err(in_file(&table))?;
     let places: Vec<String> =

@@ -2,82 +2,8 @@
 
 use std::cmp::Ordering;
 
-use ndarray::Array2;
-
-use super::{Error, MOST_INPUTS};
+use super::{Error, MOST_INPUTS, Points};
 use crate::numeric::extent;
-
-/// Places in the input space.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Points(
-    /// One row for each input, so that each input's values are contiguous.
-    Array2<f64>,
-);
-
-impl Points {
-    /// From one list of values for each input.
-    pub fn new(columns: Vec<Vec<f64>>) -> Result<Self, Error> {
-        let shape = (columns.len(), columns.first().ok_or(Error::Malformed)?.len());
-        if columns.iter().any(|column| column.len() != shape.1 || column.iter().any(|v| !v.is_finite())) {
-            return Err(Error::Malformed);
-        }
-        let values = columns.into_iter().reduce(|mut all, column| {
-            all.extend(column);
-            all
-        });
-        Array2::from_shape_vec(shape, values.unwrap_or_default()).map(Self).map_err(|_| Error::Malformed)
-    }
-
-    /// Places along a single input.
-    pub fn along(x: Vec<f64>) -> Result<Self, Error> {
-        Self::new(vec![x])
-    }
-
-    /// The number of places.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.0.ncols()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// The number of inputs.
-    pub fn inputs(&self) -> usize {
-        self.0.nrows()
-    }
-
-    /// Every place's value of one input.
-    #[inline(always)]
-    pub fn input(&self, input: usize) -> &[f64] {
-        &self.0.as_slice().expect("the inputs are stored one after another")[input * self.len()..][..self.len()]
-    }
-
-    /// One place's value of every input.
-    pub fn point(&self, index: usize) -> Vec<f64> {
-        self.0.column(index).to_vec()
-    }
-
-    pub(crate) fn select(&self, indices: &[usize]) -> Self {
-        Self(Array2::from_shape_fn((self.inputs(), indices.len()), |(input, i)| self.0[[input, indices[i]]]))
-    }
-
-    pub(crate) fn mapped(&self, map: impl Fn(usize, f64) -> f64) -> Self {
-        Self(Array2::from_shape_fn(self.0.dim(), |(input, i)| map(input, self.0[[input, i]])))
-    }
-
-    pub(crate) fn range(&self, input: usize) -> (f64, f64) {
-        extent(self.input(input).iter().copied()).unwrap_or_default()
-    }
-
-    #[inline]
-    fn compare(&self, i: usize, j: usize) -> Ordering {
-        let order = |input| self.0[[input, i]].partial_cmp(&self.0[[input, j]]).filter(|order| order.is_ne());
-        (0..self.inputs()).find_map(order).unwrap_or(Ordering::Equal)
-    }
-}
 
 /// Observed values, and perhaps observed slopes, sorted by input.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,15 +19,22 @@ pub struct Data {
     /// Each row's stated sd; empty if there are none.
     errors: Vec<f64>,
     noise: RowNoise,
+    /// The inputs that are a longitude and a latitude.
+    globe: Option<[usize; 2]>,
 }
 
 /// How a fit has found the noise to differ from row to row.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct RowNoise {
     /// Each row's noise variance over σ²η; empty if all are 1.
     pub factors: Vec<f64>,
     /// √(σ²η) in the units of the transformed y, where stated errors fix it.
     pub known_sd: Option<f64>,
+}
+
+/// The same longitude, in the 360° from `start`.
+fn turned(longitude: f64, start: f64) -> f64 {
+    longitude - 360.0 * ((longitude - start) / 360.0).floor()
 }
 
 /// Some of a list that has a value for each row, or is empty.
@@ -142,7 +75,7 @@ impl Data {
         if !slopes.contains(&true) {
             slopes = Vec::new();
         }
-        Ok(Self { points, y, slopes, lines, is_dated: false, errors, noise: RowNoise::default() }.sorted())
+        Ok(Self { points, y, slopes, lines, is_dated: false, errors, noise: RowNoise::default(), globe: None }.sorted())
     }
 
     fn sorted(self) -> Self {
@@ -163,6 +96,53 @@ impl Data {
     #[must_use]
     pub fn dated(self) -> Self {
         Self { is_dated: self.inputs() == 1, ..self }
+    }
+
+    /// Says that these inputs, counted from 0, hold whole numbers that only name a category.
+    pub fn with_categories(mut self, inputs: &[usize]) -> Result<Self, Error> {
+        let is_whole =
+            |&input: &usize| input < self.inputs() && self.points.input(input).iter().all(|own| own.fract() == 0.0);
+        if !inputs.iter().all(is_whole) || inputs.len() >= self.inputs() {
+            return Err(Error::Unsupported(
+                "a category needs whole numbers, and an input of numbers or dates beside it",
+            ));
+        }
+        self.points.mark_categories(inputs);
+        Ok(self)
+    }
+
+    /// Says that these two inputs are a longitude and a latitude in degrees. The longitudes may follow any convention.
+    pub fn on_sphere(self, longitude: usize, latitude: usize) -> Result<Self, Error> {
+        let is_within = |input: usize, most: f64| {
+            input < self.inputs() && self.points.input(input).iter().all(|own| own.abs() <= most)
+        };
+        if longitude == latitude || !is_within(longitude, 360.0) || !is_within(latitude, 90.0) {
+            return Err(Error::Unsupported("the sphere needs a longitude within ±360 and a latitude within ±90"));
+        }
+        // The cut goes through the widest stretch without data, if that is clearly wider than the one where it is now.
+        let mut around: Vec<f64> = self.levels(longitude).iter().map(|own| own.rem_euclid(360.0)).collect();
+        around.sort_by(f64::total_cmp);
+        let gaps = around
+            .windows(2)
+            .map(|pair| (pair[1] - pair[0], pair[1]))
+            .chain([(around[0] + 360.0 - around[around.len() - 1], around[0])]);
+        let ((widest, west), (low, high)) =
+            (gaps.fold((0.0, 0.0), |a, b| if b.0 > a.0 { b } else { a }), self.points.range(longitude));
+        let is_cut = widest > (360.0 - (high - low)).max(0.0) + 20.0;
+        let start = west - widest / 2.0 - if west > 180.0 { 360.0 } else { 0.0 };
+        let points = self.points.mapped(|input, x| if input == longitude && is_cut { turned(x, start) } else { x });
+        Ok(Self { points, globe: Some([longitude, latitude]), ..self }.sorted())
+    }
+
+    pub(crate) fn globe(&self) -> Option<[usize; 2]> {
+        self.globe
+    }
+
+    /// A place with its longitude, if it has one, on the same turn of the globe as the data.
+    pub(crate) fn facing(&self, at: &Points) -> Points {
+        let Some([longitude, _]) = self.globe else { return at.clone() };
+        let (low, high) = self.points.range(longitude);
+        at.mapped(|input, x| if input == longitude { turned(x, (low + high) / 2.0 - 180.0) } else { x })
     }
 
     pub(crate) fn is_dated(&self) -> bool {
@@ -264,6 +244,7 @@ impl Data {
             slopes: if slopes.contains(&true) { slopes } else { Vec::new() },
             lines: rows.iter().map(|&row| self.line(row)).collect(),
             is_dated: self.is_dated,
+            globe: self.globe,
             errors: some_rows(&self.errors, rows),
             noise: RowNoise { factors: some_rows(&self.noise.factors, rows), ..self.noise },
         }
@@ -286,13 +267,14 @@ impl Data {
 
     /// A series with x turned into −x, and no record of lines.
     pub(crate) fn mirrored(&self) -> Self {
-        let points = Points(Array2::from_shape_fn((1, self.len()), |(_, row)| -self.x()[self.len() - 1 - row]));
+        let points = self.points.with_values(vec![self.x().iter().rev().map(|x| -x).collect()]);
         Self {
             points,
             y: self.y.iter().rev().copied().collect(),
             slopes: Vec::new(),
             lines: Vec::new(),
             is_dated: false,
+            globe: None,
             errors: Vec::new(),
             noise: RowNoise { factors: self.noise.factors.iter().rev().copied().collect(), ..self.noise },
         }
@@ -305,8 +287,10 @@ impl Data {
 
     /// The same rows with the inputs in another order.
     pub(crate) fn with_inputs(&self, order: &[usize]) -> Result<Self, Error> {
-        let points = Points::new(order.iter().map(|&input| self.points.input(input).to_vec()).collect())?;
-        Ok(Self { is_dated: false, ..self.at(points) }.sorted())
+        let mut points = Points::new(order.iter().map(|&input| self.points.input(input).to_vec()).collect())?;
+        points
+            .mark_categories(&(0..order.len()).filter(|&new| self.points.is_category(order[new])).collect::<Vec<_>>());
+        Ok(Self { is_dated: false, globe: None, ..self.at(points) }.sorted())
     }
 
     /// The path whose steps these values are.
@@ -333,9 +317,7 @@ impl Data {
     /// The range of one input and the gaps between its distinct values.
     pub(crate) fn spacing(&self, input: usize) -> Spacing {
         let mut values = self.points.input(input).to_vec();
-        if input > 0 {
-            values.sort_by(f64::total_cmp);
-        }
+        values.sort_unstable_by(f64::total_cmp);
         let span = values[values.len() - 1] - values[0];
         let mut gaps: Vec<f64> = values.windows(2).map(|w| w[1] - w[0]).filter(|&gap| gap > 0.0).collect();
         let Some((least, _)) = extent(gaps.iter().copied()) else {

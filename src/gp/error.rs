@@ -1,7 +1,7 @@
 //! Why a model cannot be fitted to some data.
 
 use super::model::Kernel;
-use super::sizes::{MOST_DENSE_ROWS, MOST_INPUTS, MOST_PRECISE_ROWS, MOST_SEARCHED_ROWS};
+use super::sizes::{MOST_APPROXIMATED_ROWS, MOST_DENSE_ROWS, MOST_INPUTS, MOST_PRECISE_ROWS, MOST_SEARCHED_ROWS};
 use crate::numeric::watch::Cancelled;
 
 /// A model that cannot be fitted or evaluated. Each message names the way round it.
@@ -20,9 +20,12 @@ pub enum Error {
     /// More rows than a dense solver takes.
     #[error(
         "{0} rows are past the limit for this model: {MOST_SEARCHED_ROWS}, or {MOST_DENSE_ROWS} with --lengthscale and \
-         --nugget given; thin the rows with --every, or use one input with brownian, matern12, matern32 or matern52"
+         --nugget given; thin the rows with --every, or use matern12, matern32 or matern52 without --neighbours none"
     )]
     TooManyRows(usize),
+    /// More rows of several inputs than the approximation takes.
+    #[error("{0} rows are past the limit of {MOST_APPROXIMATED_ROWS} for several inputs; thin them with --every")]
+    FarTooManyRows(usize),
     /// Two values at one place, with no noise to explain them.
     #[error(
         "lines {0} and {1} give different values at the same input, which --nugget 0 rules out; use --nugget estimate"

@@ -6,10 +6,13 @@ pub mod model;
 
 pub mod error;
 
+mod points;
+
 pub mod data;
 pub mod places;
 mod rounding;
 pub mod ruler;
+mod sample;
 
 pub mod entries;
 
@@ -36,11 +39,12 @@ pub mod mend;
 
 pub mod fit;
 
-pub use data::{Data, Points};
+pub use data::Data;
 pub use error::Error;
 pub use estimate::Status;
 pub use fit::Fit;
 pub use model::{Correlation, Covariance, Criterion, Geometry, Kernel, KernelChoice, Mean, Model, Prior, Scale, Sum};
+pub use points::Points;
 pub use posterior::{Accuracy, Posterior};
 pub use prepare::{check_model, prepare};
 pub use response::Response;

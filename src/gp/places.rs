@@ -3,9 +3,10 @@
 //! Leaving out one such row leaves its twins behind, and so says nothing of any new place.
 
 use super::ruler::Ruler;
+use super::sizes::MOST_SEARCHED_ROWS;
 use super::{Data, Points};
-use crate::numeric::extent;
 use crate::numeric::stats::quantile;
+use crate::numeric::{extent, scattered};
 
 /// With fewer groups than this, they are levels or campaigns, and nobody asks what a new one would show.
 pub const FEWEST_GROUPS: usize = 5;
@@ -69,14 +70,14 @@ impl Places {
         quantile(isolation(points, self, ruler), 0.95) * HAIR
     }
 
-    /// Whether `at` is at a place that some of `points` share.
-    pub fn is_known(&self, ruler: &Ruler, points: &Points, at: &[f64]) -> bool {
-        match self.sharing {
-            None => false,
-            Some(Sharing::Replicates) => ruler.nearest(points, at) == 0.0,
-            Some(Sharing::Clusters(link)) => ruler.nearest(points, at) <= link,
-            Some(Sharing::Runs(input, link)) => ruler.without(input).nearest(points, at) <= link,
-        }
+    /// Tells whether a place is one that some of `points` share.
+    pub fn known(&self, ruler: &Ruler, points: &Points) -> impl Fn(&[f64]) -> bool + Sync + use<> {
+        let within = self.sharing.map(|sharing| match sharing {
+            Sharing::Replicates => (ruler.survey(points), 0.0),
+            Sharing::Clusters(link) => (ruler.survey(points), link),
+            Sharing::Runs(input, link) => (ruler.without(input).survey(points), link),
+        });
+        move |at| within.as_ref().is_some_and(|(survey, link)| survey.nearest(at) <= *link)
     }
 
     /// Rows that the ruler cannot tell apart.
@@ -99,17 +100,20 @@ impl Places {
         let (input, runs) = swept.into_iter().min_by_key(|(_, runs)| runs.count)?;
         let stands_apart = || {
             let (starts, across) = (points.select(&runs.first_rows()), ruler.without(input));
-            let nearest = |run: usize| {
-                across.squares(&starts, &starts.point(run)).into_iter().filter(|&d| d > 0.0).fold(f64::MAX, f64::min)
-            };
+            let survey = across.survey(&starts);
+            let nearest = |run: usize| survey.nearest_of(&starts.point(run), |other| other != run);
             let step = runs.count as f64 / (self.count - runs.count) as f64;
-            quantile((0..runs.count).map(nearest).collect(), 0.5).sqrt() > GRID_CONTRAST * step * (1.0 + 1e-9)
+            quantile((0..runs.count).map(nearest).collect(), 0.5) > GRID_CONTRAST * step * (1.0 + 1e-9)
         };
         (runs.count >= FEWEST_GROUPS && (!is_grid || stands_apart())).then_some(runs)
     }
 
     /// Tight clusters of these distinct sites, or runs whose other inputs were measured and so never quite repeat.
     fn clusters(&self, points: &Points, ruler: &Ruler) -> Option<Self> {
+        // The tree takes quadratic time, and among so many the test of gaps speaks for new clusters.
+        if points.inputs() > 1 && self.count > MOST_SEARCHED_ROWS {
+            return None;
+        }
         let sites = points.select(&self.first_rows());
         let tree = spanning_tree(&sites, ruler);
         let is_swept = |&(input, weight): &(usize, f64)| {
@@ -153,14 +157,17 @@ impl Places {
     }
 }
 
-/// Each row's distance from the nearest other place.
+/// Each row's distance from the nearest other place. Of very many in several inputs, a sample's.
 fn isolation(points: &Points, places: &Places, ruler: &Ruler) -> Vec<f64> {
     if points.inputs() > 1 {
-        let nearest = |row: usize| {
-            let squares = ruler.squares(points, &points.point(row)).into_iter().enumerate();
-            squares.filter(|other| places.of(other.0) != places.of(row)).fold(f64::INFINITY, |d, other| d.min(other.1))
-        };
-        return (0..points.len()).map(|row| nearest(row).sqrt()).collect();
+        const ENOUGH_ROWS: usize = 20_000;
+        let (survey, rows) = (
+            ruler.survey(points),
+            (0..points.len()).filter(|&row| scattered(row) * (points.len() as f64) < ENOUGH_ROWS as f64),
+        );
+        return rows
+            .map(|row| survey.nearest_of(&points.point(row), |other| places.of(other) != places.of(row)))
+            .collect();
     }
     let (x, first) = (points.input(0), places.first_rows());
     let nearest = |row: usize| {

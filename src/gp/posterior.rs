@@ -129,7 +129,7 @@ impl Posterior {
 
     /// A first guess from how the smallest eigenvalue falls with λ. The error estimates have the last word.
     fn likely_bits(&self) -> usize {
-        let (data, covariance) = (&self.response.data, &self.covariance);
+        let (data, covariance) = (&self.response.timed, &self.covariance);
         let rows = data.len() as f64;
         let degree = rows.powf(1.0 / data.inputs() as f64) - 1.0;
         let along = |input: usize| {
@@ -177,7 +177,6 @@ impl Posterior {
         streams: impl Fn() -> Vec<N>,
         watch: &Watch,
     ) -> Result<Vec<Vec<f64>>, Error> {
-        let at = &self.response.times(at);
         let draw = |solver: &dyn Solver| {
             let mut streams = streams();
             solver.draws(at, streams.len(), &mut |index| streams[index](), watch)
@@ -196,9 +195,10 @@ impl Posterior {
     }
 
     /// A sum's filter runs forwards, so for places before its start there is another, which starts at them.
-    fn started_for(&self, times: &Points) -> Option<Box<dyn Solver>> {
+    fn started_for(&self, at: &Points) -> Option<Box<dyn Solver>> {
         let is_sum = !self.covariance.added.is_empty() && solver::is_markov(&self.response, &self.covariance);
-        let earliest = is_sum.then(|| times.range(0).0).filter(|&time| time < solver::start(&self.response))?;
+        let earliest =
+            is_sum.then(|| self.response.times(at).range(0).0).filter(|&time| time < solver::start(&self.response))?;
         Some(solver::state_space(&self.response, &self.covariance, earliest))
     }
 
@@ -208,15 +208,14 @@ impl Posterior {
         watch: &Watch,
         question: impl Fn(&dyn Solver, &Points) -> Solved<Predictions>,
     ) -> Result<Predictions, Error> {
-        let times = self.response.times(at);
-        let started = self.started_for(&times);
+        let started = self.started_for(at);
         match started.as_deref().or(self.fast.as_deref()) {
             Some(fast) if !self.accuracy.allows_precise(self.response.len()) => {
-                let predictions = question(fast, &times)?.value;
+                let predictions = question(fast, at)?.value;
                 let is_sound = predictions.means.iter().all(|mean| mean.is_finite());
                 if is_sound { Ok(predictions) } else { Err(Error::BeyondPrecision) }
             }
-            fast => Ok(self.ask_after(fast, watch, |solver| question(solver, &times))?.value),
+            fast => Ok(self.ask_after(fast, watch, |solver| question(solver, at))?.value),
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::model::{Choice, ORDERS, Parts, TrendKind};
+use super::factor::vecchia::Approximation;
+use super::model::{Choice, Frame, ORDERS, Parts, Sphere, TrendKind};
 use super::rounding::rounding_step;
-use super::sizes::{MOST_DENSE_ROWS, MOST_SEARCHED_ROWS};
-use super::{Data, Error, Kernel, KernelChoice, Mean, Model, Prior, Response, Scale};
+use super::sizes::{MANY_ROWS, MOST_APPROXIMATED_ROWS, MOST_DENSE_ROWS, MOST_NEIGHBOURS, MOST_SEARCHED_ROWS};
+use super::{Data, Error, Geometry, Kernel, KernelChoice, Mean, Model, Prior, Response, Scale};
 use crate::numeric::stats::quantile;
 
 /// Equal replicates are copies if they are this many times as common as chance would make them, or nearly all there is.
@@ -48,6 +49,7 @@ pub fn check_model(model: &Model) -> Result<(), Error> {
             .periods
             .settled(true, Vec::new())
             .is_none_or(|own| own.len() <= Parts::MOST_PERIODS && own.iter().all(positive))
+        && !matches!(model.parts.neighbours, Choice::Given(Some(count)) if !(1..=MOST_NEIGHBOURS).contains(&count))
         && model.level > 0.0
         && model.level < 1.0
         && !model
@@ -94,6 +96,10 @@ fn check_rows(model: &Model, data: &Data) -> Result<(), Error> {
         refuse_if(model.scale == Scale::Icv, "--scale icv needs ends to leave out, so one input; use --scale cv")?;
         refuse_if(data.has_slopes(), "observed slopes take one input; choose it with --x")?;
     }
+    let is_plane = data.inputs() == 2 && data.points().categories().is_empty();
+    refuse_if(model.geometry == Geometry::Rotated && !is_plane, "--geometry rotated takes two inputs of numbers")?;
+    let is_approximate = approximation(model, data).is_some();
+    refuse_if(is_approximate && model.must_average(), "--average does not go with the approximation for many rows")?;
     let no_values = (0..data.len()).all(|row| data.is_slope(row));
     refuse_if(no_values, "there are only slopes; at least one row needs a value of y")?;
     let too_short = model.scale == Scale::Icv && data.len() <= model.icv_ends.saturating_mul(2);
@@ -104,9 +110,35 @@ fn check_rows(model: &Model, data: &Data) -> Result<(), Error> {
         KernelChoice::Sum(sum) => sum.kernels().iter().all(|own| own.is_stationary() && own.state_size().is_some()),
         _ => kernel.is_some_and(|kernel| kernel.state_size().is_some()),
     };
-    let is_searched = model.lengthscales.is_none() || model.nugget.is_none() || kernel.is_none();
-    let most = if is_searched { MOST_SEARCHED_ROWS } else { MOST_DENSE_ROWS };
-    if data.len() > most && !(is_markov && data.is_series()) { Err(Error::TooManyRows(data.len())) } else { Ok(()) }
+    let is_linear = (is_markov && data.is_series()) || approximation(model, data).is_some();
+    if data.len() > most_dense_rows(model) && !is_linear { Err(Error::TooManyRows(data.len())) } else { Ok(()) }
+}
+
+fn most_dense_rows(model: &Model) -> usize {
+    let is_searched = model.lengthscales.is_none() || model.nugget.is_none() || model.given_kernel().is_none();
+    if is_searched { MOST_SEARCHED_ROWS } else { MOST_DENSE_ROWS }
+}
+
+/// A plain model is solved exactly for as long as it can be.
+fn approximation(model: &Model, data: &Data) -> Option<Approximation> {
+    let usual = if data.inputs() <= 3 { 20 } else { 30 };
+    let is_many = data.len() > if model.is_plain() { most_dense_rows(model) } else { MANY_ROWS };
+    let neighbours = model.parts.neighbours.settled(false, None).unwrap_or(is_many.then_some(usual))?;
+    (data.inputs() > 1).then_some(Approximation { neighbours, pinned: None })
+}
+
+/// The default model puts longitudes and latitudes on the sphere, and gives an approximation one distance, in which
+/// its neighbours are the nearest.
+fn frame(model: &Model, data: &Data, is_approximate: bool) -> Frame {
+    let middle = |input: usize| (data.points().range(input).0 + data.points().range(input).1) / 2.0;
+    let is_round = model.geometry == Geometry::Sphere || !model.is_plain();
+    let sphere = data.globe().filter(|_| is_round).map(|inputs| Sphere { inputs, centre: inputs.map(middle) });
+    let geometry = match sphere {
+        Some(_) if data.inputs() == 2 => Some(Geometry::Isotropic),
+        None if model.geometry == Geometry::Rotated => Some(Geometry::Isotropic),
+        _ => (sphere.is_some() || (is_approximate && !model.is_plain())).then_some(Geometry::Radial),
+    };
+    Frame { sphere, stretch: None, geometry }
 }
 
 /// Checks that the mends asked for by name go with the rest.
@@ -122,6 +154,12 @@ fn check_mends(model: &Model, data: &Data) -> Result<(), Error> {
         varies && !has_errors && model.nugget == Some(0.0),
         "--noise-model varying needs noise; drop --nugget 0",
     )?;
+    let is_framed =
+        matches!(model.geometry, Geometry::Rotated | Geometry::Sphere) || (data.globe().is_some() && !model.is_plain());
+    refuse_if(
+        is_warped && is_framed,
+        "--warp goes with neither the sphere nor --geometry rotated; try --geometry radial",
+    )?;
     let has_terms = matches!(parts.trend, Choice::Given(TrendKind::Steady | TrendKind::Drifting))
         || matches!(&parts.periods, Choice::Given(periods) if !periods.is_empty());
     refuse_if(
@@ -136,6 +174,12 @@ pub fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Response, Vec<usiz
         && (model.parts.errors == Choice::Given(false) || data.errors().iter().all(|&sd| sd == 0.0))
     {
         data = Arc::new(data.without_errors());
+    }
+    if data.inputs() > 1 && data.len() > MOST_APPROXIMATED_ROWS {
+        return Err(Error::FarTooManyRows(data.len()));
+    }
+    if model.geometry == Geometry::Sphere && data.globe().is_none() {
+        data = Arc::new(Data::clone(&data).on_sphere(0, 1)?);
     }
     let repeats = data.repeated_rows();
     if data.len() - repeats.len() < 2 {
@@ -163,5 +207,9 @@ pub fn prepare(mut data: Arc<Data>, model: &Model) -> Result<(Response, Vec<usiz
     if (0..data.inputs()).map(|input| data.points().range(input)).any(|(low, high)| high - low > 1e290) {
         return Err(Error::Unsupported("an input spans more than 1e290; rescale it"));
     }
-    Ok((Response::new(data, model.mean)?, lines))
+    let approximation = approximation(model, &data);
+    let frame = frame(model, &data, approximation.is_some());
+    let mut response = Response::new(data, model.mean)?.framed(frame);
+    response.approximation = approximation;
+    Ok((response, lines))
 }

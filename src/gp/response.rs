@@ -7,11 +7,13 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector};
 
 use super::data::RowNoise;
+use super::factor::vecchia::{Approximation, Plan};
 use super::factor::{Basis, Column, Columns};
 use super::model::clock::Clock;
-use super::model::{Covariance, Transform, Warp};
+use super::model::{Covariance, Frame, Transform, Warp};
 use super::ruler::canonical_inputs;
 use super::{Data, Error, Mean, Points};
+use crate::numeric::watch::{Cancelled, Watch};
 use crate::numeric::wide::Wide;
 use crate::numeric::{extent, largest_magnitude};
 
@@ -22,6 +24,8 @@ pub struct Response {
     pub transform: Transform,
     pub clock: Clock,
     pub warp: Arc<Warp>,
+    pub frame: Frame,
+    pub approximation: Option<Approximation>,
     /// The same rows at the times that the clock shows, and warped, which is where solvers see them.
     pub timed: Arc<Data>,
     /// (transformed y − tilt)/unit. The level is not taken off, so that differences keep their digits.
@@ -40,7 +44,8 @@ pub struct Response {
 /// parallel to the constant at any λ.
 fn linear_bases(data: &Data) -> Vec<Basis> {
     let along = |input: usize| {
-        let (low, high) = Some(data.points().range(input)).filter(|range| range.0 < range.1)?;
+        let (low, high) =
+            Some(data.points().range(input)).filter(|range| range.0 < range.1 && !data.points().is_category(input))?;
         Some(Basis::Input { input, centre: data.points().input(input)[0], rate: 1.0 / (high - low) })
     };
     [Basis::One].into_iter().chain((0..data.inputs()).filter_map(along)).collect()
@@ -123,6 +128,8 @@ impl Response {
             transform,
             clock,
             warp: Arc::default(),
+            frame: Frame::default(),
+            approximation: None,
             timed,
             values,
             level: level / unit,
@@ -159,17 +166,43 @@ impl Response {
         Self { timed, ..self }
     }
 
-    /// As if the rows lay where the warp puts them, so that a search takes its ranges from there.
+    pub fn framed(self, frame: Frame) -> Self {
+        if frame == self.frame { self } else { Self { frame, ..self }.retimed() }
+    }
+
+    /// As if the rows lay where the warp and the frame put them, so that a search takes its ranges from there.
     pub fn flattened(&self) -> Self {
-        match self.warp.is_none() {
-            true => self.clone(),
-            false => Self { data: self.timed.clone(), clock: Clock::Plain, warp: Arc::default(), ..self.clone() },
+        if self.warp.is_none() && self.frame.is_none() {
+            return self.clone();
         }
+        let frame = Frame { geometry: self.frame.geometry, ..Frame::default() };
+        Self { data: self.timed.clone(), clock: Clock::Plain, warp: Arc::default(), frame, ..self.clone() }
+    }
+
+    fn unpinned(&self) -> Option<Approximation> {
+        self.approximation.as_ref().map(|own| Approximation { pinned: None, ..*own })
+    }
+
+    /// The neighbours under a covariance, or those that are pinned. `None` if the rows are solved exactly.
+    pub fn plan(&self, covariance: &Covariance, watch: &Watch) -> Result<Option<Arc<Plan>>, Cancelled> {
+        let plan = |own: &Approximation| match &own.pinned {
+            Some(plan) => Ok(plan.clone()),
+            None => Plan::new(&self.timed, &covariance.main, own.neighbours, watch).map(Arc::new),
+        };
+        self.approximation.as_ref().map(plan).transpose()
+    }
+
+    /// With the neighbours that this covariance gives, under any other too.
+    pub fn pinned(mut self, covariance: &Covariance, watch: &Watch) -> Result<Self, Cancelled> {
+        self.approximation = self.unpinned();
+        let pinned = self.plan(covariance, watch)?;
+        self.approximation.iter_mut().for_each(|own| own.pinned = pinned.clone());
+        Ok(self)
     }
 
     /// Flattened, with the inputs in an order that the data decide. Also gives that order, and the one that undoes it.
     pub fn in_canonical_order(&self) -> Result<(Self, Vec<usize>, Vec<usize>), Error> {
-        let (flat, order) = (self.flattened(), canonical_inputs(&self.data));
+        let (flat, order) = (self.flattened(), canonical_inputs(&self.timed));
         let back = (0..order.len()).filter_map(|input| order.iter().position(|&at| at == input)).collect();
         Ok((flat.of_other(Arc::new(flat.data.with_inputs(&order)?))?, order, back))
     }
@@ -191,6 +224,8 @@ impl Response {
         Ok(Self {
             clock: self.clock,
             warp: self.warp.clone(),
+            frame: self.frame.clone(),
+            approximation: self.approximation.clone(),
             timed: self.timed.clone(),
             ..Self::transformed(self.data.clone(), self.mean, transform)?
         })
@@ -205,14 +240,22 @@ impl Response {
 
     /// The same model of other data.
     pub fn of_other(&self, data: Arc<Data>) -> Result<Self, Error> {
-        Ok(Self::transformed(data, self.mean, self.transform)?.on_clock(self.clock).warped(self.warp.clone()))
+        let other = Self { approximation: self.unpinned(), ..Self::transformed(data, self.mean, self.transform)? };
+        Ok(other.on_clock(self.clock).warped(self.warp.clone()).framed(self.frame.clone()))
     }
 
     /// Places as the solvers see them.
     pub fn times<'a>(&self, at: &'a Points) -> Cow<'a, Points> {
         let timed = || Points::along(at.input(0).iter().map(|&x| self.clock.time(x)).collect()).ok();
         let timed = (self.clock != Clock::Plain).then(timed).flatten().map_or(Cow::Borrowed(at), Cow::Owned);
-        if self.warp.is_none() { timed } else { Cow::Owned(timed.mapped(|input, x| self.warp.at(input, x))) }
+        let timed =
+            if self.warp.is_none() { timed } else { Cow::Owned(timed.mapped(|input, x| self.warp.at(input, x))) };
+        if self.frame.is_none() {
+            return timed;
+        }
+        let mut columns = (0..timed.inputs()).map(|input| timed.input(input).to_vec()).collect();
+        self.frame.apply(&mut columns);
+        Cow::Owned(timed.with_values(columns))
     }
 
     /// Σ log dz/dy for the transformed z, less the share of the coefficients integrated out. With it, likelihoods
@@ -240,6 +283,10 @@ impl Response {
         let regressors = self.regressors.iter().map(|&basis| Column::of_basis(basis, &self.data));
         let all = [Column::observed(self.values.clone(), self.level)].into_iter().chain(regressors).collect();
         Columns { data: self.timed.clone(), all }
+    }
+
+    pub fn regressors(&self) -> &[Basis] {
+        &self.regressors
     }
 
     /// How many coefficients are integrated out.
@@ -293,6 +340,8 @@ impl Response {
             timed: data.clone(),
             clock: Clock::Plain,
             warp: Arc::default(),
+            frame: Frame::default(),
+            approximation: None,
             data,
             values: Arc::new(self.values.iter().rev().copied().collect()),
             tilt: self.tilt.iter().map(|&(slope, basis)| (slope, basis.mirrored())).collect(),
@@ -306,6 +355,6 @@ impl Response {
         let values = Arc::new(rows.iter().map(|&row| self.values[row]).collect());
         let data = Arc::new(self.data.select(rows));
         let timed = if Arc::ptr_eq(&self.data, &self.timed) { data.clone() } else { Arc::new(self.timed.select(rows)) };
-        Self { data, timed, values, ..self.clone() }
+        Self { data, timed, values, approximation: self.unpinned(), ..self.clone() }
     }
 }

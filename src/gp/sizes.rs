@@ -5,6 +5,12 @@ pub const MOST_ROWS: usize = 10_000_000;
 /// Most rows for a dense solve, and for a search made of dense solves.
 pub const MOST_DENSE_ROWS: usize = 20_000;
 pub const MOST_SEARCHED_ROWS: usize = 5_000;
+/// Most rows for Vecchia's approximation, and the rows past which the default model turns to it.
+pub const MOST_APPROXIMATED_ROWS: usize = 2_000_000;
+pub const MANY_ROWS: usize = 2_000;
+/// Its searches use this many of the rows.
+pub const MOST_TUNING_ROWS: usize = 12_000;
+pub const MOST_NEIGHBOURS: usize = 200;
 pub const MOST_INPUTS: usize = 50;
 
 /// Most rows in arbitrary precision, where a solve takes about a second.

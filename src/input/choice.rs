@@ -20,6 +20,8 @@ pub struct Selection {
     pub y: Option<String>,
     pub slope: Option<String>,
     pub errors: ErrorColumn,
+    /// Whether a column of text can be an input without being named.
+    pub categories: bool,
     /// Whether y holds the steps of the path.
     pub increments: bool,
     /// Keeps one place in this many.
@@ -28,7 +30,15 @@ pub struct Selection {
 
 impl Default for Selection {
     fn default() -> Self {
-        Self { x: Vec::new(), y: None, slope: None, errors: ErrorColumn::Auto, increments: false, every: 1 }
+        Self {
+            x: Vec::new(),
+            y: None,
+            slope: None,
+            errors: ErrorColumn::Auto,
+            categories: true,
+            increments: false,
+            every: 1,
+        }
     }
 }
 
@@ -56,6 +66,7 @@ impl Table {
         &self,
         mut asides: Vec<Option<Aside>>,
         taken: &[usize],
+        with_categories: bool,
         notes: &mut Vec<String>,
     ) -> Result<Vec<usize>, Problem> {
         let (all, joined) = (0..self.columns.len(), self.columns.len() - 1);
@@ -80,6 +91,14 @@ impl Table {
         if inputs.is_empty() && !constant.is_empty() {
             return Err(Problem::NoInput);
         }
+        let is_category = |column: &usize| {
+            with_categories
+                && asides[*column].is_none()
+                && !taken.contains(column)
+                && self.is_category(*column, &inputs)
+        };
+        inputs.extend(all.clone().filter(is_category).collect::<Vec<_>>());
+        inputs.sort_by_key(|&column| self.stored(column));
         let left = || all.clone().filter(|column| !inputs.contains(column) && !taken.contains(column));
         let mut note = |columns: Vec<usize>, why: &str| {
             notes.extend((!columns.is_empty()).then(|| format!("left out {} ({why})", self.listed(&columns, "\""))));
@@ -123,7 +142,16 @@ impl Table {
         let errors = named.or_else(|| self.sd_of(output, &asides).filter(|column| is_open && !taken.contains(column)));
         taken.extend(errors);
         let mut notes = Vec::new();
-        let inputs = if given.is_empty() { self.default_inputs(asides, &taken, &mut notes)? } else { given };
+        let inputs = if given.is_empty() {
+            self.default_inputs(
+                asides,
+                &taken,
+                selection.categories && slope.is_none() && !selection.increments,
+                &mut notes,
+            )?
+        } else {
+            given
+        };
         if inputs.len() > MOST_INPUTS {
             return Err(gp::Error::TooManyInputs(inputs.len()).into());
         }

@@ -1,12 +1,12 @@
 //! A column's name and kind.
 
-use super::Format;
 use super::date::{self, DateOrder, moment};
 use super::name::Name;
 use super::numbering::Numbering;
 use super::part::Parts;
+use super::{Format, printable};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Number,
     /// Days since 1970-01-01.
@@ -76,15 +76,31 @@ impl Column {
 }
 
 /// An input or output, as results name and show it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Variable {
     pub name: String,
     pub kind: Kind,
+    /// For a category, the name of each of its values from 0.
+    pub levels: Vec<String>,
 }
 
 impl Variable {
     pub fn number(name: &str) -> Self {
-        Self { name: name.into(), kind: Kind::Number }
+        Self { name: name.into(), kind: Kind::Number, levels: Vec::new() }
+    }
+
+    /// A value as a date, a time or a category's name, if that is what it is.
+    pub fn spell(&self, value: f64) -> Option<String> {
+        self.levels.get(value as usize).cloned().or_else(|| self.as_time(value))
+    }
+
+    /// The value of a category's name, which is added to the levels if it is new.
+    pub fn level(&mut self, name: &str) -> f64 {
+        let name = printable(name.trim());
+        let known = self.levels.iter().position(|own| *own == name);
+        let known = known.or_else(|| self.levels.iter().position(|own| own.to_lowercase() == name.to_lowercase()));
+        self.levels.extend(known.is_none().then_some(name));
+        known.unwrap_or(self.levels.len() - 1) as f64
     }
 
     /// A value as a date or time, if that is what it is.

@@ -63,6 +63,10 @@ pub enum Problem {
     BadPlace(QuotedCell, &'static str),
     #[error("{0} is negative, which an error cannot be; --errors none leaves that column out")]
     NegativeError(QuotedCell),
+    #[error("the saved model is damaged: {0}; save it again with fit --save")]
+    DamagedModel(&'static str),
+    #[error("the model was saved in version {0} of the format, and this gpscope reads up to {1}; upgrade it")]
+    LaterModel(u64, u64),
     #[error("{0} may have a decimal mark or a thousands separator; say which with --decimal point or --decimal comma")]
     AmbiguousNumber(QuotedCell),
     #[error("{0} may have the day, the month or the year first; say which with --dates dmy, mdy or ymd")]

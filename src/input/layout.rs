@@ -100,7 +100,7 @@ pub fn table(source: String, mut grid: Grid, format: Format) -> Result<Table, Pr
     labels.sort_unstable();
     let first_counts = labels.iter().all(Option::is_some) && labels.is_sorted_by(|a, b| a < b);
     let columns = Column::all(&outline.kinds, names, first_counts, &format);
-    let mut table = Table { source, columns, width, grid, rows, format, usual_decimal, notes };
+    let mut table = Table { source, columns, width, grid, rows, format, usual_decimal, notes, stored: None };
     table.find_numbered_dates();
     table.join_date_parts();
     Ok(table)

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::{Error, Format, MOST_BYTES, Problem, Table, delimited, layout, printable, workbook};
+use super::{Error, Format, MOST_BYTES, Problem, Stored, Table, delimited, layout, printable, workbook};
 
 impl Table {
     /// `-` is standard input.
@@ -17,6 +17,17 @@ impl Table {
 
     pub fn from_bytes(source: &str, bytes: &[u8], format: &Format) -> Result<Self, Error> {
         let source = printable(source);
+        if Stored::is_one(bytes) {
+            let stored = Stored::read(bytes).map_err(|problem| Error { source_name: source.clone(), problem })?;
+            let numbers: Vec<String> = (1..=stored.dataset.inputs.len() + 1).map(|column| column.to_string()).collect();
+            let mut table = Self::from_bytes(
+                &source,
+                format!("{0}\n{0}\n", numbers.join(",")).as_bytes(),
+                &Format { delimiter: Some(b','), ..Format::default() },
+            )?;
+            table.columns.iter_mut().zip(stored.names()).for_each(|(column, name)| column.name = name);
+            return Ok(Self { stored: Some(stored.into()), ..table });
+        }
         let mut format = format.clone();
         let grid = if workbook::is_workbook(bytes) {
             workbook::read(bytes, &format)

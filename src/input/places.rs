@@ -8,6 +8,9 @@ impl Table {
     fn place_columns(&self, inputs: &[Variable]) -> Result<Vec<usize>, Problem> {
         let named: Result<Vec<usize>, Problem> = inputs.iter().map(|input| self.find(&input.name)).collect();
         named.or_else(|problem| {
+            if inputs.iter().any(|input| !input.levels.is_empty()) {
+                return Err(problem);
+            }
             let leading =
                 [self.asides(None), vec![None; self.columns.len()]].map(|asides| self.open_inputs(&asides, &[]));
             leading.iter().find_map(|columns| Some(columns.get(..inputs.len())?.to_vec())).ok_or(problem)
@@ -21,8 +24,16 @@ impl Table {
     }
 
     /// Places to predict at. They may lie far apart, so no number among them is taken for a missing value.
-    pub fn places(&self, inputs: &[Variable]) -> Result<Points, Error> {
-        let read = |(column, input): (usize, &Variable)| {
+    /// A category's new names are added to its levels.
+    pub fn places(&self, inputs: &mut [Variable]) -> Result<Points, Error> {
+        let read = |(column, input): (usize, &mut Variable)| {
+            if !input.levels.is_empty() {
+                let codes = self.codes(column, input);
+                let blank = codes.iter().position(|code| code.is_nan());
+                return blank.map_or(Ok(codes), |row| {
+                    Err(Problem::BadPlace(self.place(row, column), "the name of a category"))
+                });
+            }
             let values = self.written(column)?.values;
             let wanted = if input.kind == Kind::Number {
                 "a number, as this input is"

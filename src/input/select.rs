@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::choice::Choice;
-use super::{Error, Kind, Problem, Selection, Table, Variable, name_lines};
+use super::{Error, Kind, Problem, Selection, Stored, Table, Variable, name_lines};
 use crate::gp::{Data, Points};
 
 #[derive(Clone, Debug)]
@@ -50,10 +50,22 @@ impl Table {
     }
 
     pub fn variable(&self, column: usize) -> Variable {
-        Variable { name: self.columns[column].name.clone(), kind: self.columns[column].kind.unwrap_or(Kind::Number) }
+        Variable {
+            name: self.columns[column].name.clone(),
+            kind: self.columns[column].kind.unwrap_or(Kind::Number),
+            levels: self.levels(column),
+        }
     }
 
     pub fn select(&self, selection: &Selection) -> Result<Dataset, Error> {
+        if let Some(Stored { dataset, .. }) = self.stored.as_deref() {
+            let data = if selection.every > 1 {
+                Arc::new(dataset.data.thinned(selection.every, 0))
+            } else {
+                dataset.data.clone()
+            };
+            return Ok(Dataset { data, ..dataset.clone() });
+        }
         self.dataset(selection).map_err(|problem| self.fail(problem))
     }
 
@@ -76,7 +88,11 @@ impl Table {
             notes.extend(reading.note.or_else(|| self.run_past_midnight(column, &mut reading.values)));
             Ok::<_, Problem>(reading.values)
         };
-        let mut x: Vec<Vec<f64>> = inputs.iter().copied().map(&mut read).collect::<Result<_, _>>()?;
+        let mut variables: Vec<Variable> = inputs.iter().map(|&column| self.variable(column)).collect();
+        let input = |(&column, variable): (&usize, &mut Variable)| {
+            if variable.levels.is_empty() { read(column) } else { Ok(self.codes(column, variable)) }
+        };
+        let mut x: Vec<Vec<f64>> = inputs.iter().zip(&mut variables).map(input).collect::<Result<_, _>>()?;
         let observed: Vec<Vec<f64>> = [output].into_iter().chain(slope).map(&mut read).collect::<Result<_, _>>()?;
         let sds = errors.map(|column| self.as_sds(column, read(column)?)).transpose()?;
         for (&column, values) in inputs.iter().zip(&x) {
@@ -84,7 +100,6 @@ impl Table {
                 return Err(Problem::TooFine(self.columns[column].name.clone()));
             }
         }
-        let mut variables: Vec<Variable> = inputs.iter().map(|&column| self.variable(column)).collect();
         if x.is_empty() {
             x.push((1..=self.rows.len()).map(|row| row as f64).collect());
             variables.push(Variable::number("row"));
@@ -122,6 +137,13 @@ impl Table {
         let mut data = Data::from_rows(points, y, kept.iter().map(|row| row.1).collect(), lines, sds)?;
         if variables[0].kind != Kind::Number {
             data = data.dated();
+        }
+        data = data.with_categories(
+            &(0..variables.len()).filter(|&input| !variables[input].levels.is_empty()).collect::<Vec<_>>(),
+        )?;
+        if let Some([longitude, latitude]) = self.globe(&inputs) {
+            // Names alone do not make metres into degrees.
+            data = data.clone().on_sphere(longitude, latitude).unwrap_or(data);
         }
         if selection.increments {
             let broken = dropped.first().copied().or(data.repeated_rows().first().map(|&row| data.line(row)));

@@ -1,11 +1,13 @@
 //! A file's table, and its cells by row and column.
 
+use std::sync::Arc;
+
 use super::cell::{UNCOMPUTED, is_missing};
 use super::error::QuotedCell;
 use super::grid::Grid;
 use super::name::Name;
 use super::number::{self, Decimal};
-use super::{Column, Format, excerpt};
+use super::{Column, Format, Stored, excerpt};
 
 /// A sample has up to this many rows from the top, and as many again spread over the rest.
 const SAMPLED_ROWS: usize = 200;
@@ -26,6 +28,8 @@ pub struct Table {
     /// The decimal mark that other cells show, for a column that leaves it open.
     pub(super) usual_decimal: Option<Decimal>,
     pub(super) notes: Vec<String>,
+    /// If the file is a saved model. The table then has only its columns' names, and any selection gives its data.
+    pub stored: Option<Arc<Stored>>,
 }
 
 /// A table is read once, so two are the same only if they are one.
@@ -37,7 +41,7 @@ impl PartialEq for Table {
 
 impl Table {
     pub fn row_count(&self) -> usize {
-        self.rows.len()
+        self.stored.as_ref().map_or(self.rows.len(), |own| own.dataset.data.len())
     }
 
     pub(super) fn name(&self, column: usize) -> &Name {

@@ -9,6 +9,7 @@ pub mod pack;
 pub mod real;
 pub mod scan;
 pub mod stats;
+pub mod tree;
 pub mod watch;
 pub mod wide;
 

@@ -66,6 +66,12 @@ impl Pack<1> {
     }
 }
 
+/// Keeps the compiler from vectorising across the lines of a loop, which it would do with slow gathers.
+#[inline(always)]
+pub fn one_at_a_time() {
+    std::hint::black_box(());
+}
+
 macro_rules! operator {
     ($name:ident, $method:ident) => {
         impl<const W: usize> $name for Pack<W> {

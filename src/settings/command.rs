@@ -106,6 +106,13 @@ pub const SETTINGS: &[Setting] = &[
         },
     },
     option(
+        "save",
+        Takes::One("MODEL"),
+        &[Fit],
+        "Write the fitted model there, for predict --model; never over a file",
+        |s, text| set(&mut s.options.save, Ok(Some(text.into()))),
+    ),
+    option(
         "split",
         Takes::One("SPLIT"),
         &[Validate],

@@ -17,8 +17,13 @@ const SCALES: [(&str, Scale); 5] = [
     ("none", Scale::Given(1.0)),
 ];
 const CRITERIA: [(&str, Criterion); 2] = [("ml", Criterion::Ml), ("cv", Criterion::Cv)];
-const GEOMETRIES: [(&str, Geometry); 3] =
-    [("product", Geometry::Product), ("radial", Geometry::Radial), ("isotropic", Geometry::Isotropic)];
+const GEOMETRIES: [(&str, Geometry); 5] = [
+    ("product", Geometry::Product),
+    ("radial", Geometry::Radial),
+    ("isotropic", Geometry::Isotropic),
+    ("rotated", Geometry::Rotated),
+    ("sphere", Geometry::Sphere),
+];
 const KERNEL_RULES: [(&str, KernelChoice); 2] = [("auto", KernelChoice::Auto), ("matern", KernelChoice::Matern)];
 const ESTIMATED_MEANS: [(&str, Mean); 3] = [("ml", Mean::Ml), ("reml", Mean::Reml), ("linear", Mean::Regression)];
 
@@ -169,7 +174,7 @@ pub const SETTINGS: &[Setting] = &[
     Setting {
         name: "geometry",
         takes: Takes::One("NAME"),
-        help: "For several inputs: product, radial (a λ each, one distance) or isotropic (one λ)",
+        help: "Several inputs: product, radial (a λ each, one distance), isotropic (one λ), rotated (two, at an angle) or sphere (longitude and latitude)",
         contexts: MODELLED,
         live: true,
         parse: |s, text| set(&mut s.model.geometry, named(&GEOMETRIES, text)),

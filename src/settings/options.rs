@@ -19,6 +19,7 @@ pub struct Options {
     pub at: Vec<String>,
     pub at_file: Option<PathBuf>,
     pub grid: Option<usize>,
+    pub save: Option<PathBuf>,
     pub split: Option<Split>,
     pub test: Option<PathBuf>,
     pub predictions: Option<PathBuf>,

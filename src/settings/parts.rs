@@ -5,6 +5,7 @@ use super::value::*;
 use super::{Context, Setting, Settings, Takes};
 use crate::gp::model::clock::YEAR;
 use crate::gp::model::{Choice, Parts, Transform, TrendKind};
+use crate::gp::sizes::MOST_NEIGHBOURS;
 use crate::input::ErrorColumn;
 
 const WITH_PARTS: &[Context] = &[DataView, Fit, Predict, Validate];
@@ -153,6 +154,18 @@ pub const SETTINGS: &[Setting] = &[
         live: true,
         parse: |s, text| set(&mut s.model.parts.warp, choice(text, |text| named(&ESTIMATED, text))),
         print: |s| show_choice(&s.model.parts.warp, |own| name_of(&ESTIMATED, own).into()),
+    },
+    Setting {
+        name: "neighbours",
+        takes: Takes::One("M"),
+        help: "For several inputs: auto approximates many rows; a number of neighbours does so for any; none solves exactly",
+        contexts: WITH_PARTS,
+        live: true,
+        parse: |s, text| {
+            let count = |text: &str| if text == "none" { Ok(None) } else { whole(text, 1, MOST_NEIGHBOURS).map(Some) };
+            set(&mut s.model.parts.neighbours, choice(text, count))
+        },
+        print: |s| show_choice(&s.model.parts.neighbours, |own| own.map_or("none".into(), |count| count.to_string())),
     },
     Setting {
         name: "average",

@@ -98,7 +98,13 @@ impl Subject {
             Some(false) => ErrorColumn::None,
             _ => selection.errors.clone(),
         };
-        Self { source: Source::File(table.clone(), Selection { errors, ..selection.clone() }), model }
+        Self {
+            source: Source::File(
+                table.clone(),
+                Selection { errors, categories: !model.is_plain(), ..selection.clone() },
+            ),
+            model,
+        }
     }
 
     pub fn with_model(&self, model: Model) -> Self {
@@ -111,7 +117,16 @@ impl Subject {
         let is_markov = dataset.data.is_series() && self.model.kernel == KernelChoice::Auto;
         let is_large = dataset.data.len() > if is_markov { 100_000 } else { gp::sizes::LARGE_DENSE_ROWS };
         cache.fits.get(self, if is_large { 2 } else { 8 }, || {
-            Ok(Arc::new(Fitted { fit: Fit::watched(dataset.data.clone(), &self.model, watch)?, dataset }))
+            let stored = match &self.source {
+                Source::File(table, selection) if selection.every == 1 => {
+                    table.stored.as_ref().and_then(|own| own.fit(&self.model, watch))
+                }
+                _ => None,
+            };
+            Ok(Arc::new(Fitted {
+                fit: stored.unwrap_or_else(|| Fit::watched(dataset.data.clone(), &self.model, watch))?,
+                dataset,
+            }))
         })
     }
 

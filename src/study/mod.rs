@@ -11,6 +11,7 @@ pub mod parts;
 pub mod predictions;
 pub mod reduce;
 pub mod scale;
+pub mod surface;
 pub mod terms;
 pub mod validation;
 

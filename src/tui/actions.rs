@@ -267,9 +267,12 @@ pub fn output_column(state: &mut State, forwards: bool) {
 
 pub fn slice(state: &mut State, forwards: bool) {
     if let Some(cursor) = state.cursor.as_ref().filter(|cursor| cursor.inputs > 1) {
-        let current = state.settings.along.unwrap_or(cursor.slot);
-        (state.settings.along, state.settings.window) =
-            (Some(next(&(0..cursor.inputs).collect::<Vec<_>>(), &current, forwards)), (0.0, 1.0));
+        // View 4 shows two inputs as maps, which come round again after the slices.
+        let has_maps = state.settings.context == Context::DataView && cursor.inputs == 2;
+        let options: Vec<Option<usize>> =
+            has_maps.then_some(None).into_iter().chain((0..cursor.inputs).map(Some)).collect();
+        let current = state.settings.along.or((!has_maps).then_some(cursor.slot));
+        (state.settings.along, state.settings.window) = (next(&options, &current, forwards), (0.0, 1.0));
     }
 }
 

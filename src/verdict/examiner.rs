@@ -2,7 +2,7 @@
 
 use super::checks::onward;
 use super::held_out::serial_dependence;
-use super::territory::Territory;
+use super::territory::{Territory, nearest_along};
 use super::{Finding, HeldOut, Verdict, finding, splits};
 use crate::gp::error::within_reach;
 use crate::gp::fit::Calibration;
@@ -59,18 +59,23 @@ impl Examiner<'_> {
     }
 
     /// Keeps in `fold.asked` the rows for which `measure` gives a distance from the remaining data, and returns those.
-    fn measure(&self, fold: &mut Fold, measure: impl Fn(&crate::gp::Points, &[f64]) -> Option<f64>) -> Vec<f64> {
+    fn measure(&self, fold: &mut Fold, measure: impl Fn(&[f64]) -> Option<f64>) -> Vec<f64> {
         // The evidence lies in the blocks, so a sample of their rows will do. One by rank of y suits any order of columns.
         let (points, y) = (self.data().points(), self.data().y());
-        let most = if self.fit.is_markov() { 3000 } else { 150 };
+        let most = if self.fit.is_markov() {
+            3000
+        } else if self.fit.neighbours().is_some() {
+            1500 / points.inputs()
+        } else {
+            150
+        };
         fold.asked.sort_by(|&a, &b| y[a].total_cmp(&y[b]));
         let (rows, count) = (fold.asked.len(), fold.asked.len().min(most));
         fold.asked = (0..count).map(|k| fold.asked[(2 * k + 1) * rows / (2 * count)]).collect();
         fold.asked.sort_unstable();
-        let kept = points.select(&fold.kept(points.len()));
-        let asked = fold.asked.iter().filter(|_| !kept.is_empty());
         let distances;
-        (fold.asked, distances) = asked.filter_map(|&row| Some((row, measure(&kept, &points.point(row))?))).unzip();
+        (fold.asked, distances) =
+            fold.asked.iter().filter_map(|&row| Some((row, measure(&points.point(row))?))).unzip();
         distances
     }
 
@@ -92,9 +97,10 @@ impl Examiner<'_> {
             let (mut folds, mut furthest) = (Vec::new(), 0.0f64);
             for turn in 0..count {
                 let mut fold = Fold::of(x.len(), |row| stretch[row] % FOLDS == turn);
-                let distances = self.measure(&mut fold, |kept, at| {
-                    let is_among = kept.input(0)[0] < at[0] && at[0] < kept.input(0)[kept.len() - 1];
-                    Some(self.calibration.ruler.nearest(kept, at)).filter(|&distance| is_among && distance > near)
+                let kept: Vec<f64> = fold.kept(x.len()).into_iter().map(|row| x[row]).collect();
+                let distances = self.measure(&mut fold, |at| {
+                    let is_among = *kept.first()? < at[0] && at[0] < *kept.last()?;
+                    Some(nearest_along(&kept, at[0])).filter(|&distance| is_among && distance > near)
                 });
                 furthest = distances.into_iter().fold(furthest, f64::max);
                 folds.extend((!fold.asked.is_empty()).then_some(fold));
@@ -113,12 +119,21 @@ impl Examiner<'_> {
         const FEWEST_BLOCKS: usize = 8;
         let (points, Calibration { places, ruler, .. }) = (self.data().points(), self.calibration);
         let mut count = (places.count / 8).next_power_of_two().max(FEWEST_BLOCKS);
+        // Among many places, blocks that are plainly too small are not tried.
+        while count > 256 && (count as f64).powf(-1.0 / points.inputs() as f64) < self.territory.emptiest / 2.0 {
+            count /= 4;
+        }
         loop {
             let block = splits::blocks(points, places, ruler, count);
             let mut folds: Vec<Fold> =
                 (0..FOLDS).map(|turn| Fold::of(points.len(), |row| block[row] % FOLDS == turn)).collect();
-            let distances: Vec<Vec<f64>> =
-                folds.iter_mut().map(|fold| self.measure(fold, |kept, at| Some(ruler.nearest(kept, at)))).collect();
+            let survey = self.territory.survey();
+            let measured = |(turn, fold): (usize, &mut Fold)| {
+                self.measure(fold, |at| {
+                    Some(survey?.nearest_of(at, |row| block[row] % FOLDS != turn)).filter(|own| own.is_finite())
+                })
+            };
+            let distances: Vec<Vec<f64>> = folds.iter_mut().enumerate().map(measured).collect();
             let [median, distance] = [0.5, 1.0].map(|share| quantile(distances.concat(), share));
             if distance < self.territory.emptiest && count > FEWEST_BLOCKS {
                 count = (count / 4).max(FEWEST_BLOCKS);
@@ -197,7 +212,7 @@ impl Examiner<'_> {
         for fold in &mut folds {
             let inner = points.select(&fold.kept(points.len()));
             let ranges: Vec<(f64, f64)> = (0..points.inputs()).map(|input| inner.range(input)).collect();
-            distances.extend(self.measure(fold, |_, at| Some(ruler.outside(&ranges, at))));
+            distances.extend(self.measure(fold, |at| (!inner.is_empty()).then(|| ruler.outside(&ranges, at))));
         }
         // Rows that lie together share their errors, as they do in a gap.
         let (block, distance) = (splits::blocks(points, &self.calibration.places, ruler, 16), quantile(distances, 0.9));

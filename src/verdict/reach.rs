@@ -47,7 +47,9 @@ impl Reaches {
             ..own
         };
         let is_testable = calibration.places.count >= FEWEST_PLACES;
-        let is_wanted = |is: &dyn Fn(&[f64]) -> bool| wanted.is_none_or(|at| (0..at.len()).any(|i| is(&at.point(i))));
+        let wanted = wanted.map(|at| territory.facing(at));
+        let is_wanted =
+            |is: &dyn Fn(&[f64]) -> bool| wanted.as_ref().is_none_or(|at| (0..at.len()).any(|i| is(&at.point(i))));
         let goes_outside = is_wanted(&|at| territory.overshoot(at) > 0.0);
         // Along one input, a place outside the data is in no gap.
         let is_in_gap = |at: &[f64]| territory.distance(at) > territory.near && territory.overshoot(at) == 0.0;

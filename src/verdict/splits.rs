@@ -1,5 +1,7 @@
 //! Which rows to hold out together: blocks among the data, and their outer parts.
 
+use rayon::prelude::*;
+
 use crate::gp::Points;
 use crate::gp::fit::Fold;
 use crate::gp::places::Places;
@@ -20,8 +22,13 @@ pub fn blocks(points: &Points, places: &Places, ruler: &Ruler, count: usize) -> 
             // Sides that differ only by rounding are equal, so that units cannot choose between them.
             (((high - low) * weight * 1e9).round() as u64, input)
         };
-        let widest = ruler.inputs().map(width).max_by_key(|side| side.0).map_or(0, |side| side.1);
-        rows.sort_by(|&a, &b| points.input(widest)[a].total_cmp(&points.input(widest)[b]));
+        let widest = ruler
+            .inputs()
+            .filter(|own| !points.is_category(own.0))
+            .map(width)
+            .max_by_key(|side| side.0)
+            .map_or(0, |side| side.1);
+        rows.par_sort_by(|&a, &b| points.input(widest)[a].total_cmp(&points.input(widest)[b]));
         let half = names.len() / 2;
         let upper = rows.split_off(rows.len() * half / names.len());
         waiting.extend([(rows, names.start..names.start + half), (upper, names.start + half..names.end)]);
@@ -38,8 +45,11 @@ pub fn stretches(x: &[f64], places: &Places, width: f64) -> Vec<usize> {
 
 /// `count` folds that between them leave out both ends of every input, each about `share` of the rows.
 pub fn outskirts(points: &Points, ruler: &Ruler, count: usize, share: f64) -> Vec<Fold> {
-    let ends: Vec<(usize, f64)> =
-        [1.0, -1.0].into_iter().flat_map(|sign| ruler.inputs().map(move |(input, _)| (input, sign))).collect();
+    let ends: Vec<(usize, f64)> = [1.0, -1.0]
+        .into_iter()
+        .flat_map(|sign| ruler.inputs().map(move |(input, _)| (input, sign)))
+        .filter(|end| !points.is_category(end.0))
+        .collect();
     let count = count.min(ends.len());
     let fold = |fold: usize| {
         let own = ends.iter().skip(fold).step_by(count);

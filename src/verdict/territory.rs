@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::gp::fit::Calibration;
 use crate::gp::places::FEWEST_GROUPS;
-use crate::gp::ruler::Ruler;
-use crate::gp::{Data, Fit};
+use crate::gp::ruler::{Ruler, Survey};
+use crate::gp::{Data, Fit, Points};
 use crate::input::Variable;
 use crate::numeric::stats::quantile;
 use crate::text;
@@ -44,11 +44,19 @@ pub fn describe_distance(distance: f64, inputs: &[Variable]) -> String {
     }
 }
 
+/// How far `at` is from the nearest of some rising values.
+pub(super) fn nearest_along(x: &[f64], at: f64) -> f64 {
+    let right = x.partition_point(|&x| x < at);
+    x[right.saturating_sub(1)..x.len().min(right + 1)].iter().fold(f64::INFINITY, |least, x| least.min((x - at).abs()))
+}
+
 /// Where the data are, and how far apart.
 #[derive(Clone, Debug)]
 pub struct Territory {
     data: Arc<Data>,
     ruler: Ruler,
+    /// For several inputs: the rows, and those that span their convex hull.
+    survey: Option<(Survey, Vec<Vec<f64>>)>,
     /// Each input's range, with the margin by which a place left out would often overshoot it.
     ranges: Vec<(f64, f64)>,
     /// The inputs that take too few values for any test to go between them, with those values.
@@ -69,21 +77,30 @@ impl Territory {
         let mut ranges: Vec<(f64, f64)> = (0..data.inputs()).map(|input| points.range(input)).collect();
         if data.inputs() == 1 {
             let hollow = data.x().windows(2).fold(0.0f64, |widest, pair| widest.max(pair[1] - pair[0])) / 2.0;
-            return Self { data, ruler: ruler.clone(), ranges, coarse: Vec::new(), near, hollow, emptiest: hollow };
+            return Self {
+                data,
+                ruler: ruler.clone(),
+                survey: None,
+                ranges,
+                coarse: Vec::new(),
+                near,
+                hollow,
+                emptiest: hollow,
+            };
         }
         // Weyl sequences: well-spread places in the box, and the midpoints of well-spread pairs of rows.
         let share = |probe: usize, axis: usize| (probe as f64 * (2.5 + axis as f64).sqrt()).fract();
-        let rows = ruler.sorted_rows(points);
+        let (rows, survey) = (ruler.sorted_rows(points), ruler.survey(points));
         let in_box = |probe: usize| {
             let mut at = vec![0.0; ranges.len()];
             for (axis, (input, _)) in ruler.inputs().enumerate() {
                 at[input] = ranges[input].0 + (ranges[input].1 - ranges[input].0) * share(probe, axis);
             }
-            ruler.nearest(points, &at)
+            survey.nearest(&at)
         };
         let midway = |probe: usize| {
             let [a, b] = [0, 1].map(|axis| points.point(rows[(share(probe, axis) * rows.len() as f64) as usize]));
-            ruler.nearest(points, &a.iter().zip(b).map(|(a, b)| a + (b - a) / 2.0).collect::<Vec<_>>())
+            survey.nearest(&a.iter().zip(b).map(|(a, b)| a + (b - a) / 2.0).collect::<Vec<_>>())
         };
         let (emptiest, hollow) =
             (quantile((1..=PROBES).map(in_box).collect(), 1.0), quantile((1..=PROBES).map(midway).collect(), 0.85));
@@ -91,25 +108,38 @@ impl Territory {
         for (input, range) in ranges.iter_mut().enumerate() {
             let values = data.levels(input);
             let levels = values.len();
-            coarse.extend((levels < FEWEST_GROUPS).then_some((input, values)));
+            coarse.extend((levels < FEWEST_GROUPS || points.is_category(input)).then_some((input, values)));
             let margin = if 2 * levels >= places.count { LEEWAY * (range.1 - range.0) / levels as f64 } else { 0.0 };
+            // A new category is no further out than any other, and longitudes that go right round have no end.
+            let is_round = data.globe().is_some_and(|own| own[0] == input) && range.1 - range.0 > 340.0;
+            let margin = if points.is_category(input) || is_round { f64::INFINITY } else { margin };
             *range = (range.0 - margin, range.1 + margin);
         }
-        Self { data, ruler: ruler.clone(), ranges, coarse, near, hollow, emptiest }
+        let corners = survey.corners();
+        Self { data, ruler: ruler.clone(), survey: Some((survey, corners)), ranges, coarse, near, hollow, emptiest }
+    }
+
+    pub(super) fn survey(&self) -> Option<&Survey> {
+        self.survey.as_ref().map(|own| &own.0)
+    }
+
+    /// Places with their longitudes on the data's turn of the globe.
+    pub fn facing(&self, at: &Points) -> Points {
+        self.data.facing(at)
     }
 
     /// How far a place is from the nearest row.
     pub fn distance(&self, at: &[f64]) -> f64 {
-        self.ruler.nearest(self.data.points(), at)
+        self.survey.as_ref().map_or_else(|| nearest_along(self.data.x(), at[0]), |own| own.0.nearest(at))
     }
 
     /// Whether a place inside the inputs' ranges lies in a direction that no block of the data does: off a thin cloud
     /// of them, or between the few values of an input.
     pub fn is_astray(&self, at: &[f64]) -> bool {
         self.coarse.iter().any(|(input, levels)| !levels.contains(&at[*input]))
-            || (at.len() > 1
-                && self.distance(at) > self.near
-                && self.ruler.is_off_the_hull(self.data.points(), at, self.near))
+            || self.survey.as_ref().is_some_and(|(survey, corners)| {
+                self.distance(at) > self.near && survey.is_off_the_hull(corners, at, self.near)
+            })
     }
 
     /// How far it is outside the data; 0 among them.

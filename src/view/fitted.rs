@@ -50,6 +50,8 @@ pub fn describe(model: &Model, inputs: usize) -> Vec<(String, String)> {
         Geometry::Product => "product",
         Geometry::Radial => "radial",
         Geometry::Isotropic => "isotropic",
+        Geometry::Rotated => "rotated",
+        Geometry::Sphere => "sphere",
     };
     header.extend((inputs > 1).then(|| labelled("inputs", geometry)));
     header
@@ -105,7 +107,7 @@ pub fn held(section: &Section) -> String {
     let each = section
         .held
         .iter()
-        .map(|(input, value)| format!("{} = {}", input.name, input.as_time(*value).unwrap_or(number(*value))));
+        .map(|(input, value)| format!("{} = {}", input.name, input.spell(*value).unwrap_or(number(*value))));
     if section.held.len() > 2 { "others at their medians".into() } else { each.collect::<Vec<_>>().join(", ") }
 }
 

@@ -22,7 +22,7 @@ const DRAWS: usize = 48;
 /// A family is sampled with at least so many points, and left out if it is due fewer draws than a quarter of them.
 const FEWEST_POINTS: usize = 8;
 /// What a transform costs in log evidence.
-const PRICE: f64 = 4.0;
+const PRICE: f64 = 2.5;
 /// A family whose mode is this far behind in log density would get no draw.
 const BEHIND: f64 = 5.0;
 /// The sampler's stages, in twelfths of the way from the normal to the posterior.

@@ -133,7 +133,12 @@ impl<T: Number> Entries for Generic<T> {
     type Number = T;
 
     fn against_rows(&self, data: &Data, from: usize, at: &[f64], is_slope: bool) -> Vec<T> {
-        let against = |row| self.entry((at, is_slope), (&data.points().point(row), data.is_slope(row)));
+        let (points, categories) = (data.points(), data.points().categories());
+        let against = |row| {
+            let mut other = points.point(row);
+            categories.iter().for_each(|&input| other[input] = at[input] + f64::from(other[input] != at[input]));
+            self.entry((at, is_slope), (&other, data.is_slope(row)))
+        };
         (from..data.len()).map(against).collect()
     }
 

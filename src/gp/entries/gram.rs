@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::mixture::Mixture;
+use super::shapes::{BLOCK, Block, Gaussian, HalfInteger, InverseQuadratic, Shape};
 use super::sum::Entries;
 use crate::gp::{Correlation, Data, Geometry, Kernel, Points};
-use crate::numeric::pack::{Pack, decay};
+use crate::numeric::pack::{Pack, decay, one_at_a_time};
 use crate::numeric::{dot, vectorised};
 
 enum Formula {
@@ -71,8 +72,9 @@ impl Gram {
     #[inline(always)]
     fn distances(&self, points: &Points, input: usize, at: f64, rows: Range<usize>, z: &mut [f64]) {
         let reciprocal = self.rates[self.correlation.slot(input)];
+        let most = furthest(points, input);
         for (z, x) in z.iter_mut().zip(&points.input(input)[rows]) {
-            *z = (x - at).abs() * reciprocal;
+            *z = (if (x - at).abs() < most { (x - at).abs() } else { most }) * reciprocal;
         }
     }
 
@@ -130,48 +132,10 @@ impl Formula {
     }
 }
 
-/// How many rows are worked out together.
-const BLOCK: usize = 16;
-type Block = Pack<BLOCK>;
-
-/// A kernel as factor·e^(−exponent) of z, so that a product needs one exponential.
-trait Shape {
-    fn parts(&self, z: Block) -> (Block, Block);
-}
-
-#[derive(Clone, Copy)]
-struct HalfInteger(f64, [f64; 3]);
-struct Gaussian;
-struct InverseQuadratic;
-
-impl Shape for HalfInteger {
-    #[inline(always)]
-    fn parts(&self, z: Block) -> (Block, Block) {
-        // Up to here a product of 50 polynomials cannot overflow, and past it k is under 10⁻⁸⁰.
-        let (Self(rate, [a, b, c]), most) = (*self, if self.1[2] == 0.0 { 800.0 } else { 200.0 });
-        let u = (z * rate).choose(most, z * rate, Pack::splat(most));
-        (u * (u * (u * c + b) + a) + 1.0, u)
-    }
-}
-
-impl Shape for Gaussian {
-    #[inline(always)]
-    fn parts(&self, z: Block) -> (Block, Block) {
-        (Pack::ONE, z * z * 0.5)
-    }
-}
-
-impl Shape for InverseQuadratic {
-    #[inline(always)]
-    fn parts(&self, z: Block) -> (Block, Block) {
-        (Block::ONE / (z * z + 1.0), Pack::ZERO)
-    }
-}
-
-impl Shape for Mixture {
-    fn parts(&self, z: Block) -> (Block, Block) {
-        (z.map(|z| self.at(z)[0]), Pack::ZERO)
-    }
+/// The most by which two values of an input can differ.
+#[inline(always)]
+fn furthest(points: &Points, input: usize) -> f64 {
+    if points.is_category(input) { 1.0 } else { f64::INFINITY }
 }
 
 impl Gram {
@@ -182,7 +146,44 @@ impl Gram {
         let block = x
             .first_chunk()
             .map_or_else(|| Pack(std::array::from_fn(|lane| x[lane.min(x.len() - 1)])), |own| Pack(*own));
-        (block - at).abs() * self.rates[self.correlation.slot(input)]
+        self.scaled(points, input, block - at)
+    }
+
+    #[inline(always)]
+    fn scaled(&self, points: &Points, input: usize, difference: Block) -> Block {
+        let (distance, most) = (difference.abs(), furthest(points, input));
+        distance.choose(most, distance, Pack::splat(most)) * self.rates[self.correlation.slot(input)]
+    }
+
+    /// Adds `variance` times the kernel to the packed lower triangle of a matrix in each lane. `places` holds the
+    /// coordinates of one place after another, in inputs like those of `points`.
+    pub fn add_lanes(&self, points: &Points, places: &[Block], variance: f64, triangle: &mut [Block]) {
+        add_lanes(self, points, places, variance, triangle);
+    }
+
+    #[inline(always)]
+    fn in_lanes(&self, shape: &impl Shape, points: &Points, places: &[Block], variance: f64, triangle: &mut [Block]) {
+        let mut entries = triangle.iter_mut();
+        for (i, a) in places.chunks_exact(points.inputs()).enumerate() {
+            for (b, entry) in places.chunks_exact(points.inputs()).take(i + 1).zip(&mut entries) {
+                let (mut factor, mut exponent) = (Block::ONE, Block::ZERO);
+                if self.is_product(points) {
+                    for input in 0..a.len() {
+                        let parts = shape.parts(self.scaled(points, input, a[input] - b[input]));
+                        (factor, exponent) = (factor * parts.0, exponent + parts.1);
+                        one_at_a_time();
+                    }
+                } else {
+                    for input in 0..a.len() {
+                        let z = self.scaled(points, input, a[input] - b[input]);
+                        exponent = exponent + z * z;
+                        one_at_a_time();
+                    }
+                    (factor, exponent) = shape.parts(exponent.map(f64::sqrt));
+                }
+                *entry = *entry + factor * exponent.map(decay) * variance;
+            }
+        }
     }
 
     /// The last block may overlap the one before, or rows that were not asked for.
@@ -212,14 +213,27 @@ impl Gram {
     }
 }
 
+/// Calls a method with the formula's shape, so that the choice is made outside its loops.
+macro_rules! shaped {
+    ($gram:ident.$method:ident($($argument:expr),*)) => {
+        match $gram.formula {
+            Formula::HalfInteger { rate, abc } => $gram.$method(&HalfInteger(rate, abc), $($argument),*),
+            Formula::Gaussian => $gram.$method(&Gaussian, $($argument),*),
+            Formula::InverseQuadratic => $gram.$method(&InverseQuadratic, $($argument),*),
+            Formula::Matern(ref mixture) => $gram.$method(mixture, $($argument),*),
+        }
+    };
+}
+
 vectorised! {
     fn correlations(gram: &Gram, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
-        match gram.formula {
-            Formula::HalfInteger { rate, abc } => gram.in_blocks(&HalfInteger(rate, abc), points, at, rows),
-            Formula::Gaussian => gram.in_blocks(&Gaussian, points, at, rows),
-            Formula::InverseQuadratic => gram.in_blocks(&InverseQuadratic, points, at, rows),
-            Formula::Matern(ref mixture) => gram.in_blocks(mixture, points, at, rows),
-        }
+        shaped!(gram.in_blocks(points, at, rows))
+    }
+}
+
+vectorised! {
+    fn add_lanes(gram: &Gram, points: &Points, places: &[Block], variance: f64, triangle: &mut [Block]) {
+        shaped!(gram.in_lanes(points, places, variance, triangle))
     }
 }
 

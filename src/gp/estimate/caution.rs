@@ -15,7 +15,7 @@ const HALVINGS: usize = 7;
 
 /// The estimate with each idle λ at its least, if there is one and others are not idle.
 pub fn cautious(objective: &Objective, estimate: &Estimate) -> Result<Option<Covariance>, Error> {
-    let (data, fitted) = (&objective.response.data, &estimate.covariance);
+    let (data, fitted) = (&objective.response.timed, &estimate.covariance);
     let is_idle = |&input: &usize| {
         matches!(estimate.statuses[input], Status::Found | Status::Unbounded)
             && fitted.main.lengthscales[input] > IDLE * data.spacing(input).span

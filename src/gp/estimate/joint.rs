@@ -19,7 +19,7 @@ fn rehearsal_rows(space: &Space) -> Option<Vec<usize>> {
     const RUN: usize = 20;
     let (rows, inputs) = (space.rows(), space.objective.response.data.inputs());
     let enough = if inputs == 1 { FEW_ROWS } else { (10 * inputs).max(FEW_ROWS_OF_SEVERAL_INPUTS) };
-    if space.is_markov() || rows <= enough {
+    if space.is_markov() || space.is_approximate() || rows <= enough {
         return None;
     }
     let count = (rows * 2 / 5).max(enough * 3 / 5);
@@ -53,7 +53,7 @@ fn explore(space: &Space) -> Result<Option<Descent>, Error> {
 
 /// Thinned rows can hide a short lengthscale, so the residuals are searched for one at every size.
 fn best_descent(space: &Space) -> Result<Option<Descent>, Error> {
-    let is_escapable = space.objective.response.data.inputs() > 1 && !space.is_precise();
+    let is_escapable = space.objective.response.data.inputs() > 1 && !space.is_precise() && !space.is_approximate();
     first_descent(space)?.map(|descent| if is_escapable { escape(space, descent) } else { Ok(descent) }).transpose()
 }
 
@@ -61,7 +61,7 @@ fn best_descent(space: &Space) -> Result<Option<Descent>, Error> {
 fn from_hint(space: &Space, hint: &Covariance) -> Result<Option<Descent>, Error> {
     let stretched = |factor: f64| {
         let each = hint.main.lengthscales.iter().zip(&space.spacings);
-        let covariance = space.base.with_lengthscales(
+        let covariance = Covariance { added: hint.added.clone(), ..space.base.clone() }.with_lengthscales(
             each.map(|(own, spacing)| factor * own.clamp(0.1 * spacing.median, 100.0 * spacing.span)).collect(),
         );
         [hint.nugget.clamp(1e-9, 1.0), 1e-3].map(|nugget| covariance.with_nugget(nugget))

@@ -4,13 +4,15 @@ use rayon::prelude::*;
 
 use super::objective::Objective;
 use super::outcome::{Estimate, Method, Noise, Status};
+use super::retune::{retune, retune_roughly};
 use super::search::search_space;
 use super::space::Space;
 use super::{idle, joint, noise, tied};
 use crate::gp::error::within_reach;
 use crate::gp::model::{Form, Parameter, Role, Term};
 use crate::gp::polynomial::{Polynomial, constant_inputs};
-use crate::gp::sizes::{FEW_ROWS, MOST_PRECISE_ROWS};
+use crate::gp::sample::{sample_places, scattered_places};
+use crate::gp::sizes::{FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS, MOST_PRECISE_ROWS, MOST_TUNING_ROWS};
 use crate::gp::{Accuracy, Correlation, Covariance, Error, Geometry, Kernel, KernelChoice, Model, Response, solver};
 use crate::numeric::picked;
 use crate::numeric::scan::Height;
@@ -35,6 +37,9 @@ pub fn estimate(
     (method, hint): (Method, Option<&Covariance>),
     watch: &Watch,
 ) -> Result<Vec<Estimate>, Error> {
+    if response.approximation.is_some() {
+        return approximately(&response.flattened(), model, noise_floor, (method, hint), watch);
+    }
     if response.data.inputs() == 1 || matches!(model.kernel, KernelChoice::Sum(_)) {
         return rank_kernels(&response.flattened(), model, noise_floor, (method, None), watch);
     }
@@ -47,6 +52,61 @@ pub fn estimate(
     for estimate in &mut found {
         estimate.covariance = estimate.covariance.with_inputs(&back);
         estimate.statuses = picked(&estimate.statuses, &back);
+    }
+    Ok(found)
+}
+
+/// A dense search of a few rows finds the valley, and the approximation follows it on a sample. The neighbours depend
+/// on λ, so they are found again for a last descent.
+fn approximately(
+    response: &Response,
+    model: &Model,
+    noise_floor: Wide,
+    (method, hint): (Method, Option<&Covariance>),
+    watch: &Watch,
+) -> Result<Vec<Estimate>, Error> {
+    let scout = || {
+        let mut few = response
+            .select(&scattered_places(&response.data, FEW_ROWS_OF_SEVERAL_INPUTS.max(10 * response.data.inputs())));
+        few.approximation = None;
+        let kernel =
+            if model.kernel == KernelChoice::Auto { KernelChoice::Given(Kernel::Matern(1.5)) } else { model.kernel };
+        let found = estimate(
+            &few,
+            &Model { kernel, ..model.clone() },
+            noise_floor,
+            (Method { refine: false, ..method }, None),
+            &watch.part(0.0, 0.1),
+        )?;
+        Ok::<_, Error>(found[0].covariance.clone())
+    };
+    let (hint, rows) =
+        (hint.cloned().map_or_else(scout, Ok)?, response.select(&sample_places(&response.data, MOST_TUNING_ROWS)));
+    // An input that few rows show no effect of may have one, and must count in finding the neighbours.
+    let spans = (0..hint.main.lengthscales.len()).map(|input| response.data.spacing(input).span);
+    let metric = hint.with_lengthscales(
+        hint.main.lengthscales.iter().zip(spans).map(|(own, span)| own.clamp(0.01 * span, 10.0 * span)).collect(),
+    );
+    let rows = rows.pinned(&metric, &watch.silent())?;
+    let mut found = rank_kernels(&rows, model, noise_floor, (method, Some(hint)), &watch.part(0.1, 0.8))?;
+    let rows = rows.pinned(&found[0].covariance, &watch.silent())?;
+    let mut objective = Objective::new(&rows, model, Accuracy::FLOAT, watch).paced(&watch.part(0.8, 1.0), 100);
+    objective.noise_floor = noise_floor;
+    // Inputs that act apart from one another suit a product of kernels, which the default model tries too.
+    if !model.is_plain() && response.data.inputs() > 3 && found[0].covariance.main.kernel != Kernel::Gaussian {
+        let mut product = found[0].clone();
+        product.covariance.main.geometry = Geometry::Product;
+        let [radial, product] = [&found[0], &product].map(|own| within_reach(retune_roughly(&objective, own)));
+        if let Some((radial, product)) = radial?.zip(product?) {
+            found[0] = Estimate {
+                height: found[0].height,
+                ..if product.height.value < radial.height.value { product } else { radial }
+            };
+        }
+    }
+    // Heights under other neighbours do not compare, so the leader keeps its own.
+    if let Some(better) = within_reach(retune(&objective, &found[0]))? {
+        found[0] = Estimate { height: found[0].height, ..better };
     }
     Ok(found)
 }
@@ -86,7 +146,9 @@ fn rank_kernels(
     let mut objective = Objective::new(response, model, Accuracy::FLOAT, watch).paced(watch, 50 * candidates.len());
     objective.noise_floor = noise_floor;
     // The default model explores the valleys of several inputs under its first kernel alone.
-    let shares_valleys = !model.is_plain() && response.data.inputs() > 1 && method.tied_but.is_none();
+    let shares_valleys = (!model.is_plain() || response.approximation.is_some())
+        && response.data.inputs() > 1
+        && method.tied_but.is_none();
     let first = (shares_valleys && hint.is_none())
         .then(|| within_reach(search(&objective, candidates.remove(0), method, None)));
     let first = first.transpose()?.flatten();
@@ -132,7 +194,10 @@ fn candidates(response: &Response, model: &Model) -> Vec<Candidate> {
             let between =
                 if response.data.inputs() > 1 && !model.is_plain() { fixed(Kernel::Matern(3.5)) } else { any_order };
             let dense = [fixed(Kernel::Gaussian), between].into_iter().filter(|_| response.len() <= FEW_ROWS);
-            orders.map(|order| fixed(Kernel::Matern(order))).chain(dense).collect()
+            // Many rows of many inputs are still far apart, so the smoothest kernel can suit them.
+            let smooth = (response.approximation.is_some() && response.len() > FEW_ROWS && response.data.inputs() > 3)
+                .then_some(fixed(Kernel::Gaussian));
+            orders.map(|order| fixed(Kernel::Matern(order))).chain(dense).chain(smooth).collect()
         }
     }
 }
@@ -142,8 +207,10 @@ fn candidates(response: &Response, model: &Model) -> Vec<Candidate> {
 pub fn base(response: &Response, model: &Model, kernel: Kernel) -> Covariance {
     let mut given = model.lengthscales.iter().flatten().copied().chain(std::iter::repeat(1.0));
     let mut correlation = |kernel: Kernel| {
-        let count = if kernel.is_stationary() { model.lengthscale_count(response.data.inputs()) } else { 0 };
-        Correlation { kernel, geometry: model.geometry, lengthscales: given.by_ref().take(count).collect() }
+        let geometry = response.frame.geometry.unwrap_or(model.geometry);
+        let count = if geometry == Geometry::Isotropic { 1 } else { response.timed.inputs() };
+        let count = if kernel.is_stationary() { count } else { 0 };
+        Correlation { kernel, geometry, lengthscales: given.by_ref().take(count).collect() }
     };
     let main = correlation(kernel);
     let term = |kernel| Term { variance: 1.0, form: Form::Kernel(correlation(kernel)) };
@@ -180,7 +247,7 @@ pub fn collapse(response: &Response, model: &Model, polynomial: Polynomial) -> O
 
 /// The inputs that exact data show to have no effect at all, if the model lets their λ go to ∞.
 fn irrelevant_inputs(response: &Response, model: &Model, base: &Covariance) -> Vec<usize> {
-    let has_own = model.lengthscales.is_none() && model.geometry != Geometry::Isotropic && base.added.is_empty();
+    let has_own = model.lengthscales.is_none() && base.main.geometry != Geometry::Isotropic && base.added.is_empty();
     let is_unpenalised = model.prior.is_none() && model.max_lengthscale.is_none();
     if has_own && is_unpenalised && model.nugget == Some(0.0) { constant_inputs(response) } else { Vec::new() }
 }

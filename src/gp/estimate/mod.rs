@@ -35,4 +35,4 @@ pub use objective::{Objective, Score};
 pub use outcome::{Estimate, Method, Noise, Status};
 pub use retune::{retune, retune_roughly};
 pub use space::float_nugget;
-pub use warping::{Warped, warp};
+pub use warping::{Warped, rotation, warp};

@@ -9,7 +9,7 @@ use crate::numeric::scan::Height;
 const STRAINED: f64 = 1e-4;
 
 /// How a lengthscale came about.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// It was given.
@@ -34,7 +34,7 @@ impl Status {
 }
 
 /// How the nugget came about.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Noise {
     Given,
@@ -117,7 +117,7 @@ impl Estimate {
 }
 
 /// How a search is made, beyond what the model says.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Method {
     /// Whether it goes on in arbitrary precision where `f64` holds it back.
     pub refine: bool,

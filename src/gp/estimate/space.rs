@@ -75,6 +75,16 @@ impl<'a> Space<'a> {
         solver::is_markov(self.objective.response, &self.base) && !self.free.contains(&Parameter::ORDER)
     }
 
+    pub fn is_approximate(&self) -> bool {
+        self.objective.response.approximation.is_some()
+    }
+
+    /// Whether a dense `f64` solve gives the gradient.
+    pub fn has_gradient(&self) -> bool {
+        !(self.is_markov() || self.is_precise() || self.is_approximate())
+            && solver::has_gradient(self.objective.response, &self.base)
+    }
+
     pub fn free_slots(&self) -> Vec<usize> {
         self.free.iter().filter_map(|parameter| parameter.slot()).collect()
     }
@@ -168,6 +178,7 @@ impl<'a> Space<'a> {
     /// The fall in the objective that is worth another step: less where steps are cheap.
     pub fn tolerance(&self) -> f64 {
         match (self.rows(), self.spacings.len()) {
+            _ if self.is_approximate() => 0.5,
             _ if self.is_rehearsal => 0.1,
             (_, 2..) if !self.objective.model.is_plain() => 0.01,
             (rows, inputs)
@@ -214,8 +225,10 @@ impl<'a> Space<'a> {
         if height.value > ceiling {
             return Ok(Some((height, Vec::new())));
         }
-        // Arbitrary precision is slow, and exact enough for one small step forwards.
-        if together == 1 && self.is_precise() && height.error < 1e-13 {
+        // Arbitrary precision and approximations are slow, and exact enough for one small step forwards.
+        if together == 1
+            && ((self.is_precise() && height.error < 1e-13) || (self.is_approximate() && height.error < 1e-7))
+        {
             let ahead = self.objective.heights(&(0..at.len()).map(|i| moved(i, 1e-6)).collect::<Vec<_>>())?;
             let slopes: Option<Vec<f64>> =
                 ahead.iter().map(|next| Some((next.as_ref()?.value - height.value) / 1e-6)).collect();
@@ -244,7 +257,7 @@ impl Surface for Space<'_> {
     type Error = Error;
 
     fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
-        if self.is_markov() || self.is_precise() || !solver::has_gradient(self.objective.response, &self.base) {
+        if !self.has_gradient() {
             return self.differences(at, ceiling);
         }
         self.objective.with_gradient(&self.covariance(at), (&self.free, &[]), ceiling)

@@ -1,4 +1,4 @@
-//! Estimating a warp together with the covariance's own parameters.
+//! Estimating a warp or a rotation together with the covariance's own parameters.
 //!
 //! Along each input the log slope is a line plus slower and slower cosines, in the rank of the input's distinct values.
 //! Each coefficient has a normal prior, so the warp is shrunk towards none.
@@ -10,8 +10,8 @@ use super::objective::Objective;
 use super::outcome::{Estimate, Status};
 use super::retune::movable;
 use super::space::Space;
-use crate::gp::model::{Stretch, Warp};
-use crate::gp::{Error, Response, solver};
+use crate::gp::model::{Frame, Stretch, Warp};
+use crate::gp::{Correlation, Error, Geometry, Response};
 use crate::numeric::descent::{Surface, descend};
 use crate::numeric::scan::Height;
 use crate::numeric::{dot, spaced};
@@ -28,6 +28,7 @@ const STEP: f64 = 1e-4;
 
 pub struct Warped {
     pub warp: Arc<Warp>,
+    pub frame: Frame,
     /// Its height leaves out the prior.
     pub estimate: Estimate,
     /// How many numbers the warp has, and minus the log of their prior density over that of no warp.
@@ -41,6 +42,8 @@ struct Joint<'a> {
     /// Each input that is warped, with its knots.
     knots: Vec<(usize, Vec<f64>)>,
     shapes: usize,
+    /// Or else the rows to turn and stretch, with what their two axes are multiplied by first.
+    turned: Option<(&'a Response, [f64; 2])>,
 }
 
 impl Joint<'_> {
@@ -56,7 +59,24 @@ impl Joint<'_> {
     }
 
     fn response(&self, coefficients: &[f64]) -> Response {
-        self.space.objective.response.clone().warped(self.warp(coefficients))
+        match self.turned {
+            Some((response, scales)) => turned(response, scales, coefficients),
+            None => self.space.objective.response.clone().warped(self.warp(coefficients)),
+        }
+    }
+
+    fn likeliest(&self, from: &Estimate, count: usize) -> Result<Option<Warped>, Error> {
+        let space = &self.space;
+        let start = [space.coordinates(&from.covariance), vec![0.0; count]].concat();
+        let bounds = [space.bounds(), vec![(-FURTHEST, FURTHEST); count]].concat();
+        let descent = if count == 0 { None } else { descend(self, &start, None, &bounds, space.tolerance())? };
+        Ok(descent.map(|descent| {
+            let (own, coefficients) = descent.at.split_at(space.free.len());
+            let (prior, Response { warp, frame, .. }) = (dot(coefficients, coefficients), self.response(coefficients));
+            let height = Height { value: descent.height.value - prior, ..descent.height };
+            let estimate = Estimate { covariance: space.covariance(own), height, ..from.clone() };
+            Warped { warp, frame, estimate, coefficients: count, strain: prior / 2.0 }
+        }))
     }
 
     /// For a filter, whose likelihoods are cheap.
@@ -107,9 +127,9 @@ impl Surface for Joint<'_> {
     fn probe(&self, at: &[f64], ceiling: f64) -> Probe {
         let (own, coefficients) = at.split_at(self.space.free.len());
         let (prior, space) = (dot(coefficients, coefficients), &self.space);
-        let found = match space.is_markov() || !solver::has_gradient(space.objective.response, &space.base) {
-            true => self.by_differences(own, coefficients, ceiling - prior)?,
-            false => self.through_places(own, coefficients, ceiling - prior)?,
+        let found = match space.has_gradient() && !self.knots.is_empty() {
+            true => self.through_places(own, coefficients, ceiling - prior)?,
+            false => self.by_differences(own, coefficients, ceiling - prior)?,
         };
         Ok(found.map(|(height, mut gradient)| {
             gradient.iter_mut().skip(own.len()).zip(coefficients).for_each(|(slope, own)| *slope += 2.0 * own);
@@ -123,7 +143,8 @@ impl Surface for Joint<'_> {
 pub fn warp(objective: &Objective, from: &Estimate) -> Result<Option<Warped>, Error> {
     let data = &objective.response.data;
     let knots = |input: usize| {
-        let is_idle = data.inputs() > 1 && from.statuses.get(input) == Some(&Status::Unbounded);
+        let is_idle = data.inputs() > 1
+            && (from.statuses.get(input) == Some(&Status::Unbounded) || data.points().is_category(input));
         let levels = Some(data.levels(input))
             .filter(|levels| levels.len() >= FEWEST_LEVELS - usize::from(data.inputs() == 1) && !is_idle)?;
         let count = levels.len().min(MOST_KNOTS);
@@ -133,25 +154,43 @@ pub fn warp(objective: &Objective, from: &Estimate) -> Result<Option<Warped>, Er
         space: movable(objective.clone(), from),
         knots: (0..data.inputs()).filter_map(knots).collect(),
         shapes: if data.inputs() == 1 { SIZES.len() } else { SHAPES_OF_SEVERAL },
+        turned: None,
     };
-    let (space, count) = (&joint.space, joint.knots.len() * joint.shapes);
-    let start = [space.coordinates(&from.covariance), vec![0.0; count]].concat();
-    let bounds = [space.bounds(), vec![(-FURTHEST, FURTHEST); count]].concat();
-    let descent = if count == 0 { None } else { descend(&joint, &start, None, &bounds, space.tolerance())? };
-    Ok(descent.map(|descent| {
-        let (own, coefficients) = descent.at.split_at(space.free.len());
-        let prior = dot(coefficients, coefficients);
-        let height = Height { value: descent.height.value - prior, ..descent.height };
-        let estimate = Estimate { covariance: space.covariance(own), height, ..from.clone() };
-        Warped { warp: joint.warp(coefficients), estimate, coefficients: count, strain: prior / 2.0 }
-    }))
+    joint.likeliest(from, joint.knots.len() * joint.shapes)
+}
+
+/// Two axes scaled, and then stretched by exp [[a, b], [b, −a]], which is smooth in (a, b) where an angle would not be.
+fn turned(response: &Response, scales: [f64; 2], coefficients: &[f64]) -> Response {
+    let (a, b) = (coefficients[0], coefficients[1]);
+    let size = a.hypot(b);
+    let (even, odd) = (size.cosh(), if size == 0.0 { 1.0 } else { size.sinh() / size });
+    let stretch =
+        [[even + odd * a, odd * b], [odd * b, even - odd * a]].map(|row| [row[0] * scales[0], row[1] * scales[1]]);
+    response.clone().framed(Frame {
+        stretch: Some(stretch),
+        geometry: Some(Geometry::Isotropic),
+        ..response.frame.clone()
+    })
+}
+
+/// The likeliest anisotropy of two inputs, at any angle. It starts from the lengthscales that `from` has along them.
+pub fn rotation(objective: &Objective, from: &Estimate) -> Result<Option<Warped>, Error> {
+    let main = &from.covariance.main;
+    let (ratio, mut start) = ((main.lengthscale(1) / main.lengthscale(0)).sqrt(), from.clone());
+    let scales = [ratio, 1.0 / ratio];
+    start.covariance.main =
+        Correlation { geometry: Geometry::Isotropic, lengthscales: vec![main.lengthscale(0) * ratio], ..*main };
+    start.statuses.truncate(1);
+    let flat = turned(objective.response, scales, &[0.0; 2]).flattened();
+    let space = movable(objective.on(&flat), &start);
+    Joint { space, knots: Vec::new(), shapes: 2, turned: Some((objective.response, scales)) }.likeliest(&start, 2)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::gp::estimate::Noise;
-    use crate::gp::{Accuracy, Correlation, Covariance, Data, Geometry, Kernel, Model, Points};
+    use crate::gp::{Accuracy, Covariance, Data, Kernel, Model, Points};
     use crate::numeric::scattered;
     use crate::numeric::watch::Watch;
 
@@ -168,7 +207,12 @@ mod tests {
                 Estimate::at(covariance, vec![Status::Found; 2], Noise::Found, Height { value: 0.0, error: 0.0 });
             let space = movable(Objective::new(&response, &model, Accuracy::FLOAT, &Watch::default()), &from);
             let (own, coefficients) = (space.coordinates(&from.covariance), [0.5, -0.3, -0.8, 0.2]);
-            let joint = Joint { space, knots: (0..2).map(|input| (input, spaced(0.0, 1.0, 5))).collect(), shapes: 2 };
+            let joint = Joint {
+                space,
+                knots: (0..2).map(|input| (input, spaced(0.0, 1.0, 5))).collect(),
+                shapes: 2,
+                turned: None,
+            };
             let exact = joint.through_places(&own, &coefficients, f64::INFINITY).unwrap().unwrap().1;
             let differenced = joint.by_differences(&own, &coefficients, f64::INFINITY).unwrap().unwrap().1;
             assert_eq!(exact.len(), 7);

@@ -6,6 +6,7 @@ mod contract;
 pub mod dense;
 pub mod markov;
 pub mod state_space;
+pub mod vecchia;
 
 pub use columns::{Basis, Column, Columns};
 pub use contract::{Checked, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};

@@ -1,6 +1,7 @@
 //! Step 3: where rows share places, leave out whole ones, and widen the CV band at new places if they need it.
+//! An approximation is tested so too, since it predicts from other neighbours than it leaves a row out with.
 
-use super::folds::{Miss, place_folds};
+use super::folds::{ENOUGH_PLACES, Miss, place_folds};
 use super::record::Fit;
 use crate::gp::sizes::FEW_ROWS;
 use crate::gp::{Error, Scale};
@@ -21,9 +22,15 @@ pub(super) fn widen(fit: &mut Fit, ratio: Option<f64>) {
 }
 
 pub(super) fn widen_by_place(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
-    let shared = fit.calibration().filter(|calibration| calibration.places.sharing.is_some());
+    let shared =
+        fit.calibration().filter(|calibration| calibration.places.sharing.is_some() || fit.neighbours().is_some());
     let (Some(calibration), rows) = (shared, fit.data().len()) else { return Ok(()) };
-    let folds = place_folds(&calibration.places, rows, if rows <= FEW_ROWS { 100 } else { 10 });
+    let count = match fit.neighbours() {
+        Some(_) => (calibration.places.count / ENOUGH_PLACES).max(10),
+        None if rows <= FEW_ROWS => 100,
+        None => 10,
+    };
+    let folds = place_folds(&calibration.places, rows, count);
     let misses = fit.misses_as_fitted(&folds, watch)?;
     if let (Some(ratio), Some(calibration)) = (mean_z_squared(&misses), &mut fit.calibration) {
         (calibration.by_place, calibration.at_new_places) = (Some(misses), Some(ratio));

@@ -11,6 +11,13 @@ use crate::numeric::wide::Wide;
 /// Noise that is under this share of a point's predictive variance does not set the band.
 pub const MATERIAL: f64 = 0.2;
 
+/// Whatever variance f has beyond `near`, in multiples of σ², is multiplied by `factor`.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub struct GapWidening {
+    pub near: f64,
+    pub factor: f64,
+}
+
 /// What sizes a fit's band, and the rows left out that it was sized on.
 #[derive(Clone, Debug)]
 pub struct Calibration {
@@ -40,6 +47,7 @@ pub struct Calibration {
     pub optimism: Option<f64>,
     /// What the CV band's variance at a new place is multiplied by, to allow for those two.
     pub widening: f64,
+    pub in_gaps: Option<GapWidening>,
 }
 
 impl Calibration {

@@ -24,7 +24,11 @@ fn is_in_doubt(found: &Found) -> bool {
     let (data, estimate) = (&found.response.data, &found.estimates[0]);
     let may_be = match data.inputs() {
         1 => estimate.covariance.offsets().is_some(),
-        _ => data.len() <= FEW_ROWS_OF_SEVERAL_INPUTS && found.response.warp.is_none(),
+        _ => {
+            data.len() <= FEW_ROWS_OF_SEVERAL_INPUTS
+                && found.response.approximation.is_none()
+                && found.response.warp.is_none()
+        }
     };
     if !may_be || estimate.noise == Noise::Everything {
         return false;

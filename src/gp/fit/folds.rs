@@ -9,11 +9,12 @@ use crate::gp::model::Transform;
 use crate::gp::places::Places;
 use crate::gp::solver::Residuals;
 use crate::gp::{Data, Error, Response};
+use crate::numeric::scattered;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
 /// A test of this many places measures a coverage to half a point, so more would only cost time.
-const ENOUGH_PLACES: usize = 2000;
+pub(super) const ENOUGH_PLACES: usize = 2000;
 
 /// Rows that are left out together, in rising order, and those of them that are predicted.
 #[derive(Clone, Debug)]
@@ -85,7 +86,11 @@ pub(super) fn scaled<'a>(residuals: &'a Residuals, response: &'a Response, scale
 pub fn place_folds(places: &Places, rows: usize, most: usize) -> Vec<Fold> {
     let count = most.min(places.count);
     let needed = (count * ENOUGH_PLACES).div_ceil(places.count).min(count);
-    (0..needed).map(|fold| Fold::of(rows, |row| places.of(row) % count == fold)).collect()
+    // Dealt in turn, the places of a large grid would fall into lines.
+    let turn = |place: usize| {
+        if places.count > 5 * ENOUGH_PLACES { (scattered(place) * count as f64) as usize } else { place % count }
+    };
+    (0..needed).map(|fold| Fold::of(rows, |row| turn(places.of(row)) == fold)).collect()
 }
 
 /// `work` on each fold: on all cores, unless each `is_large`.

@@ -18,7 +18,7 @@ impl Fit {
         self.misses_by(self.posteriors.as_deref(), data, rows, watch)
     }
 
-    fn misses_by(
+    pub(super) fn misses_by(
         &self,
         posteriors: Option<&Posteriors>,
         data: &Data,
@@ -28,7 +28,12 @@ impl Fit {
         let Some(posteriors) = posteriors.filter(|_| self.calibration.is_some()) else { return Ok(Vec::new()) };
         let miss = |i: usize, belief: Belief| belief.miss(rows[i], data.y()[rows[i]], self.mends.tails.as_ref());
         Ok(self
-            .with_beliefs(posteriors, (&data.points().select(rows), Observed::Rows(data, rows)), watch, miss)?
+            .with_beliefs(
+                posteriors,
+                (&self.data().facing(&data.points().select(rows)), Observed::Rows(data, rows)),
+                watch,
+                miss,
+            )?
             .into_iter()
             .flatten()
             .collect())

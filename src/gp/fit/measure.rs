@@ -70,6 +70,7 @@ fn calibrate(
         at_new_places: None,
         optimism: None,
         widening: 1.0,
+        in_gaps: None,
     }))
 }
 

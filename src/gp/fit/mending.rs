@@ -3,19 +3,17 @@
 use std::sync::Arc;
 
 use super::contest::{Found, Task};
-use super::folds::scaled;
 use super::record::{Unmended, rounding_variance};
 use crate::gp::data::RowNoise;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::{Estimate, Method, retune};
-use crate::gp::mend::{self, Attempt, Mends, Workshop};
+use crate::gp::mend::{self, Attempt, Axis, Mends, Workshop};
 use crate::gp::model::Mend;
 use crate::gp::model::{Choice, Transform};
 use crate::gp::sizes::MOST_ADVISED_ROWS;
 use crate::gp::solver::{self, Residuals};
 use crate::gp::{Error, Model, Posterior};
 use crate::numeric::watch::Watch;
-use crate::numeric::wide::Wide;
 
 /// A search under some mends can show the need of others, once.
 const PASSES: usize = 2;
@@ -44,7 +42,22 @@ impl Task {
     /// For an attempt's rows. A noise level or a warp belongs to one transform, which then stays.
     fn under(&self, attempt: &Attempt) -> Result<Self, Error> {
         let (mut model, mut response) = (self.model.clone(), attempt.response().clone().on_clock(self.response.clock));
-        if attempt.mends.taken.iter().any(|own| ![Mend::Outliers, Mend::Offsets].contains(own)) {
+        let (covariance, mends) = (&attempt.estimate.covariance, &attempt.mends);
+        let is_seasonal = mends.noise.as_ref().is_some_and(|own| {
+            own.known_sd.is_none() && own.curves.iter().all(|own| matches!(own.axis, Axis::Cycle(_)))
+        });
+        let is_free = |own: &Mend| {
+            [Mend::Outliers, Mend::Offsets].contains(own)
+                || (*own == Mend::Noise && is_seasonal && covariance.correlations().is_none())
+        };
+        // Uneven noise can hide a season from the periodogram, so those that were found stay.
+        if mends.noise.is_some()
+            && !covariance.periods().is_empty()
+            && model.parts.periods.settled(false, Vec::new()).is_none()
+        {
+            model.parts.periods = Choice::Given(covariance.periods());
+        }
+        if !mends.taken.iter().all(is_free) {
             model.parts.transform = Choice::Given(response.transform);
         } else if attempt.estimate.covariance.offsets().is_none() {
             response = response.under(Transform::NONE)?;
@@ -56,18 +69,22 @@ impl Task {
         let method = Method { is_markov: attempt.typical_noise_share() > 0.5, ..self.method };
         // Outliers can have led the first search to the wrong valley.
         let hint = (!attempt.mends.has(Mend::Outliers)).then(|| attempt.estimate.covariance.clone());
+        response.approximation.iter_mut().for_each(|own| own.pinned = None);
         Ok(Self { model, response, method, hint, ..*self })
     }
 
     /// A whole search where that is cheap and knows all the terms; otherwise a descent from the attempt's estimate.
     fn again(&self, attempt: &Attempt, watch: &Watch) -> Result<Found, Error> {
         let (response, estimate) = (attempt.response(), &attempt.estimate);
-        let is_cheap = response.len() <= MOST_ADVISED_ROWS || solver::is_markov(response, &estimate.covariance);
+        let is_cheap = response.len() <= MOST_ADVISED_ROWS
+            || solver::is_markov(response, &estimate.covariance)
+            || (response.approximation.is_some() && response.data.inputs() <= 3);
         let descended = || {
-            let (workshop, rows) = (self.workshop(watch), response.flattened());
+            let workshop = self.workshop(watch);
+            let rows = workshop.tuning_rows(response, &estimate.covariance)?.flattened();
             let estimates =
                 vec![within_reach(retune(&workshop.objective(&rows), estimate))?.unwrap_or(estimate.clone())];
-            Ok(Found { response: response.clone(), estimates, averaging: None })
+            Ok(Found { response: self.response.under(response.transform)?, estimates, averaging: None })
         };
         if !is_cheap || estimate.covariance.offsets().is_some() {
             return descended();
@@ -76,7 +93,9 @@ impl Task {
         let has_missed = |own: &Found| {
             let is_alike = own.response.transform == response.transform
                 && own.estimates[0].covariance.is_like(&estimate.covariance);
-            is_alike && own.estimates[0].height.value > estimate.height.value + 4.0 * (response.len() as f64).ln()
+            is_alike
+                && response.approximation.is_none()
+                && own.estimates[0].height.value > estimate.height.value + 4.0 * (response.len() as f64).ln()
         };
         searched.filter(|own| !has_missed(own)).map_or_else(descended, Ok)
     }
@@ -107,11 +126,9 @@ impl Task {
             let better = if pass < PASSES { mend::mend(&workshop, &here, request)? } else { None };
             let mends = better.as_ref().map_or_else(|| mend::shape_tails(&here, request), |own| own.mends.clone());
             if pass == 0 && !mends.taken.is_empty() {
-                let (response, scale) =
-                    (found.response.clone(), Wide::from(here.scale) * found.response.unit_squared());
-                let misses = (0..response.len()).map(scaled(&here.left_out, &response, scale)).collect();
+                let covariance = here.estimate.covariance.clone();
                 state.unmended =
-                    Some(Unmended { response, covariance: here.estimate.covariance.clone(), scale, misses });
+                    Some(Unmended::new(found.response.clone(), covariance, here.scale, Some(&here.left_out), &watch)?);
             }
             state.mends = mends;
             let Some(better) = better else {

@@ -31,10 +31,12 @@ mod search;
 
 mod backtest;
 mod by_place;
+mod gaps;
 mod measure;
 
 mod refit;
 
+mod saved;
 mod steps;
 
 pub use calibration::{Calibration, MATERIAL};
@@ -43,5 +45,7 @@ pub use footing::Footing;
 pub use plan::{Direction, FURTHEST_AHEAD, LADDER, Lead};
 pub use predict::Prediction;
 pub use record::Fit;
+pub use report::Closeness;
+pub use saved::{Rows, Saved};
 pub use terms::{TermCurve, TermReport};
 pub use thinning::Level;

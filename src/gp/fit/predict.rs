@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::calibration::Calibration;
+use super::calibration::{Calibration, GapWidening};
 use super::ensemble::{Ensemble, Opinion};
 use super::folds::Miss;
 use super::observed::Observed;
@@ -92,12 +92,6 @@ impl Belief<'_> {
     }
 }
 
-/// Whether a place is one that some rows share, where the band for single rows applies.
-fn is_known(calibration: &Calibration, response: &Response, at: &Points, i: usize) -> bool {
-    calibration.places.sharing.is_some()
-        && calibration.places.is_known(&calibration.ruler, response.data.points(), &at.point(i))
-}
-
 /// What the solvers say at some places, from the rows of `response`.
 struct Kriging<'a> {
     response: &'a Response,
@@ -108,14 +102,17 @@ struct Kriging<'a> {
 
 impl Kriging<'_> {
     /// The variance of f at place `i`, under the band's σ².
-    fn variance(&self, calibration: &Calibration, nugget: f64, i: usize) -> Wide {
-        let (is_shared, is_known) =
-            (calibration.places.sharing.is_some(), is_known(calibration, self.response, self.at, i));
+    fn variance(&self, calibration: &Calibration, nugget: f64, i: usize, is_known: bool) -> Wide {
+        let is_shared = calibration.places.sharing.is_some();
         let scale = if is_known { calibration.scale } else { calibration.band_scale() };
         let mut variance = match calibration.matched {
             Some(matched) => self.response.unit_squared() * matched.variance_at(self.response, self.at.input(0)[i]),
             None => scale * self.fitted.unit * self.fitted.variances[i],
         };
+        if let Some(GapWidening { near, factor }) = calibration.in_gaps {
+            variance = variance
+                + scale * ((factor - 1.0) * ((self.fitted.unit * self.fitted.variances[i]).to_f64() - near).max(0.0));
+        }
         if let Some(other) = self.cautious.as_ref().filter(|other| !other.variances[i].is_nan()) {
             let own = scale * other.unit * other.variances[i];
             variance = if self.fitted.variances[i].is_nan() { own } else { variance.max(own) };
@@ -156,7 +153,7 @@ impl Fit {
     /// An error that is NaN or absent is not stated.
     pub(crate) fn predict_stated(&self, at: &Points, errors: &[f64], watch: &Watch) -> Result<Vec<Prediction>, Error> {
         self.check_places(at)?;
-        self.predict_by(self.posteriors.as_deref(), (at, errors), self.model.level, watch)
+        self.predict_by(self.posteriors.as_deref(), (&self.data().facing(at), errors), self.model.level, watch)
     }
 
     /// With the band at another level than the model's.
@@ -186,6 +183,15 @@ impl Fit {
         })
     }
 
+    /// Whether each place is one that some of these rows share, where the band for single rows applies.
+    fn are_known(&self, rows: &Response, at: &Points) -> Vec<bool> {
+        let Some(own) = self.calibration().filter(|own| own.places.sharing.is_some()) else {
+            return vec![false; at.len()];
+        };
+        let is_known = own.places.known(&own.ruler, rows.data.points());
+        (0..at.len()).into_par_iter().map(|i| is_known(&at.point(i))).collect()
+    }
+
     /// What `make` makes of each place's number and belief.
     pub(super) fn with_beliefs<T: Send>(
         &self,
@@ -201,10 +207,12 @@ impl Fit {
             cautious.as_ref().map(|own| within_reach(own.predict(at, &watch.silent()))).transpose()?.flatten();
         let mut kriging = Kriging { response: fitted.response(), at, fitted: fitted.predict(at, watch)?, cautious };
         kriging.response.restore(&mut kriging.fitted.means, at);
-        let (transform, nugget) = (self.transform(), self.covariance().nugget);
+        let (transform, nugget, known) =
+            (self.transform(), self.covariance().nugget, self.are_known(kriging.response, at));
         let believe = |(i, &mean): (usize, &f64)| {
             let noise = nugget * self.noise_factor(asked, i, mean);
-            let variances = self.calibration().map(|own| (kriging.variance(own, nugget, i), own.noise_scale() * noise));
+            let variances =
+                self.calibration().map(|own| (kriging.variance(own, nugget, i, known[i]), own.noise_scale() * noise));
             let sd =
                 |with_noise: f64| variances.and_then(|(own, noise)| (own + noise * with_noise).sqrt().representable());
             match sd(0.0).zip(sd(1.0)).filter(|_| transform != Transform::NONE) {
@@ -230,12 +238,13 @@ impl Fit {
         const HELD: usize = 4_000_000;
         let (batch, last) = (HELD / ensemble.len(), self.data().x()[self.data().len() - 1]);
         let (mut all, batches) = (Vec::with_capacity(at.len()), at.len().div_ceil(batch));
+        let known = self.are_known(rows, at);
         for done in 0..batches {
             let places: Vec<usize> = (done * batch..at.len().min((done + 1) * batch)).collect();
             watch.progress(done as f64 / batches as f64)?;
             let opinions = ensemble.opinions(&at.select(&places), &watch.step(done, batches))?;
             let believe = |(own, &i): (usize, &usize)| {
-                let is_new = self.calibration().filter(|calibration| !is_known(calibration, rows, at, i));
+                let is_new = self.calibration().filter(|_| !known[i]);
                 let ahead = self.widening_ahead().map_or(1.0, |widening| widening.at(at.input(0)[i] - last));
                 // What widening adds is uncertainty about f.
                 let widening = ahead.max(is_new.map_or(1.0, |calibration| calibration.widening.sqrt()));

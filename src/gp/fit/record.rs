@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use super::calibration::Calibration;
 use super::ensemble::{Ensemble, TESTED_DRAWS};
-use super::folds::Miss;
+use super::folds::{Miss, scaled};
 use super::plan::Lead;
 use super::widening::Widening;
 use crate::gp::estimate::{Estimate, Method, Noise, Objective, Status};
 use crate::gp::mend::Mends;
-use crate::gp::model::{Mend, Process, Transform, Warp};
+use crate::gp::model::{Frame, Mend, Process, Transform, Warp};
 use crate::gp::places::Places;
 use crate::gp::polynomial::Polynomial;
 use crate::gp::sizes::FEW_PLACES;
+use crate::gp::solver::Residuals;
 use crate::gp::{Accuracy, Covariance, Data, Error, Kernel, Model, Posterior, Response, solver};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -47,6 +48,24 @@ pub struct Unmended {
     pub covariance: Covariance,
     pub scale: Wide,
     pub misses: Vec<Miss>,
+}
+
+impl Unmended {
+    /// `scale` is σ² in the response's unit, and `left_out` saves solving again.
+    pub(super) fn new(
+        response: Response,
+        covariance: Covariance,
+        scale: f64,
+        left_out: Option<&Residuals>,
+        watch: &Watch,
+    ) -> Result<Self, Error> {
+        let solved = || {
+            Ok::<_, Error>(Posterior::new(&response, &covariance, Accuracy::FLOAT, watch)?.leave_one_out(watch)?.value)
+        };
+        let (left_out, scale) = (left_out.cloned().map_or_else(solved, Ok)?, response.unit_squared() * scale);
+        let misses = (0..response.len()).map(scaled(&left_out, &response, scale)).collect();
+        Ok(Self { response, covariance, scale, misses })
+    }
 }
 
 /// A model with everything estimated, ready to predict.
@@ -108,6 +127,15 @@ impl Fit {
 
     pub(crate) fn unmended(&self) -> Option<&Unmended> {
         self.unmended.as_deref()
+    }
+
+    /// On how many neighbours each place is conditioned, if the fit is an approximation.
+    pub(crate) fn neighbours(&self) -> Option<usize> {
+        self.response.approximation.as_ref().map(|own| own.neighbours)
+    }
+
+    pub(crate) fn frame(&self) -> &Frame {
+        &self.response.frame
     }
 
     pub(crate) fn warp(&self) -> &Warp {
@@ -181,7 +209,12 @@ impl Fit {
     /// Whether it has only kernels, plugged in, on y itself.
     pub(crate) fn is_plain(&self) -> bool {
         let has_named_terms = self.covariance().added.len() + 1 == self.model.given_kernels().len().max(1);
-        has_named_terms && !self.is_averaged() && self.transform() == Transform::NONE && self.mends.taken.is_empty()
+        has_named_terms
+            && !self.is_averaged()
+            && self.transform() == Transform::NONE
+            && self.mends.taken.is_empty()
+            && self.frame().geometry.is_none()
+            && self.neighbours().is_none()
     }
 
     pub(crate) fn mixes_transforms(&self) -> bool {
@@ -223,6 +256,7 @@ impl Fit {
     pub(super) fn has_many_mends(&self) -> bool {
         self.data().inputs() > 1
             && (self.mends.has(Mend::Warp) || self.mends.has(Mend::Noise))
+            && self.neighbours().is_none()
             && !self.is_averaged()
             && self.calibration.is_some()
     }

@@ -6,10 +6,25 @@ use crate::gp::error::within_reach;
 use crate::gp::estimate::Status;
 use crate::gp::model::Transform;
 use crate::gp::polynomial::near_constancy;
+use crate::gp::sample::sample_places;
+use crate::gp::sizes::MANY_ROWS;
 use crate::gp::smoothness::Smoothness;
-use crate::gp::{Accuracy, Criterion, Error, Kernel, Mean, Model};
+use crate::gp::solver::Predictions;
+use crate::gp::{Accuracy, Criterion, Error, Kernel, Mean, Model, Posterior, Response};
 use crate::numeric::extent;
+use crate::numeric::stats::rms;
 use crate::numeric::watch::Watch;
+use crate::numeric::wide::Wide;
+
+/// Vecchia's approximation against a dense solve of the same `rows`, at others.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Closeness {
+    pub neighbours: usize,
+    pub rows: usize,
+    /// The rms difference of the means in sds, and of the sds as a share; `None` where `f64` has no dense answer.
+    pub mean: Option<f64>,
+    pub sd: Option<f64>,
+}
 
 impl Fit {
     /// The log likelihood at the given σ² or, where σ² is estimated, at the σ² that maximises it.
@@ -51,6 +66,36 @@ impl Fit {
             && self.calibration().is_some_and(|calibration| !calibration.scale_diverges);
         let posteriors = self.posteriors.as_ref().filter(|_| is_bounded);
         Ok(posteriors.map(|own| within_reach(own.fitted.log10_condition(watch))).transpose()?.flatten())
+    }
+
+    /// How near an approximation is to the exact answer, on as many of the rows as a dense solve takes in a moment.
+    pub(crate) fn closeness(&self, watch: &Watch) -> Result<Option<Closeness>, Error> {
+        let Some(neighbours) = self.neighbours().filter(|_| self.calibration().is_some()) else { return Ok(None) };
+        let mut sample = sample_places(self.data(), MANY_ROWS);
+        sample.retain(|&row| !self.data().repeats(row));
+        let (asked, kept): (Vec<(usize, usize)>, Vec<_>) =
+            sample.into_iter().enumerate().partition(|own| own.0 % 20 == 0);
+        let [asked, kept]: [Vec<usize>; 2] = [asked, kept].map(|rows| rows.into_iter().map(|own| own.1).collect());
+        let (at, mut rows) = (self.data().points().select(&asked), self.response.select(&kept));
+        let predict = |rows: &Response| {
+            within_reach(Posterior::new(rows, self.covariance(), Accuracy::FLOAT, watch)?.predict(&at, watch))
+        };
+        let rough = predict(&rows)?;
+        rows.approximation = None;
+        let (scale, nugget) =
+            (self.calibration().map_or(Wide::ONE, |own| own.scale) / rows.unit_squared(), self.covariance().nugget);
+        let differences = rough.zip(predict(&rows)?).map(|(rough, exact)| {
+            let sd = |own: &Predictions, i: usize| {
+                (scale * (own.unit * own.variances[i] + Wide::from(nugget))).sqrt().to_f64()
+            };
+            let each = |of: &dyn Fn(usize) -> f64| rms(&(0..at.len()).map(of).collect::<Vec<_>>());
+            [
+                each(&|i| (rough.means[i] - exact.means[i]) / sd(&exact, i)),
+                each(&|i| sd(&rough, i) / sd(&exact, i) - 1.0),
+            ]
+        });
+        let [mean, sd] = [0, 1].map(|which| differences.map(|own| own[which]).filter(|own| own.is_finite()));
+        Ok(Some(Closeness { neighbours, rows: kept.len(), mean, sd }))
     }
 
     /// That of y, where it is a series with a band.

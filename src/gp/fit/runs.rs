@@ -12,6 +12,9 @@ impl Fit {
     /// The fitted mean at some places. Without variances it costs O(N) for each, since C⁻¹r is known from the rows
     /// left out.
     fn means(&self, at: &Points) -> Option<Vec<f64>> {
+        if self.neighbours().is_some() {
+            return Some(self.predict(at).ok()?.into_iter().map(|own| own.median).collect());
+        }
         let (calibration, times) = (self.calibration()?, self.response.times(at));
         let (left_out, rows) = (&calibration.left_out, self.response.timed.points());
         let slopes = if self.model.mean.has_slope() { calibration.mean.clone()?.1 } else { Vec::new() };
@@ -21,29 +24,32 @@ impl Fit {
             self.covariance().correlations()?.into_iter().map(|own| (own.0, Gram::new(own.1, false))).collect();
         let varying = |place: Vec<f64>| {
             let of_term = |(variance, gram): &(f64, Gram)| variance * dot(&gram.against(rows, 0, &place), &weights);
-            dot(&slopes, &place) + self.response.unit * grams.iter().map(of_term).sum::<f64>()
+            self.response.unit * grams.iter().map(of_term).sum::<f64>()
         };
         // C·C⁻¹r = r at the first row gives the constant, even where precision does not reach its own estimate.
         let noise = self.response.unit * self.covariance().nugget * self.data().noise(0) * weights[0];
-        let level = self.transform().apply(self.data().y()[0]) - noise - varying(rows.point(0));
-        let mean = |i: usize| self.transform().undo(level + varying(times.point(i)));
+        let level = self.transform().apply(self.data().y()[0])
+            - noise
+            - varying(rows.point(0))
+            - dot(&slopes, &self.data().points().point(0));
+        let mean = |i: usize| self.transform().undo(level + dot(&slopes, &at.point(i)) + varying(times.point(i)));
         Some((0..at.len()).map(mean).collect())
     }
 
     /// Each input's share of the variation of the mean: its total effect by Jansen's formula, over the sum of them all.
     /// The inputs are drawn independently from their values in the data.
     pub(crate) fn input_shares(&self) -> Option<Vec<f64>> {
-        const PLACES: usize = 512;
+        let places = if self.neighbours().is_some() { 128 } else { 512 };
         let (points, inputs) = (self.data().points(), self.data().inputs());
         if inputs == 1 || self.is_all_noise() {
             return None;
         }
         let mut sorted: Vec<Vec<f64>> = (0..inputs).map(|input| points.input(input).to_vec()).collect();
-        sorted.iter_mut().for_each(|values| values.sort_by(f64::total_cmp));
+        sorted.iter_mut().for_each(|values| values.sort_unstable_by(f64::total_cmp));
         // Weyl sequences spread the places more evenly than chance would.
         let draw = |input: usize, axis: usize| -> Vec<f64> {
             let step = (2.5 + axis as f64).sqrt() + scattered(axis) / 7.0;
-            (1..=PLACES).map(|k| sorted[input][((k as f64 * step).fract() * points.len() as f64) as usize]).collect()
+            (1..=places).map(|k| sorted[input][((k as f64 * step).fract() * points.len() as f64) as usize]).collect()
         };
         let with_redrawn = |redrawn: usize| {
             self.means(
@@ -76,11 +82,14 @@ impl Fit {
         // A few of the draws guide the search.
         let Some(guide) = within_reach(self.posteriors_on(&self.response, watch))? else { return Ok(None) };
         let ranges: Vec<(f64, f64)> = (0..inputs).map(|input| points.range(input)).collect();
+        let rounded = |(input, value): (usize, f64)| if points.is_category(input) { value.round() } else { value };
         let placed = |shares: &[f64]| -> Vec<f64> {
             shares
                 .iter()
                 .zip(&ranges)
                 .map(|(&share, (low, high))| if share == 1.0 { *high } else { low + (high - low) * share })
+                .enumerate()
+                .map(rounded)
                 .collect()
         };
         let widest = |posteriors, mut all: Vec<Vec<f64>>, count: usize| -> Result<Vec<(Vec<f64>, f64)>, Error> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::backtest::widen_by_backtest;
 use super::by_place::widen_by_place;
+use super::gaps::widen_in_gaps;
 use super::measure::measure;
 use super::record::Fit;
 use super::refit::widen_by_refitting;
@@ -43,6 +44,7 @@ impl Fit {
         if fit.is_flattered() || fit.has_many_mends() {
             widen_by_refitting(&mut fit, &rest.part(0.35, 1.0))?;
         }
+        widen_in_gaps(&mut fit, &rest.part(0.35, 1.0))?;
         widen_by_backtest(&mut fit, &rest.part(0.35, 1.0))?;
         Ok(fit)
     }

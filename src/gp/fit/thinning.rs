@@ -28,6 +28,9 @@ impl Fit {
         let mut levels =
             vec![Level { n: data.len(), ml: relative(calibration.scales.ml), cv: relative(calibration.scales.cv) }];
         let places = data.len() - data.repeated_rows().len();
+        if self.neighbours().is_some() {
+            return Ok(levels);
+        }
         for stride in
             (1..).map(|power| 1 << power).take_while(|stride| places / stride >= FEWEST_PLACES && !data.has_slopes())
         {

@@ -17,7 +17,7 @@ pub(super) struct Tried {
 }
 
 /// The factor on the sd at some distances, in rising order. Between them it runs straight in the logarithm.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Widening(pub Vec<(f64, f64)>);
 
 /// From the forecasts that went up to `horizon`. Only those a whole horizon apart are independent, and few say

@@ -6,7 +6,9 @@ use super::record::Mends;
 use crate::gp::average::log_likelihood;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::{Estimate, Objective, retune_roughly};
+use crate::gp::sample::sample_places;
 use crate::gp::series::sample_rows;
+use crate::gp::sizes::MOST_TUNING_ROWS;
 use crate::gp::solver::{self, Residuals};
 use crate::gp::{Accuracy, Covariance, Error, Model, Posterior, Response};
 use crate::numeric::stats::{mean, mean_square, standard_error};
@@ -115,6 +117,13 @@ impl Workshop<'_> {
 
     /// `None` where `f64` does not reach, or the band collapses.
     pub fn judge(&self, response: &Response, estimate: Estimate, mends: Mends) -> Result<Option<Attempt>, Error> {
+        // Mends of y and of the noise keep these neighbours.
+        let is_pinned = response.approximation.as_ref().is_none_or(|own| own.pinned.is_some());
+        let response = &if is_pinned {
+            response.clone()
+        } else {
+            response.clone().pinned(&estimate.covariance, &self.watch.silent())?
+        };
         let posterior = Posterior::new(response, &estimate.covariance, Accuracy::FLOAT, &self.watch)?;
         let Some((evidence, left_out)) =
             within_reach(posterior.evidence(&self.watch))?.zip(within_reach(posterior.leave_one_out(&self.watch))?)
@@ -137,15 +146,19 @@ impl Workshop<'_> {
         Ok((likelihood + held_out).is_finite().then_some(attempt))
     }
 
-    /// The rows that parameters are tuned on: of a long series, those that it is sampled on.
-    pub(super) fn tuning_rows(&self, response: &Response, covariance: &Covariance) -> Response {
-        let is_long = solver::is_markov(response, covariance) && sample_rows(response.len()).len() < response.len();
-        if is_long { response.select(&sample_rows(response.len())) } else { response.clone() }
+    /// The rows that parameters are tuned on: all of them, or a sample of very many.
+    pub fn tuning_rows(&self, response: &Response, covariance: &Covariance) -> Result<Response, Error> {
+        let rows = match response.approximation {
+            Some(_) => sample_places(&response.data, MOST_TUNING_ROWS),
+            None if solver::is_markov(response, covariance) => sample_rows(response.len()),
+            None => return Ok(response.clone()),
+        };
+        Ok(response.select(&rows).pinned(covariance, &self.watch.silent())?)
     }
 
     /// The same after moving the estimate to suit the response.
     pub(super) fn attempt(&self, response: &Response, from: &Estimate, mends: Mends) -> Result<Option<Attempt>, Error> {
-        let rows = self.tuning_rows(response, &from.covariance).flattened();
+        let rows = self.tuning_rows(response, &from.covariance)?.flattened();
         let Some(estimate) = within_reach(retune_roughly(&self.objective(&rows), from))? else { return Ok(None) };
         self.judge(response, estimate, mends)
     }

@@ -11,7 +11,7 @@ use crate::gp::model::{Choice, Transform};
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
 use crate::gp::sizes::{FEW_PLACES, MOST_WARPED_ROWS};
-use crate::gp::{Data, Error, Model, Response, Scale, series, solver};
+use crate::gp::{Data, Error, Geometry, Model, Response, Scale, series, solver};
 use crate::numeric::stats::mean;
 
 /// With fewer rows than these, chance alone would often call for a mend.
@@ -57,14 +57,19 @@ impl Workshop<'_> {
     fn offer_offsets(&self, from: &Attempt, is_wanted: bool) -> Result<Option<(f64, Attempt)>, Error> {
         let data = &from.response().data;
         let places = Places::find(data, &Ruler::new(data));
-        let Some(sharing) = places.sharing else {
+        let has_categories = !data.points().categories().is_empty();
+        if places.sharing.is_none() && !has_categories {
             return if is_wanted {
-                Err(Error::Unsupported("--offsets needs rows that share a place"))
+                Err(Error::Unsupported("--offsets needs rows that share a place or a category"))
             } else {
                 Ok(None)
             };
-        };
-        let Some(Offer { attempt, price }) = self.with_offsets(from, sharing)? else { return Ok(None) };
+        }
+        let Some(offer) = self.with_offsets(from, places.sharing.filter(|_| !has_categories))? else { return Ok(None) };
+        if has_categories {
+            return Ok(earned(Some(offer), from, is_wanted));
+        }
+        let Offer { attempt, price } = offer;
         let covariance = &attempt.estimate.covariance;
         let is_material =
             covariance.offsets().is_some_and(|own| own > covariance.nugget * places.count as f64 / data.len() as f64);
@@ -103,6 +108,11 @@ impl Workshop<'_> {
             }
             Mend::Noise => match enough(&parts.varying_noise, ROWS_FOR_CURVES).filter(is_whole) {
                 Some(true) => earned(self.varying_noise(from, Curves::Wanted)?, from, true),
+                // A positive series' transform carries its scatter into the future, which a curve along it would not.
+                Some(false) if !is_bare && series::transforms(&response.data, request).len() > 1 => {
+                    let is_noisy = from.typical_noise_share() > 0.5;
+                    if is_noisy { earned(self.varying_noise(from, Curves::Seasonal)?, from, false) } else { None }
+                }
                 Some(false) if request.nugget.is_none() => {
                     earned(self.varying_noise(from, Curves::Earned)?, from, false)
                 }
@@ -115,12 +125,26 @@ impl Workshop<'_> {
                         if is_bare
                             && has_signal
                             && request.takes_warp()
-                            && (rows <= MOST_WARPED_ROWS || solver::is_markov(response, &estimate.covariance)) =>
+                            && response.frame.is_none()
+                            && (rows - response.data.repeated_rows().len() <= MOST_WARPED_ROWS
+                                || solver::is_markov(response, &estimate.covariance)) =>
                     {
                         earned(self.warped(from, false)?, from, false)
                     }
                     _ => None,
                 }
+            }
+            Mend::Rotation
+                if inputs == 2 && response.data.points().categories().is_empty() && response.warp.is_none() =>
+            {
+                let is_wanted = request.geometry == Geometry::Rotated;
+                let is_field =
+                    estimate.covariance.added.is_empty() && estimate.statuses.iter().all(|&own| own == Status::Found);
+                let is_simulated =
+                    estimate.covariance.nugget < 1e-6 && estimate.covariance.main.kernel.smoothness() > 2.0;
+                let is_open =
+                    !request.is_plain() && rows >= ROWS_FOR_CURVES && is_field && !is_simulated && !request.is_warped();
+                if is_wanted || is_open { earned(self.rotated(from)?, from, is_wanted) } else { None }
             }
             Mend::Offsets => match allowed(&parts.offsets, request) {
                 Some(is_wanted)
@@ -142,7 +166,9 @@ impl Workshop<'_> {
 /// Whether a mend was asked for by name.
 pub fn is_named(data: &Data, model: &Model) -> bool {
     let parts = &model.parts;
-    !data.errors().is_empty() || [parts.varying_noise, parts.offsets, parts.warp].contains(&Choice::Given(true))
+    !data.errors().is_empty()
+        || model.geometry == Geometry::Rotated
+        || [parts.varying_noise, parts.offsets, parts.warp].contains(&Choice::Given(true))
 }
 
 /// Whether the model may take any.
@@ -161,7 +187,7 @@ pub fn mend(workshop: &Workshop, from: &Attempt, request: &Model) -> Result<Opti
     let mut best = is_stated.then(|| workshop.stated_errors(from, request.nugget)).transpose()?;
     loop {
         let (last, mut offers) = (best.as_ref().unwrap_or(from), Vec::new());
-        for mend in [Mend::Transform, Mend::Outliers, Mend::Noise, Mend::Warp, Mend::Offsets] {
+        for mend in [Mend::Transform, Mend::Outliers, Mend::Noise, Mend::Rotation, Mend::Warp, Mend::Offsets] {
             // Noise that grows with the level would pass for a power of y, which also keeps the band positive.
             let is_held_back = matches!(mend, Mend::Noise | Mend::Warp)
                 && offers.first().is_some_and(|own: &(Mend, _)| own.0 == Mend::Transform);

@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 /// What the noise may vary along.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Axis {
     Input(usize),
     /// The first input's phase in this period.
@@ -34,7 +34,7 @@ impl Axis {
 }
 
 /// Straight from knot to knot, and level beyond the ends; a cycle joins its ends.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Curve {
     pub axis: Axis,
     pub knots: Vec<f64>,

@@ -43,7 +43,7 @@ impl Attempt {
     }
 
     /// What its noise could vary along.
-    fn axes(&self) -> Vec<Axis> {
+    fn axes(&self, curves: Curves) -> Vec<Axis> {
         let (data, values) = (&self.response().data, &self.response().values);
         let mut periods = self.estimate.covariance.periods();
         if data.is_dated() {
@@ -51,6 +51,9 @@ impl Attempt {
             let is_new = |period: &f64| !periods.iter().any(|own| (own / period - 1.0).abs() < 0.01);
             let is_seen = |period: &f64| spacing.span > 2.0 * period && 3.0 * spacing.median < *period;
             periods.extend([YEAR, 7.0, 1.0].into_iter().filter(is_new).filter(is_seen).collect::<Vec<_>>());
+        }
+        if curves == Curves::Seasonal {
+            return periods.into_iter().map(Axis::Cycle).collect();
         }
         let predicted: Vec<f64> = values.iter().zip(&self.left_out.misses).map(|(y, miss)| y - miss).collect();
         let others = [
@@ -71,6 +74,8 @@ pub enum Curves {
     None,
     /// Those that pay their price.
     Earned,
+    /// Of those, the ones along a cycle.
+    Seasonal,
     /// At least one.
     Wanted,
 }
@@ -99,7 +104,8 @@ fn refit(from: &Attempt, curves: Curves) -> Option<Refitted> {
         let places = each(&|row| from.at_site(row, |site| axis.of(site)));
         Some(Placed::new(Curve::flat(axis, &places)?, &places))
     };
-    let mut open: Vec<Placed> = from.axes().into_iter().filter(|_| curves != Curves::None).filter_map(placed).collect();
+    let mut open: Vec<Placed> =
+        from.axes(curves).into_iter().filter(|_| curves != Curves::None).filter_map(placed).collect();
     let (mut fitted, price) = (scatter.constant()?, PRICE + (open.len().max(1) as f64).ln());
     while fitted.placed.len() < MOST_CURVES {
         let is_free = curves == Curves::Wanted && fitted.placed.is_empty();

@@ -11,20 +11,20 @@ use crate::gp::ruler::Ruler;
 use crate::gp::{Accuracy, Correlation, Covariance, Data, Error, Geometry, Kernel, Posterior};
 use crate::numeric::stats::mean;
 
-/// A kernel that is 1 within a place and 0 between two.
-fn offsets(data: &Data, sharing: Sharing) -> Offsets {
+/// A kernel that is 1 within a place and 0 between two. Where no places are shared, it is 1 within a category.
+fn offsets(data: &Data, sharing: Option<Sharing>) -> Offsets {
     /// In least gaps, a λ over which nothing is shared; and in links, one that spans a cluster.
     const NIL: f64 = 1e-3;
     const LINKS: f64 = 3.0;
-    let (swept, link) = match sharing {
-        Sharing::Replicates => (None, 0.0),
-        Sharing::Clusters(link) => (None, link),
-        Sharing::Runs(input, link) => (Some(input), link),
+    let link = if let Some(Sharing::Clusters(link) | Sharing::Runs(_, link)) = sharing { link } else { 0.0 };
+    let is_swept = |input: usize| {
+        sharing
+            .map_or(!data.points().is_category(input), |own| matches!(own, Sharing::Runs(swept, _) if swept == input))
     };
     let mut lengthscales = vec![0.0; data.inputs()];
     for (input, weight) in Ruler::new(data).inputs() {
         lengthscales[input] = match data.spacing(input) {
-            spacing if swept == Some(input) => spacing.span / f64::EPSILON,
+            spacing if is_swept(input) => spacing.span / f64::EPSILON,
             spacing if link == 0.0 => NIL * spacing.least,
             _ => LINKS * link / weight,
         };
@@ -37,11 +37,13 @@ impl Workshop<'_> {
     /// The log density of whole places left out, in the units of the transformed y. Each place counts once.
     pub(super) fn of_new_places(&self, attempt: &Attempt, places: &Places) -> Result<f64, Error> {
         const FOLDS: usize = 5;
+        const ENOUGH_ROWS: usize = 200;
         let (response, covariance) = (attempt.response(), &attempt.estimate.covariance);
         let mut scores = Vec::new();
         for fold in 0..FOLDS {
             let (asked, kept): (Vec<usize>, Vec<usize>) =
                 (0..response.len()).partition(|&row| places.of(row) % FOLDS == fold);
+            let asked: Vec<usize> = asked.iter().copied().step_by(asked.len().div_ceil(ENOUGH_ROWS).max(1)).collect();
             let at = response.data.points().select(&asked);
             let posterior = Posterior::new(&response.select(&kept), covariance, Accuracy::FLOAT, &self.watch)?;
             let Some(predicted) = within_reach(posterior.predict(&at, &self.watch))? else { return Ok(f64::NAN) };
@@ -54,10 +56,10 @@ impl Workshop<'_> {
     }
 
     /// Without offsets the kernel has had to be rough or short to pass through each place, so a smooth one is tried too.
-    pub(super) fn with_offsets(&self, from: &Attempt, sharing: Sharing) -> Result<Option<Offer>, Error> {
+    pub(super) fn with_offsets(&self, from: &Attempt, sharing: Option<Sharing>) -> Result<Option<Offer>, Error> {
         /// What the variance must gain in log likelihood.
         const PRICE: f64 = 2.5;
-        let (data, own) = (&from.response().data, &from.estimate);
+        let (data, own) = (&from.response().timed, &from.estimate);
         let term = Term { variance: 0.1, form: Form::Offsets(offsets(data, sharing)) };
         let with_term = Covariance { added: [&own.covariance.added[..], &[term]].concat(), ..own.covariance.clone() };
         let mut starts = vec![Estimate { covariance: with_term, ..own.clone() }];

@@ -5,7 +5,7 @@ use super::tails::Tails;
 use crate::gp::model::Mend;
 
 /// The variance of an observation's noise, in nuggets: its stated error squared, plus `extra`·exp(Σ curves).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct NoiseLevel {
     pub curves: Vec<Curve>,
     pub extra: f64,
@@ -28,7 +28,7 @@ impl NoiseLevel {
 }
 
 /// A row that was set aside.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Outlier {
     pub line: usize,
     #[serde(rename = "x")]
@@ -38,7 +38,7 @@ pub struct Outlier {
     pub z: f64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Mends {
     /// In the order in which they were taken.
     pub taken: Vec<Mend>,

@@ -32,7 +32,7 @@ impl Workshop<'_> {
         // Parameters tuned under one power favour it, so the choice is made again once they have moved.
         for _ in 0..2 {
             let (last, mut merits) = (best.as_ref().map_or(from, |own| &own.attempt), Vec::new());
-            let rows = self.tuning_rows(from.response(), &last.estimate.covariance);
+            let rows = self.tuning_rows(from.response(), &last.estimate.covariance)?;
             for &transform in transforms {
                 let response = rows.under(transform)?;
                 let height = self.objective(&response).height(&last.estimate.covariance)?;
@@ -51,14 +51,29 @@ impl Workshop<'_> {
 
     /// Unless it `is_wanted`, one is sought only where that is cheap or the rows hint at it.
     pub(super) fn warped(&self, from: &Attempt, is_wanted: bool) -> Result<Option<Offer>, Error> {
-        let rows = self.tuning_rows(from.response(), &from.estimate.covariance);
+        let rows = self.tuning_rows(from.response(), &from.estimate.covariance)?;
         let is_cheap = rows.len() <= FEW_ROWS;
         if !is_wanted && rows.data.inputs() == 1 && !is_cheap && !is_uneven(&from.z()) {
             return Ok(None);
         }
         let found = within_reach(estimate::warp(&self.objective(&rows), &from.estimate))?.flatten();
-        let Some(Warped { warp, estimate, coefficients, strain }) = found else { return Ok(None) };
-        let attempt = self.judge(&from.response().clone().warped(warp), estimate, from.mends.and(Mend::Warp))?;
+        self.reshaped(from, found, Mend::Warp)
+    }
+
+    pub(super) fn rotated(&self, from: &Attempt) -> Result<Option<Offer>, Error> {
+        let rows = self.tuning_rows(from.response(), &from.estimate.covariance)?;
+        self.reshaped(
+            from,
+            within_reach(estimate::rotation(&self.objective(&rows), &from.estimate))?.flatten(),
+            Mend::Rotation,
+        )
+    }
+
+    fn reshaped(&self, from: &Attempt, found: Option<Warped>, mend: Mend) -> Result<Option<Offer>, Error> {
+        let Some(Warped { warp, frame, estimate, coefficients, strain }) = found else { return Ok(None) };
+        let response =
+            from.response().clone().warped(warp).framed(frame).pinned(&estimate.covariance, &self.watch.silent())?;
+        let attempt = self.judge(&response, estimate, from.mends.and(mend))?;
         // Half of χ² at about 99%.
         let price = strain + coefficients as f64 / 2.0 + 1.5 * (coefficients as f64).sqrt() + 1.0;
         Ok(attempt.map(|attempt| Offer { attempt, price }))

@@ -7,7 +7,7 @@ use crate::gp::model::Transform;
 const PARTS: usize = 10;
 const ROUNDS: usize = 40;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Tails {
     /// Of each part.
     pub weights: [f64; PARTS],

@@ -7,7 +7,7 @@ use jiff::civil::{Date, date};
 pub const YEAR: f64 = 365.2425;
 const EPOCH: Date = date(1970, 1, 1);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Clock {
     /// x itself.
     #[default]

@@ -4,7 +4,7 @@ use super::kernel::Kernel;
 use super::terms::{Correlation, Form, Offsets, Part, Role, Term};
 use crate::numeric::picked;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Covariance {
     /// The term whose variance is σ², and of which reports give the kernel and λ.
     pub main: Correlation,

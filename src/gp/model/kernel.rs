@@ -20,7 +20,7 @@ pub enum Kernel {
 }
 
 /// How several inputs combine.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Geometry {
     /// A product of one kernel for each input, each with its own λ.
@@ -29,10 +29,14 @@ pub enum Geometry {
     Radial,
     /// One distance and one λ.
     Isotropic,
+    /// For two inputs: one distance, longer in a direction that is estimated.
+    Rotated,
+    /// The chord between longitudes and latitudes, in km. They are the first two inputs unless the data say which.
+    Sphere,
 }
 
 /// The kernels of a sum. σ² and the nugget refer to the first that has a lengthscale.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Sum {
     kernels: [Kernel; Self::MOST_TERMS],
     count: usize,
@@ -125,5 +129,11 @@ impl FromStr for Kernel {
 impl serde::Serialize for Kernel {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Kernel {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod clock;
 mod covariance;
+mod frame;
 mod kernel;
 mod parts;
 mod prior;
@@ -12,6 +13,7 @@ mod transform;
 mod warp;
 
 pub use covariance::{Covariance, Parameter};
+pub use frame::{Frame, Sphere};
 pub use kernel::{Geometry, Kernel, ORDERS, Sum};
 pub use parts::{Choice, Mend, Parts, TrendKind};
 pub use prior::Prior;

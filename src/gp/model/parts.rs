@@ -3,7 +3,7 @@
 use super::transform::Transform;
 
 /// How one part is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Choice<T> {
     /// As `Auto`, unless the model is plain, which goes without it.
     #[default]
@@ -26,7 +26,7 @@ impl<T: Clone> Choice<T> {
 }
 
 /// A series' movement over the long run.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum TrendKind {
     /// It returns to its mean.
@@ -38,7 +38,7 @@ pub enum TrendKind {
 }
 
 /// A repair of what rows left out show to be wrong.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mend {
     Errors,
@@ -46,6 +46,7 @@ pub enum Mend {
     Outliers,
     Noise,
     Warp,
+    Rotation,
     Offsets,
     Tails,
 }
@@ -56,7 +57,8 @@ impl Mend {
 }
 
 /// New abilities arrive here, so it is made by `Parts::default()` and then changed field by field.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Parts {
     /// Whether to keep to the papers' model, and take only the parts that are named. Any other field of the model that
@@ -80,6 +82,9 @@ pub struct Parts {
     pub outliers: Choice<bool>,
     /// Whether the lengthscale varies along the inputs.
     pub warp: Choice<bool>,
+    /// For several inputs: on how many neighbours Vecchia's approximation conditions each place, or `None` to solve
+    /// exactly. Unless it is given, many rows are approximated, under any model.
+    pub neighbours: Choice<Option<usize>>,
 }
 
 impl Parts {

@@ -1,7 +1,7 @@
 //! Priors on the lengthscale.
 
 /// A density for λ, in the units of x. It turns the estimate into a MAP estimate.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Prior {
     /// Shape and rate.
     Gamma(f64, f64),

@@ -5,7 +5,7 @@ use super::transform::Transform;
 use crate::numeric::wide::Wide;
 
 /// The prior mean m.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Mean {
     /// This number.

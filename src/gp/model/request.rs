@@ -6,7 +6,7 @@ use super::prior::Prior;
 use super::process::Mean;
 
 /// A kernel, or a rule for finding one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum KernelChoice {
     /// This kernel.
@@ -20,7 +20,7 @@ pub enum KernelChoice {
 }
 
 /// Where the scale σ² comes from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Scale {
     /// This number. 1 is the unscaled band.
     Given(f64),
@@ -35,7 +35,7 @@ pub enum Scale {
 }
 
 /// What the lengthscales and the nugget minimise.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Criterion {
     /// The negative log likelihood.
     Ml,
@@ -45,7 +45,7 @@ pub enum Criterion {
 
 /// A model to fit. The default estimates everything, as `gpscope fit` does without flags.
 /// It gains no further fields: write `Model { level: 0.9, ..Model::default() }`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Model {
     /// The covariance function.
     pub kernel: KernelChoice,
@@ -178,6 +178,10 @@ impl Model {
     }
 
     pub(crate) fn lengthscale_count(&self, inputs: usize) -> usize {
-        if self.geometry == Geometry::Isotropic { 1 } else { inputs }
+        match self.geometry {
+            Geometry::Sphere if inputs > 2 => inputs + 1,
+            Geometry::Isotropic | Geometry::Rotated | Geometry::Sphere => 1,
+            _ => inputs,
+        }
     }
 }

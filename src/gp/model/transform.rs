@@ -82,3 +82,13 @@ impl serde::Serialize for Transform {
         serializer.collect_str(self)
     }
 }
+
+impl<'de> serde::Deserialize<'de> for Transform {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let named = [Self::NONE, Self::SQRT, Self::LOG].into_iter().find(|own| own.to_string() == name);
+        named
+            .or_else(|| Self::of_power(name.parse().ok()?))
+            .ok_or_else(|| serde::de::Error::custom("no such transform"))
+    }
+}

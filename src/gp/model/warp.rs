@@ -1,7 +1,7 @@
 //! A lengthscale that varies along an input: k(w(x) − w(x′)) for a rising map w, so that λ(x) = λ/w′(x).
 
 /// w along one input. Its log slope runs straight from knot to knot, and it leaves the data's two ends in place.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Stretch {
     pub input: usize,
     /// Rising, with one more beyond each end of the data.
@@ -67,7 +67,7 @@ impl Stretch {
 }
 
 /// A stretch for each input that has one.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Warp(pub Vec<Stretch>);
 
 impl Warp {

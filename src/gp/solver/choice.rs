@@ -8,6 +8,7 @@ use crate::gp::factor::brownian::Interpolant;
 use crate::gp::factor::dense::Dense;
 use crate::gp::factor::markov::{self, Markov};
 use crate::gp::factor::state_space::{self, StateSpace};
+use crate::gp::factor::vecchia::Vecchia;
 use crate::gp::factor::{Checked, Factor};
 use crate::gp::model::terms;
 use crate::gp::sizes::{LARGE_DENSE_ROWS, LARGE_MARKOV_ROWS};
@@ -31,7 +32,12 @@ pub fn is_markov(response: &Response, covariance: &Covariance) -> bool {
 
 /// Whether a solver for each core would fill the memory.
 pub fn is_large(response: &Response, covariance: &Covariance) -> bool {
-    response.len() > if is_markov(response, covariance) { LARGE_MARKOV_ROWS } else { LARGE_DENSE_ROWS }
+    response.len()
+        > if is_markov(response, covariance) || response.approximation.is_some() {
+            LARGE_MARKOV_ROWS
+        } else {
+            LARGE_DENSE_ROWS
+        }
 }
 
 /// Where a Brownian kernel starts. Under REML that does not matter for Brownian motion itself, so its start is put as
@@ -54,6 +60,9 @@ pub fn state_space(response: &Response, covariance: &Covariance, start: f64) -> 
 
 /// The quickest solver, in `f64`.
 pub fn fastest(response: &Response, covariance: &Covariance, watch: &Watch) -> Built {
+    if let Some(plan) = response.plan(covariance, watch)? {
+        return Ok(Some(solver(Vecchia::new(response.columns(), Matrix::grams(covariance, false), plan), response)));
+    }
     if !is_markov(response, covariance) {
         return float_dense(response, covariance, watch);
     }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::regression::Regression;
 use super::{Evidence, Forecast, MARGIN, Predictions, ROUGH, Residuals, Solver};
-use crate::gp::factor::{Checked, Factor, Misses, Normals, Products, Solved};
+use crate::gp::factor::{Basis, Checked, Factor, Misses, Normals, Products, Solved};
 use crate::gp::model::terms::Terms;
 use crate::gp::{Points, Response};
 use crate::numeric::real::Real;
@@ -111,8 +111,20 @@ impl<T: Real, F: Factor<Number = T>> Conditioned<F> {
 
     /// Of some terms, with or without the mean.
     fn estimate(&self, at: &Points, terms: Terms, with_mean: bool, watch: &Watch) -> Result<Estimated<T>, Cancelled> {
-        let kriged = self.factor.krige(at, terms, watch)?;
+        let times = self.response.times(at);
+        let kriged = self.factor.krige(&times, terms, watch)?;
         let Misses { mut columns, mut variances, error, slips } = kriged.misses;
+        // The factor has taken each regressor at the place that it saw, and a slope belongs to the input itself.
+        for (misses, basis) in
+            columns.iter_mut().skip(1).zip(self.response.regressors()).filter(|_| !self.response.frame.is_none())
+        {
+            let shift = |i: usize| basis.at(&at.point(i)) - basis.at(&times.point(i));
+            misses
+                .iter_mut()
+                .enumerate()
+                .filter(|_| *basis != Basis::One)
+                .for_each(|(i, miss)| *miss = miss.clone().plus(shift(i)));
+        }
         if !with_mean {
             for (misses, column) in columns.iter_mut().zip(self.response.columns().all) {
                 let own = |i: usize| column.basis.at(&at.point(i)) - column.level;
@@ -223,7 +235,7 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
             shared.push(variances.iter().map(|variance| variance.like(0.0)).collect());
         }
         let sds: Vec<Wide> = variances.iter().map(|variance| variance.wide().sqrt()).collect();
-        let draws = self.factor.draws(at, &sds, &shared, count, normal, watch)?;
+        let draws = self.factor.draws(&self.response.times(at), &sds, &shared, count, normal, watch)?;
         Ok(Checked::new(draws.value, error.max(MARGIN * draws.error)))
     }
 }

@@ -48,7 +48,7 @@ fn candidates(fit: &Fit) -> Vec<(&'static str, Model)> {
         ),
         ("--geometry isotropic", Model { geometry: Geometry::Isotropic, ..model.clone() }, fit.is_flattered()),
     ];
-    let is_affordable = is_small || fit.is_markov();
+    let is_affordable = (is_small || fit.is_markov()) && fit.frame().is_none();
     let worth_trying = all.into_iter().filter(|(_, other, applies)| *applies && is_affordable && other != model);
     worth_trying.map(|(flag, model, _)| (flag, model)).collect()
 }

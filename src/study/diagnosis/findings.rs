@@ -11,6 +11,9 @@ use crate::text::{self, number};
 use crate::verdict::checks::no_skill;
 use crate::verdict::{Finding, Reach, Reaches, Verdict, finding, leading};
 
+/// A smaller widening would not show in a chart.
+const NOTABLE: f64 = 1.05;
+
 /// Structure in the data, and whether it has made the band collapse.
 fn structure(fit: &Fit, basis: Option<Footing>) -> Option<Finding> {
     let (degree, collapsed) = (fit.exact_degree(), fit.calibration().is_none().then_some(Verdict::IllPosed));
@@ -189,7 +192,11 @@ pub fn of_reaches(reaches: &Reaches, variables: &[Variable]) -> Vec<Finding> {
         finding("untested-gap", None, symptom, "Nothing vouches for the band in its middle.")
     });
     // An input with two values is a switch, with nothing between them.
-    let coarse = reaches.territory.iter().flat_map(|territory| &territory.coarse).find(|(_, levels)| levels.len() > 2);
+    let coarse = reaches
+        .territory
+        .iter()
+        .flat_map(|territory| &territory.coarse)
+        .find(|(input, levels)| levels.len() > 2 && variables[*input].levels.is_empty());
     let coarse = coarse.map(|(input, levels)| {
         let symptom = format!("{} takes only {} values.", variables[*input].name, levels.len());
         finding("untested-gap", None, symptom, "Nothing vouches for the band between them.")
@@ -198,9 +205,13 @@ pub fn of_reaches(reaches: &Reaches, variables: &[Variable]) -> Vec<Finding> {
     [gap, ahead, void.or(coarse)].into_iter().flatten().collect()
 }
 
+pub fn widened_in_gaps(fit: &Fit) -> Option<Finding> {
+    let factor = fit.calibration()?.in_gaps.map(|own| own.factor.sqrt()).filter(|&factor| factor > NOTABLE)?;
+    let symptom = format!("In gaps the band is widened, by up to {}.", text::times(factor));
+    Some(finding("widened-in-gaps", None, symptom, "Rows held out in gaps were missed by more than it allowed."))
+}
+
 pub fn widened_ahead(fit: &Fit, variables: &[Variable]) -> Option<Finding> {
-    /// Less than this would not show in a chart.
-    const NOTABLE: f64 = 1.05;
     let (distance, factor) = fit.widening_ahead()?.most().filter(|most| most.1 > NOTABLE)?;
     let (factor, distance) = (text::times(factor), text::distance(distance, &variables[0]));
     let symptom = format!("The band ahead is widened, by up to {factor} at {distance}.");

@@ -92,7 +92,8 @@ pub fn title(mend: Mend) -> &'static str {
         Mend::Outliers => "outliers set aside",
         Mend::Noise => "varying noise",
         Mend::Warp => "a varying lengthscale",
-        Mend::Offsets => "an offset for each place",
+        Mend::Rotation => "anisotropy at an angle",
+        Mend::Offsets => "offsets",
         Mend::Tails => "heavy tails",
     }
 }
@@ -106,7 +107,7 @@ pub fn share_aside(fit: &Fit) -> f64 {
 fn mended(fit: &Fit, trial: Trial) -> Option<Finding> {
     let (unmended, taken) = (fit.unmended()?, &fit.mends().taken);
     let names = text::listed(&taken.iter().map(|&own| title(own).to_string()).collect::<Vec<_>>())?;
-    if taken[..] == [Mend::Offsets] {
+    if taken[..] == [Mend::Offsets] && fit.data().points().categories().is_empty() {
         let symptom = "The rows at one place share an offset, which a band without it would take for the function.";
         return Some(finding("mended", None, symptom.into(), "At a new place the band allows for another."));
     }

@@ -1,5 +1,7 @@
 //! The verdict at particular places.
 
+use rayon::prelude::*;
+
 use super::record::Diagnosis;
 use crate::gp::places::HAIR;
 use crate::gp::{Error, Points};
@@ -29,7 +31,9 @@ impl Diagnosis {
         if places.inputs() != self.variables.len() {
             return Err(Error::Malformed);
         }
-        let located: Vec<(Reach, bool)> = (0..places.len()).map(|i| self.reach.locate(&places.point(i))).collect();
+        let places = &self.reach.territory.as_ref().map_or_else(|| places.clone(), |own| own.facing(places));
+        let located: Vec<(Reach, bool)> =
+            (0..places.len()).into_par_iter().map(|i| self.reach.locate(&places.point(i))).collect();
         let reaches: Vec<Reach> =
             located.iter().map(|&(reach, is_tested)| if is_tested { reach } else { Reach::Untested }).collect();
         let mut verdict = self.verdict_for(Reach::Between).unwrap_or(self.verdict);

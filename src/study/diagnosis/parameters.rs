@@ -30,15 +30,19 @@ pub struct Lengthscale {
     pub input: String,
     pub value: Option<f64>,
     pub status: Status,
-    /// "days" along a date or time.
+    /// "days" along a date or time, and "km" on the sphere.
     pub unit: Option<&'static str>,
 }
 
 impl Lengthscale {
     /// The value, or the limit that it tends to.
     pub fn describe(&self) -> String {
-        let input = Variable { kind: if self.unit.is_some() { Kind::Date } else { Kind::Number }, name: String::new() };
+        let input = Variable {
+            kind: if self.unit == Some("days") { Kind::Date } else { Kind::Number },
+            ..Variable::number("")
+        };
         describe_lengthscale(self.value, self.status, &input)
+            + if self.unit == Some("km") && self.value.is_some() { " km" } else { "" }
     }
 }
 
@@ -49,6 +53,14 @@ pub fn describe_lengthscale(value: Option<f64>, status: Status, input: &Variable
         (_, Status::Vanishing) => "0".into(),
         _ => "out of reach".into(),
     }
+}
+
+/// λ is `ratio` times as long in one direction as across it, and is itself the geometric mean of the two.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Anisotropy {
+    /// In degrees from east towards north, or from the first input towards the second.
+    pub angle: f64,
+    pub ratio: f64,
 }
 
 /// A kernel that lost, and by how much log likelihood (or log predictive score).
@@ -71,6 +83,9 @@ pub struct Parameters {
     pub periods: Vec<f64>,
     /// The mean, σ² and the noise are those of y on this scale.
     pub transform: Transform,
+    /// How the inputs combine: "sphere", or as `--geometry` names it.
+    pub geometry: &'static str,
+    pub anisotropy: Option<Anisotropy>,
     /// The column of each row's known sd.
     pub errors: Option<String>,
     #[serde(flatten)]
@@ -92,14 +107,18 @@ pub struct Parameters {
 }
 
 fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Lengthscale> {
-    let is_shared = fit.model().geometry == Geometry::Isotropic && variables.len() > 1;
-    let lengthscale = |((value, status), variable): (_, &Variable)| Lengthscale {
+    let (is_shared, sphere) =
+        (fit.covariance().main.geometry == Geometry::Isotropic && variables.len() > 1, fit.frame().sphere);
+    let lengthscale = |((value, status), (input, variable)): (_, (usize, &Variable))| Lengthscale {
         input: if is_shared { "all".into() } else { variable.name.clone() },
         value,
         status,
-        unit: (variable.kind != Kind::Number).then_some("days"),
+        unit: sphere
+            .filter(|own| own.inputs.contains(&input))
+            .map(|_| "km")
+            .or((variable.kind != Kind::Number).then_some("days")),
     };
-    fit.lengthscales().into_iter().zip(variables).map(lengthscale).collect()
+    fit.lengthscales().into_iter().zip(variables.iter().enumerate()).map(lengthscale).collect()
 }
 
 impl Parameters {
@@ -117,9 +136,17 @@ impl Parameters {
             kernel: fit.kernel(),
             runners_up: fit.runners_up().map(|(kernel, behind)| RunnerUp { kernel, behind }).collect(),
             lengthscales: lengthscales(fit, variables),
-            parts: words::describe_parts(fit, &terms, &variables[0], output),
+            parts: words::describe_parts(fit, &terms, variables, output),
             flags: words::flags(fit, errors),
             errors: errors.map(String::from),
+            geometry: match fit.covariance().main.geometry {
+                _ if fit.frame().sphere.is_some() => "sphere",
+                _ if fit.frame().stretch.is_some() => "rotated",
+                Geometry::Product => "product",
+                Geometry::Radial => "radial",
+                _ => "isotropic",
+            },
+            anisotropy: fit.frame().anisotropy().map(|(angle, ratio)| Anisotropy { angle, ratio }),
             mending: Mending::of(fit, variables),
             terms,
             periods: fit.periods(),

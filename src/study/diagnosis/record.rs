@@ -3,7 +3,7 @@
 use super::checks::{Checks, left_out};
 use super::parameters::{Names, Parameters};
 use super::{faults, findings, mending};
-use crate::gp::fit::Footing;
+use crate::gp::fit::{Closeness, Footing};
 use crate::gp::smoothness::Smoothness;
 use crate::gp::{self, Fit, Points};
 use crate::input::{Variable, name_lines};
@@ -43,6 +43,8 @@ pub struct Diagnosis {
     pub(crate) parameters: Parameters,
     /// Each of several inputs' share of the variation of the mean.
     pub(crate) input_shares: Option<Vec<f64>>,
+    /// Where the rows are too many to solve exactly.
+    pub(crate) approximation: Option<Closeness>,
     pub(crate) widest: Option<Widest>,
     pub(crate) log10_condition: Option<f64>,
     /// An estimate of the relative error that rounding has left in these numbers.
@@ -95,7 +97,7 @@ impl Diagnosis {
         let test = |near| Reaches::test(fit, near, Verdict::of(&findings), only_for, &watch.part(0.4, 1.0));
         let reach = near.map(test).transpose()?.unwrap_or_default();
         findings.extend(findings::of_reaches(&reach, variables));
-        findings.extend(findings::widened_ahead(fit, variables));
+        findings.extend(findings::widened_ahead(fit, variables).or_else(|| findings::widened_in_gaps(fit)));
         findings.sort_by_key(|finding| finding.verdict.unwrap_or(Verdict::Calibrated));
         Ok(Self {
             verdict: Verdict::of(&findings),
@@ -110,6 +112,7 @@ impl Diagnosis {
             output: output.into(),
             parameters: Parameters::of(fit, names, &watch.silent())?,
             input_shares: with_extras.then(|| fit.input_shares()).flatten(),
+            approximation: if with_extras { fit.closeness(&watch.silent())? } else { None },
             widest: if with_extras { fit.widest_place(&watch.silent())?.map(|(x, sd)| Widest { x, sd }) } else { None },
             log10_condition,
             rounding_error: calibration
@@ -136,10 +139,19 @@ impl Diagnosis {
         Some(shares.iter().map(share).collect::<Vec<_>>().join(", "))
     }
 
+    pub(crate) fn describe_approximation(&self) -> Option<String> {
+        let Closeness { neighbours, rows, mean, sd } = self.approximation?;
+        let measured = mean.zip(sd).map(|(mean, sd)| {
+            let (rows, mean, sd) = (text::count(rows), text::significant(mean, 1), text::significant(100.0 * sd, 1));
+            format!("; on {rows} of the rows its means are {mean} sd from the exact ones, and its sds {sd}%")
+        });
+        Some(format!("Vecchia's approximation, with {neighbours} neighbours{}", measured.unwrap_or_default()))
+    }
+
     pub(crate) fn describe_widest(&self) -> Option<String> {
         let Widest { x, sd } = self.widest.as_ref()?;
         let value = |(&x, input): (&f64, &Variable)| {
-            format!("{}={}", input.name, input.as_time(x).unwrap_or_else(|| text::significant(x, 4)))
+            format!("{}={}", input.name, input.spell(x).unwrap_or_else(|| text::significant(x, 4)))
         };
         let place: Vec<String> = x.iter().zip(&self.variables).map(value).collect();
         Some(format!("{} (sd {}); a new run would tell most there", place.join(", "), text::number(*sd)))

@@ -3,8 +3,8 @@
 use super::mending::title;
 use crate::gp::fit::TermReport;
 use crate::gp::model::clock::YEAR;
-use crate::gp::model::{Form, Mend, Transform};
-use crate::gp::{Fit, Mean};
+use crate::gp::model::{Form, Frame, Mend, Transform};
+use crate::gp::{Fit, Geometry, Mean};
 use crate::input::{Kind, Variable};
 use crate::text;
 
@@ -22,7 +22,8 @@ fn season(period: f64, input: &Variable) -> String {
 }
 
 /// "a rising trend", for one of these terms.
-pub fn describe_term(term: &TermReport, all: &[TermReport], input: &Variable) -> String {
+pub fn describe_term(term: &TermReport, all: &[TermReport], inputs: &[Variable]) -> String {
+    let input = &inputs[0];
     let lengthscale = |own: &TermReport| own.form.kernel().and(own.form.correlation()?.lengthscales.first().copied());
     match &term.form {
         Form::Trend(trend) => match (trend.is_steady(), term.rise) {
@@ -33,6 +34,7 @@ pub fn describe_term(term: &TermReport, all: &[TermReport], input: &Variable) ->
             _ => "a level that may wander".into(),
         },
         Form::Season(own) => season(own.period, input),
+        Form::Offsets(_) if inputs.iter().any(|own| !own.levels.is_empty()) => "an offset for each category".into(),
         _ if all.len() == 1 || lengthscale(term).is_none() => term.title.clone(),
         _ => {
             let is_longer =
@@ -50,15 +52,16 @@ fn is_linear(fit: &Fit) -> bool {
 }
 
 /// Trend and seasons first, as in "a rising trend, a yearly season, and short-range Matérn 1/2".
-pub fn describe_parts(fit: &Fit, terms: &[TermReport], input: &Variable, output: &str) -> String {
+pub fn describe_parts(fit: &Fit, terms: &[TermReport], inputs: &[Variable], output: &str) -> String {
     let (kernels, others): (Vec<_>, Vec<_>) = terms.iter().partition(|term| term.form.correlation().is_some());
     let mut names: Vec<String> =
-        others.into_iter().chain(kernels).map(|term| describe_term(term, terms, input)).collect();
+        others.into_iter().chain(kernels).map(|term| describe_term(term, terms, inputs)).collect();
     names.splice(..0, is_linear(fit).then(|| "a linear mean".into()).filter(|_| !terms.is_empty()));
     let mends = fit.mends().taken.iter().filter(|own| ![Mend::Transform, Mend::Offsets].contains(own));
     let mends = text::listed(&mends.map(|&own| title(own).to_string()).collect::<Vec<_>>());
     let listed = text::listed(&names).unwrap_or(fit.kernel().title())
         + &mends.map(|own| format!(", with {own}")).unwrap_or_default();
+    let listed = listed + if fit.frame().sphere.is_some() { ", on the sphere" } else { "" };
     match fit.transform() {
         Transform::NONE => listed,
         transform => {
@@ -83,6 +86,14 @@ pub fn flags(fit: &Fit, errors: Option<&str>) -> Option<String> {
     let with = |mend: Mend, flag: &str| fit.mends().has(mend).then(|| flag.into());
     let all = [
         Some(format!("--kernel {}", kernels.join("+"))),
+        match fit.frame() {
+            Frame { sphere: Some(_), .. } => Some("--geometry sphere".into()),
+            Frame { stretch: Some(_), .. } => Some("--geometry rotated".into()),
+            Frame { geometry, .. } => {
+                geometry.filter(|_| covariance.main.geometry == Geometry::Radial).map(|_| "--geometry radial".into())
+            }
+        },
+        fit.neighbours().map(|count| format!("--neighbours {count}")),
         is_linear(fit).then(|| "--mean linear".into()),
         covariance.forms().find_map(trend).map(|kind| format!("--trend {kind}")),
         (!periods.is_empty()).then(|| format!("--period {}", periods.join(","))),

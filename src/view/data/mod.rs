@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod forecast;
+mod maps;
 mod mends;
 mod parts;
 mod reach;
@@ -28,6 +29,7 @@ use crate::study::data::Subject;
 use crate::study::diagnosis::{Advise, Diagnose, Diagnosis, Finding, Lengthscale, Verdict};
 use crate::study::lengthscale::profile::{Detail, Lengthscales, Profile};
 use crate::study::parts::{SWITCHES, Taken, automatic};
+use crate::study::surface::Surface;
 use crate::study::terms::Decompose;
 use crate::text::{self, maybe, number};
 use crate::verdict::checks::Judgement;
@@ -128,6 +130,7 @@ fn findings(diagnosis: &Diagnosis, advice: Option<&Finding>) -> Panel {
     let facts = [
         ("band set by", diagnosis.band_set_by.map(|basis| basis.title().to_string())),
         ("noise sd", diagnosis.parameters.noise_variance.map(|variance| noise(variance.sqrt()))),
+        ("solver", diagnosis.describe_approximation()),
         ("variation", diagnosis.describe_shares()),
         ("widest at", diagnosis.describe_widest()),
         ("smoothness", diagnosis.smoothness.map(|smoothness| smoothness.describe())),
@@ -181,7 +184,8 @@ impl<'a> Studies<'a> {
         let (model, is_fitted) = (&settings.model, diagnosis.updating.is_none());
         let inputs = diagnosis.output().map_or(1, |diagnosis| diagnosis.variables.len());
         let along = settings.along.or(diagnosis.output().and_then(worst_input)).unwrap_or(0).min(inputs - 1);
-        let slot = along.min(model.lengthscale_count(inputs) - 1);
+        let count = diagnosis.output().map_or(1, |own| own.parameters.lengthscales.len().max(1));
+        let slot = along.min(count - 1);
         let slice = Slice { subject: subject.clone(), along, window: settings.window, ahead: settings.ahead };
         let band = board.ask_as(0, Band(slice.clone()), is_fitted);
         let profile = Profile {
@@ -192,7 +196,9 @@ impl<'a> Studies<'a> {
             for_picture: true,
         };
         let taken = diagnosis.output().map(Taken::of);
-        let profile = taken.as_ref().is_none_or(Taken::is_bare).then(|| board.ask_as(0, profile, is_fitted));
+        let is_plain = diagnosis.output().is_none_or(|own| own.parameters.flags.is_none());
+        let profile =
+            (is_plain && taken.as_ref().is_none_or(Taken::is_bare)).then(|| board.ask_as(0, profile, is_fitted));
         let wants_advice = settings.page == 0 && diagnosis.current().is_some_and(Diagnosis::wants_advice);
         let advice = wants_advice.then(|| board.ask(Advise(subject)));
         Self { settings, diagnosis, band, slice, taken, profile, advice, inputs, slot }
@@ -229,7 +235,7 @@ impl<'a> Studies<'a> {
 
     fn objective_panel(&self, profile: &Latest<Profile>) -> Panel {
         let (estimate, given) = (self.fitted_lengthscale(), self.given_lengthscale());
-        let name = if estimate.is_some_and(|estimate| estimate.unit.is_some()) { "λ in days" } else { "λ" };
+        let name = if estimate.is_some_and(|estimate| estimate.unit == Some("days")) { "λ in days" } else { "λ" };
         let bound = self.settings.model.max_lengthscale;
         let marks = curves::Marks { given, estimate: estimate.filter(|_| given.is_none()), bound, name };
         let objective = |study: &Profile, all: &_| Panel {
@@ -282,6 +288,23 @@ impl<'a> Studies<'a> {
         }
     }
 
+    /// Two inputs of numbers are shown as maps, until an input is chosen to slice along.
+    fn map_page(&self, board: &Board) -> Option<Screen> {
+        let is_plane =
+            |own: &&Diagnosis| own.variables.len() == 2 && own.variables.iter().all(|input| input.levels.is_empty());
+        let diagnosis = self.diagnosis.output().filter(is_plane).filter(|_| self.settings.along.is_none())?;
+        let surface = Surface { subject: self.slice.subject.clone(), side: self.settings.options.grid };
+        let maps = maps::panels(&board.ask_as(0, surface, self.diagnosis.updating.is_none()), diagnosis);
+        let mut panels = maps.map(|panel| self.diagnosis.marking(panel)).to_vec();
+        panels.extend([self.observed_panel(), self.findings_panel()]);
+        Some(Screen {
+            panels,
+            wide: vec![(1, vec![(0, Share(5)), (2, Share(3))]), (1, vec![(1, Share(5)), (3, Share(3))])],
+            compact: vec![(1, vec![(0, Share(1))]), (1, vec![(1, Share(1))])],
+            ..self.first_page()
+        })
+    }
+
     fn parts_page(&self, table: &Arc<Table>, board: &Board) -> Screen {
         let (subject, open) = (&self.slice.subject, automatic(&self.settings.model));
         let is_fitted = self.diagnosis.updating.is_none();
@@ -305,7 +328,9 @@ impl<'a> Studies<'a> {
             Some(diagnosis) if diagnosis.parameters.flags.is_some() => {
                 let taken = Taken::of(diagnosis);
                 header.push(labelled("kernel", diagnosis.parameters.kernel.title()));
-                header.extend(lengthscale.filter(|_| !given.is_empty()));
+                let is_framed = ["sphere", "rotated"].contains(&diagnosis.parameters.geometry);
+                header.extend(lengthscale.filter(|_| !given.is_empty() || is_framed));
+                header.extend(is_framed.then(|| labelled("inputs", diagnosis.parameters.geometry)));
                 header.extend(SWITCHES.iter().filter_map(|part| Some(labelled(part.name, (part.state)(&taken)?))));
             }
             // Until the fit is there, nothing is known of how a model that may take parts was estimated.
@@ -350,7 +375,7 @@ pub fn view(
     }
     let studies = Studies::ask(settings, subject, diagnosis, board);
     let page = match settings.page {
-        0 => studies.first_page(),
+        0 => studies.map_page(board).unwrap_or_else(|| studies.first_page()),
         1 => reach::page(&studies.diagnosis, &studies.band, settings.model.level),
         PARTS_PAGE => studies.parts_page(table, board),
         _ => {

@@ -41,7 +41,8 @@ fn term(index: usize, apart: &Decomposition, diagnosis: &Diagnosis, along: usize
     let share = if share < 0.001 { "under 0.1%".into() } else { text::percent(share) };
     let cut = if strand.range == apart.range { String::new() } else { format!("; last {LATEST_CYCLES} cycles") };
     let chart = Chart::fitted(Axis::along(input, strand.range), y, layers);
-    Panel::chart(capitalised(&describe_term(&terms[index], terms, input)), chart).noting(format!("share {share}{cut}"))
+    Panel::chart(capitalised(&describe_term(&terms[index], terms, &diagnosis.variables)), chart)
+        .noting(format!("share {share}{cut}"))
 }
 
 fn left_over(apart: &Decomposition, diagnosis: &Diagnosis, along: usize) -> Panel {

@@ -344,7 +344,7 @@ fn the_parts_of_a_date_are_one_input() {
 fn places_are_found_beside_ids_and_errors_and_in_the_parts_of_a_date() {
     let places = |data: &str, listed: &str| {
         let table = Table::from_bytes("at.csv", listed.as_bytes(), &Format::default()).unwrap();
-        table.places(&read(data).unwrap().inputs).unwrap().input(0).to_vec()
+        table.places(&mut read(data).unwrap().inputs).unwrap().input(0).to_vec()
     };
     let (monthly, plain) = ("year,month,v\n2023,11,1\n2023,12,2\n", "x,y\n1,2\n2,3\n");
     for listed in ["year,month\n2024,1\n", "date\n2024-01-01\n", "id,Monat,Jahr\n7,1,2024\n"] {

@@ -3,6 +3,7 @@
 
 use crate::gp::model::terms::{LANES, Lanes};
 use crate::numeric::pack::Pack;
+pub use crate::numeric::pack::one_at_a_time;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -11,12 +12,6 @@ pub struct Line(pub Lanes);
 /// Room for this many states of `W` lanes. What is left of the last line stays 0.
 pub fn zeros<const W: usize>(states: usize) -> Vec<Line> {
     vec![Line(Pack::ZERO); (states * W).div_ceil(LANES)]
-}
-
-/// Keeps the compiler from vectorising across the lines of a loop, which it would do with slow gathers.
-#[inline(always)]
-pub fn one_at_a_time() {
-    std::hint::black_box(());
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use crate::gp::model::kernel::{Geometry, Kernel};
 use crate::numeric::pack::Pack;
 use crate::numeric::vectorised;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Correlation {
     pub kernel: Kernel,
     pub geometry: Geometry,

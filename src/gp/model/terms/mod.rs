@@ -19,7 +19,7 @@ pub use trend::Trend;
 macro_rules! forms {
     ($($variant:ident($part:ty)),*) => {
         /// A term without its variance.
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         pub enum Form {
             $($variant($part)),*
         }
@@ -53,7 +53,7 @@ impl Form {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Term {
     /// As a multiple of σ².
     pub variance: f64,

@@ -4,7 +4,7 @@ use super::correlation::Correlation;
 use super::part::{Lanes, Part, Role, Transition};
 
 /// A kernel whose lengthscales are not estimated: they are longer than a place, and far shorter than the way to the next.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Offsets(pub Correlation);
 
 impl Part for Offsets {

@@ -9,7 +9,7 @@ use super::poisson::poisson;
 use crate::numeric::pack::{Pack, decay};
 use crate::numeric::vectorised;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Season {
     pub period: f64,
     pub harmonics: usize,

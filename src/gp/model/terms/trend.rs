@@ -7,7 +7,7 @@ use crate::numeric::pack::Pack;
 use crate::numeric::vectorised;
 
 /// The term's variance is that of the rise of a·t in one `unit` of time. The others are multiples of it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Trend {
     pub unit: f64,
     /// The variance of B's rise in a unit.
