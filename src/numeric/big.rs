@@ -6,6 +6,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use astro_float_num::{BigFloat, Consts, RoundingMode, WORD_BIT_SIZE};
 
+use super::products::sum_of_products;
 use super::real::Real;
 use super::wide::Wide;
 
@@ -53,18 +54,27 @@ impl Big {
         self.wrap(CONSTANTS.with_borrow_mut(|cache| self.value.ln(self.bits, ROUNDING, cache)))
     }
 
+    /// The sum of the pairs' products, at this precision.
+    pub fn dot_of<'a>(&self, pairs: impl Iterator<Item = (&'a Self, &'a Self)>) -> Self {
+        self.wrap(sum_of_products(pairs.map(|(p, q)| [&p.value, &q.value]), self.bits))
+    }
+
     /// Γ(a) for a > 0, from γ(a, n) = nᵃe⁻ⁿ·Σ nᵏ/(a(a+1)…(a+k)) with n too large to matter.
     pub fn gamma(&self) -> Self {
         let n = (self.bits as f64 * LN_2 + 12.0 * self.float() + 20.0).ceil();
-        let mut term = self.like(1.0) / self;
-        let mut sum = term.clone();
+        // The sum is kept as a fraction, since a division costs several products.
+        let (one, mut power) = (self.like(1.0), self.like(1.0));
+        let (mut above, mut below) = (one.clone(), self.clone());
         for k in 1u32.. {
-            term = term.times(n) / &self.clone().plus(f64::from(k));
-            sum = sum + &term;
-            if term.wide() < sum.wide() * self.epsilon() {
+            let next = self.clone().plus(f64::from(k));
+            power = power.times(n);
+            above = self.dot_of([(&above, &next), (&power, &one)].into_iter());
+            below = self.dot_of([(&below, &next)].into_iter());
+            if power.wide() < above.wide() * self.epsilon() {
                 break;
             }
         }
+        let sum = above / &below;
         (self.like(n).ln() * self).plus(-n).exp() * &sum
     }
 
@@ -121,8 +131,7 @@ impl Real for Big {
     }
 
     fn dot(&self, a: &[Self], b: &[Self]) -> Self {
-        let product = |(p, q): (&Self, &Self)| self.wrap(p.value.mul(&q.value, self.bits, ROUNDING));
-        a.iter().zip(b).map(product).fold(self.like(0.0), |sum, term| sum + &term)
+        self.dot_of(a.iter().zip(b))
     }
 }
 
@@ -134,6 +143,21 @@ mod tests {
     fn doubles_survive_the_round_trip() {
         for value in [0.0, 1.0, -0.1, 3e-320, 1.7e308] {
             assert_eq!(Big::new(value, 128).float(), value);
+        }
+    }
+
+    #[test]
+    fn a_dot_product_agrees_with_its_terms_added_at_twice_the_precision() {
+        for (bits, step) in [(64, 1.0), (192, 1e-3), (1024, 1e-25), (1024, 1e9)] {
+            let entry = |k: i32, bits| match k % 5 {
+                0 => Big::new(f64::from(k - 5), bits),
+                _ => Big::new(f64::from(k * k + 1), bits).sqrt().times(f64::powi(-step, k % 11)),
+            };
+            let [a, b]: [Vec<Big>; 2] = [0, 3].map(|from| (from..from + 12).map(|k| entry(k, bits)).collect());
+            let terms = || a.iter().zip(&b).map(|(p, q)| p.with_bits(2 * bits + 64) * q);
+            let (exact, size) = (terms().reduce(|sum, own| sum + &own).unwrap(), terms().map(|own| own.wide().abs()));
+            let error = (exact - &a[0].dot(&a, &b)).wide().abs();
+            assert!(error < size.fold(Wide::from(0.0), Wide::max) * a[0].epsilon(), "{bits} bits, step {step}");
         }
     }
 

@@ -2,6 +2,7 @@
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use rayon::prelude::*;
 
 use super::big::Big;
 use super::real::Real;
@@ -35,6 +36,17 @@ pub struct Blocked(Array2<f64>);
 /// Blocks up to this size are solved directly; the rest is matrix multiplication.
 const LEAF: usize = 16;
 const PANEL: usize = 128;
+/// Columns that one thread takes at a time. The cuts do not depend on the threads, so nor do the sums.
+const STRIP: usize = 256;
+
+/// `work` on each part, in parallel if the matrix has rows enough to be worth it.
+fn each<P: Send, T: Send>(rows: usize, parts: impl Iterator<Item = P>, work: impl Fn(P) -> T + Sync + Send) -> Vec<T> {
+    if rows > 2 * STRIP {
+        parts.collect::<Vec<P>>().into_par_iter().map(work).collect()
+    } else {
+        parts.map(work).collect()
+    }
+}
 
 vectorised! {
     fn solve_leaf(u: ArrayView2<f64>, mut b: ArrayViewMut2<f64>) {
@@ -73,15 +85,19 @@ fn factor(mut a: ArrayViewMut2<f64>, block: usize, watch: &Watch) -> Result<bool
     for start in (0..n).step_by(block) {
         let size = block.min(n - start);
         let (above, rest) = a.slice_mut(s![..start + size, start..]).split_at(Axis(0), start);
-        let mut rows = rest;
-        general_mat_mul(-1.0, &above.slice(s![.., ..size]).t(), &above, 1.0, &mut rows);
-        let (mut corner, right) = rows.split_at(Axis(1), size);
+        let ((own, others), (mut corner, mut right)) =
+            (above.view().split_at(Axis(1), size), rest.split_at(Axis(1), size));
+        general_mat_mul(-1.0, &own.t(), &own, 1.0, &mut corner);
         let positive =
             if size > LEAF { factor(corner.view_mut(), LEAF, &watch.silent())? } else { factor_leaf(&mut corner) };
         if !positive {
             return Ok(false);
         }
-        solve(corner.view(), right);
+        let strips = right.axis_chunks_iter_mut(Axis(1), STRIP).zip(others.axis_chunks_iter(Axis(1), STRIP));
+        each(n, strips, |(mut strip, above)| {
+            general_mat_mul(-1.0, &own.t(), &above, 1.0, &mut strip);
+            solve(corner.view(), strip);
+        });
         let share = (start + size) as f64 / n as f64;
         watch.progress(share * share * (3.0 - 2.0 * share))?;
     }
@@ -148,16 +164,16 @@ impl Blocked {
     /// C⁻¹ = L⁻ᵀL⁻¹. Only the lower triangle is filled.
     pub fn inverse(&self, watch: &Watch) -> Result<Array2<f64>, Cancelled> {
         let n = self.0.nrows();
-        let panels = || (0..n).step_by(PANEL).map(|start| (start, (start + PANEL).min(n)));
         let mut inverse = Array2::zeros((n, n));
-        for (start, end) in panels() {
+        each(n, (0..n).step_by(PANEL).zip(inverse.axis_chunks_iter_mut(Axis(1), PANEL)), |(start, mut panel)| {
+            watch.check().map(|()| self.inverse_panel(start, panel.slice_mut(s![start.., ..])))
+        });
+        for (start, end) in (0..n).step_by(PANEL).map(|start| (start, (start + PANEL).min(n))) {
             watch.check()?;
-            self.inverse_panel(start, inverse.slice_mut(s![start.., start..end]));
-        }
-        for (start, end) in panels() {
-            watch.check()?;
-            let rows = inverse.slice(s![start.., start..end]).t().dot(&inverse.slice(s![start.., ..end]));
-            inverse.slice_mut(s![start..end, ..end]).assign(&rows);
+            let (own, all) = (inverse.slice(s![start.., start..end]), inverse.slice(s![start.., ..end]));
+            let strips = each(n, all.axis_chunks_iter(Axis(1), STRIP), |strip| own.t().dot(&strip));
+            let mut rows = inverse.slice_mut(s![start..end, ..end]);
+            rows.axis_chunks_iter_mut(Axis(1), STRIP).zip(&strips).for_each(|(mut place, strip)| place.assign(strip));
         }
         Ok(inverse)
     }
@@ -190,12 +206,15 @@ impl Cholesky for Blocked {
 
     fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
         let n = self.0.nrows();
-        let mut diagonal = Vec::with_capacity(n);
-        for start in (0..n).step_by(PANEL) {
-            watch.progress(1.0 - ((n - start) as f64 / n as f64).powi(3))?;
+        let of_panel = |start: usize| {
             let mut panel = Array2::zeros((n - start, PANEL.min(n - start)));
             self.inverse_panel(start, panel.view_mut());
-            diagonal.extend(panel.mapv_into(|v| v * v).sum_axis(Axis(0)));
+            panel.mapv_into(|v| v * v).sum_axis(Axis(0))
+        };
+        let (mut diagonal, together) = (Vec::with_capacity(n), PANEL * rayon::current_num_threads());
+        for start in (0..n).step_by(together) {
+            watch.progress(1.0 - ((n - start) as f64 / n as f64).powi(3))?;
+            diagonal.extend(each(n, (start..n.min(start + together)).step_by(PANEL), of_panel).into_iter().flatten());
         }
         Ok(diagonal)
     }
@@ -254,10 +273,8 @@ impl Cholesky for Precise {
 
     fn back_substitute(&self, v: &mut [Big]) {
         for (i, row) in self.0.iter().enumerate().rev() {
-            v[i] = v[i].clone() / &row[i];
-            for j in 0..i {
-                v[j] = v[j].clone() - &(v[i].clone() * &row[j]);
-            }
+            let later = v[i].dot_of(self.0[i + 1..].iter().map(|below| &below[i]).zip(&v[i + 1..]));
+            v[i] = (v[i].clone() - &later) / &row[i];
         }
     }
 
@@ -280,7 +297,7 @@ mod tests {
 
     #[test]
     fn the_blocked_factor_agrees_with_a_plain_inverse() {
-        for n in [1, 17, 150, 300] {
+        for n in [1, 17, 150, 530] {
             let entry =
                 |i: usize, j: usize| (-(i.abs_diff(j) as f64) / 9.0).exp() + f64::from(i == j) * (1 + i % 3) as f64;
             let watch = Watch::default();

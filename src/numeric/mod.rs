@@ -6,6 +6,7 @@ pub mod cholesky;
 pub mod descent;
 pub mod lanczos;
 pub mod pack;
+mod products;
 pub mod real;
 pub mod scan;
 pub mod stats;

@@ -105,6 +105,24 @@ def het_gp() -> Answer:
     return {**timed, "x": x[:, 0].tolist(), "y": y.tolist(), "nlpd": np.mean([surprise(k) for k in range(10)])}
 
 
+def gp_boost(x: np.ndarray, y: np.ndarray) -> Answer:
+    """Vecchia's approximation with 20 neighbours, told the true kernel. The last 10,000 rows are held out."""
+    import gpboost
+
+    seen, unseen = slice(-10_000), slice(-10_000, None)
+
+    def work() -> Answer:
+        model = gpboost.GPModel(
+            gp_coords=x[seen], cov_function="matern", cov_fct_shape=1.5, gp_approx="vecchia", num_neighbors=20
+        )
+        model.fit(y=y[seen], X=np.ones((len(y[seen]), 1)))
+        band = model.predict(gp_coords_pred=x[unseen], X_pred=np.ones((10_000, 1)), predict_var=True)
+        half = 1.959964 * np.sqrt(band["var"])
+        return {"interval_score": float(np.mean(2 * half + 40 * np.maximum(np.abs(y[unseen] - band["mu"]) - half, 0)))}
+
+    return best_of(1, work)
+
+
 def auto_ets(_: np.ndarray, y: np.ndarray) -> Answer:
     """The first run, which may compile, is never the best."""
     from statsforecast.models import AutoETS
@@ -146,6 +164,7 @@ def main() -> None:
         table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1)
         peers: dict[str, Callable[[np.ndarray, np.ndarray], Answer]] = {
             "celerite2": celerite,
+            "GPBoost": gp_boost,
             "libKriging": libkriging,
             "scikit-learn": scikit,
             "scikit-learn, five restarts": scikit_restarted,

@@ -19,10 +19,13 @@ use gpscope::numeric::watch::Watch;
 use gpscope::truth::{Sampler, Stream, Truth, Workspace, normals};
 use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Scale};
 use serde_json::Value;
-use support::draws::{Random, borehole, branin, matern_sweep, monthly, months, noisy_wave, runs_of, series};
+use support::draws::{
+    Random, Split, borehole, branin, field, matern_sweep, monthly, months, noisy_wave, runs_of, series,
+};
 use support::{best_of, csv, gpscope, heading, is_asked, on_threads, row, seconds};
 
-const PACKAGES: [&str; 7] = ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging", "statsforecast", "hetgpy"];
+const PACKAGES: [&str; 8] =
+    ["numpy", "scipy", "celerite2", "scikit-learn", "pylibkriging", "statsforecast", "hetgpy", "gpboost"];
 
 struct Peers {
     python: PathBuf,
@@ -189,6 +192,16 @@ fn simulator_runs(peers: &Peers) {
     }
 }
 
+/// The peer fits all rows but the last 10,000, and predicts those.
+fn large_field(peers: &Peers) {
+    let (x, y) = field(110_000, 0.1, &mut Random::new(6));
+    let (answer, split) = (peers.ask("GPBoost", &csv(&x, &y)), Split::of(&x, &y, 100_000));
+    let (time, (_, score)) =
+        best_of(1, || split.scores(&Fit::new(split.seen.clone(), &Model::default()).unwrap(), 0.95));
+    let agreement = format!("held-out interval score {score:.4}, against {:.4}", number(&answer["interval_score"]));
+    report("default fit of 10⁵ rows of two inputs, and 10⁴ predictions", "GPBoost", &answer, time, agreement);
+}
+
 fn path(peers: &Peers) {
     let (answer, cells, mut workspace) = (peers.ask("numpy", ""), 1 << 20, Workspace::default());
     let sampler = Sampler::new(Truth::fractional(0.3), cells, &mut workspace).unwrap();
@@ -252,6 +265,9 @@ fn main() {
         }
         if is_asked("runs") {
             simulator_runs(&peers);
+        }
+        if is_asked("field") {
+            large_field(&peers);
         }
         if is_asked("forecasts") {
             forecasts(&peers, "`predict`, 50 to 126 months, half with a season as in M3", |seed| seed % 2 == 1);

@@ -15,7 +15,7 @@ use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::scale::Scenario;
 use gpscope::{Kernel, Mean, Model, Points, Scale};
-use support::draws::{Random, matern_sweep, noisy_wave, series, simulated};
+use support::draws::{Random, field, matern_sweep, noisy_wave, series, simulated};
 use support::{PROGRAM, best_of, command, csv, gpscope, heading, is_asked, on_threads, peak_memory, row, seconds};
 
 fn matern() {
@@ -96,6 +96,16 @@ fn seasons() {
     }
 }
 
+fn maps() {
+    heading(&["Command, on all cores", "Time", "Peak memory"]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for n in [10_000, 100_000, 300_000, 1_000_000] {
+        let (x, y) = field(n, 0.1, &mut Random::new(5));
+        std::fs::write(&file, csv(&x, &y)).unwrap();
+        timed(&format!("`fit`, {} rows of two inputs", gpscope::text::count(n)), "fit", file.path());
+    }
+}
+
 fn audit() {
     heading(&["Command, on all cores", "Time", "Peak memory"]);
     let folder = tempfile::tempdir().unwrap();
@@ -143,6 +153,7 @@ fn main() {
         ("matern", matern as fn()),
         ("commands", commands),
         ("seasons", seasons),
+        ("maps", maps),
         ("audit", audit),
         ("baseline", baseline),
         ("threads", threads),

@@ -134,6 +134,16 @@ pub fn conform(tried: &dyn Solver, exact: &dyn Solver, at: &Points, rows: usize,
     case.worst
 }
 
+/// The same for the answers that need no order of the rows.
+pub fn conform_unordered(tried: &dyn Solver, exact: &dyn Solver, at: &Points, name: &str) -> f64 {
+    let (mut case, watch) = (Case { name, worst: 0.0 }, Watch::default());
+    case.evidence(tried, exact);
+    case.coefficients(tried, exact);
+    case.residuals("a row left out", tried.leave_one_out(&watch).unwrap(), exact.leave_one_out(&watch).unwrap());
+    case.predictions(tried, exact, at);
+    case.worst
+}
+
 /// The same for predictions alone.
 pub fn conform_predictions(tried: &dyn Solver, exact: &dyn Solver, at: &Points, name: &str) -> f64 {
     let mut case = Case { name, worst: 0.0 };

@@ -18,9 +18,11 @@ mod rates;
 mod reach;
 mod reading;
 mod reference;
+mod saved;
 mod screens;
 mod settings;
 mod solvers;
+mod space;
 #[cfg(unix)]
 mod terminal;
 mod tour;

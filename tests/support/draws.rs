@@ -317,3 +317,20 @@ pub fn plain_split(order: f64, noise: f64, inputs: usize, seen: usize, random: &
         seen,
     )
 }
+
+/// Noisy values at random places in the unit square, of a sum of waves with the spectrum of Matérn 3/2 at λ = 0.1.
+pub fn field(rows: usize, noise: f64, random: &mut Random) -> (Vec<Vec<f64>>, Vec<f64>) {
+    const WAVES: usize = 400;
+    let wave = |_| {
+        let spread = 10.0 / ((0..3).map(|_| random.normal().powi(2)).sum::<f64>() / 3.0).sqrt();
+        [spread * random.normal(), spread * random.normal(), random.between(0.0, std::f64::consts::TAU)]
+    };
+    let waves: Vec<[f64; 3]> = (0..WAVES).map(wave).collect();
+    let x = vec![random.uniform(rows), random.uniform(rows)];
+    let value = |(a, b): (&f64, &f64)| {
+        let sum: f64 = waves.iter().map(|[u, v, phase]| (u * a + v * b + phase).cos()).sum();
+        sum * (2.0 / WAVES as f64).sqrt() + noise * random.normal()
+    };
+    let y = x[0].iter().zip(&x[1]).map(value).collect();
+    (x, y)
+}

@@ -197,11 +197,13 @@ impl Gram {
                 for (input, &at) in at.iter().enumerate() {
                     let parts = shape.parts(self.block_of(points, input, at, first));
                     (factor, exponent) = (factor * parts.0, exponent + parts.1);
+                    one_at_a_time();
                 }
             } else {
                 for (input, &at) in at.iter().enumerate() {
                     let z = self.block_of(points, input, at, first);
                     exponent = exponent + z * z;
+                    one_at_a_time();
                 }
                 (factor, exponent) = shape.parts(exponent.map(f64::sqrt));
             }

@@ -66,7 +66,7 @@ impl Series {
         // The two sums grow like eᵘ and cancel.
         let t = u.with_bits(self.guarded_bits + (size * LOG2_E) as usize).squared().times(0.25);
         let smallest = t.epsilon();
-        let (mut power, mut sums) = (t.like(1.0), [t.like(0.0), t.like(0.0)]);
+        let mut powers = vec![t.like(1.0)];
         let lead = (t.ln() * &self.order).exp();
         let mut coefficients = self.coefficients.lock().unwrap_or_else(PoisonError::into_inner);
         for k in 0.. {
@@ -77,16 +77,13 @@ impl Series {
                 let pair = [next(0, -1.0), next(1, 1.0)];
                 coefficients.push(pair);
             }
-            let terms = [0, 1].map(|i| power.clone() * &coefficients[k][i]);
-            let largest = terms[0].wide().abs().max(terms[1].wide().abs() * lead.wide());
-            let [first, second] = sums;
-            sums = [first + &terms[0], second + &terms[1]];
-            if k as f64 > order && largest < smallest {
+            let largest = coefficients[k][0].wide().abs().max(coefficients[k][1].wide().abs() * lead.wide());
+            if k as f64 > order && largest * powers[k].wide() < smallest {
                 break;
             }
-            power = power * &t;
+            powers.push(t.dot(&powers[k..], std::slice::from_ref(&t)));
         }
-        let [first, second] = sums;
+        let [first, second] = [0, 1].map(|i| t.dot_of(coefficients.iter().map(|pair| &pair[i]).zip(&powers)));
         (first - &(second * &lead)).with_bits(u.bits())
     }
 }

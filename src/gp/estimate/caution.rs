@@ -3,6 +3,8 @@
 //! Its λ is then estimated as ∞ or nearly, and a change in that input alone would get no band at all. So the band is
 //! also worked out at the shortest such λ that the data do not reject, and the wider of the two is given.
 
+use rayon::prelude::*;
+
 use super::objective::Objective;
 use super::outcome::{Estimate, Status};
 use crate::gp::{Covariance, Error};
@@ -24,8 +26,7 @@ pub fn cautious(objective: &Objective, estimate: &Estimate) -> Result<Option<Cov
     if estimate.statuses.len() < 2 || idle.is_empty() {
         return Ok(None);
     }
-    let mut cautious = fitted.clone();
-    for input in idle {
+    let least = |&input: &usize| {
         let (mut rejected, mut allowed) = (data.spacing(input).span.ln(), fitted.main.lengthscales[input].ln());
         for _ in 0..HALVINGS {
             let middle = (rejected + allowed) / 2.0;
@@ -36,7 +37,11 @@ pub fn cautious(objective: &Objective, estimate: &Estimate) -> Result<Option<Cov
                 allowed = middle;
             }
         }
-        cautious.main.lengthscales[input] = allowed.exp();
+        Ok((input, allowed.exp()))
+    };
+    let mut cautious = fitted.clone();
+    for (input, lengthscale) in idle.par_iter().map(least).collect::<Result<Vec<_>, Error>>()? {
+        cautious.main.lengthscales[input] = lengthscale;
     }
     Ok(Some(cautious))
 }

@@ -4,6 +4,7 @@ use std::f64::consts::LN_10;
 
 use super::outcome::{Estimate, Noise, Status};
 use super::space::Space;
+use crate::gp::model::Parameter;
 use crate::gp::sizes::FEW_ROWS;
 use crate::gp::{Covariance, Error, solver};
 use crate::numeric::scan::{Minimum, Scan, Whereabouts};
@@ -19,9 +20,13 @@ fn minimise(
 ) -> Result<(Minimum, Estimate), Error> {
     let batch = if space.objective.has_lanes(&space.base) { 2 * solver::lanes(&space.base) } else { 2 };
     let inside = |(low, high): (f64, f64)| (low.clamp(-FARTHEST, FARTHEST), high.clamp(-FARTHEST, FARTHEST));
-    // A very smooth kernel can have a narrow valley where it starts to resolve the data's rounding.
-    let points_a_decade =
-        if space.base.main.kernel.smoothness() > 3.0 && space.rows() <= FEW_ROWS { 10.0 } else { 4.0 };
+    let points_a_decade = match space.free[..] {
+        // The nugget enters as ln(eigenvalue + η), which has no feature narrower than 1 in ln η.
+        [Parameter::NUGGET] if !space.is_markov() => 2.0,
+        // A very smooth kernel can have a narrow valley where it starts to resolve the data's rounding.
+        _ if space.base.main.kernel.smoothness() > 3.0 && space.rows() <= FEW_ROWS => 10.0,
+        _ => 4.0,
+    };
     let scan = Scan { range: inside(range), points_a_decade, limits: inside(limits), bound, batch };
     let heights =
         |at: &[f64]| space.objective.heights(&at.iter().map(|&t| space.covariance(&[t])).collect::<Vec<Covariance>>());

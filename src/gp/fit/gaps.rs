@@ -18,6 +18,8 @@ const SMALLEST_GAP: usize = 25;
 const MOST_ASKED: usize = 3000;
 /// No row counts for a larger z² than this, so that a few wild ones do not set the band.
 const MOST_SQUARED: f64 = 16.0;
+/// A dozen large gaps give the factor only roughly, so its logarithm is shrunk to this share.
+const TRUST: f64 = 0.8;
 
 /// Round gaps of several sizes at scattered rows.
 fn gaps(fit: &Fit) -> Option<Fold> {
@@ -69,7 +71,7 @@ pub(super) fn widen_in_gaps(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
         ) - 1.0
     };
     if rows.len() >= 10 * FEWEST_GAPS && excess(1.0) > 0.0 {
-        let factor = bisect(1.0, 100.0, 30, |factor| -excess(factor));
+        let factor = bisect(1.0, 100.0, 30, |factor| -excess(factor)).powf(TRUST);
         fit.calibration.iter_mut().for_each(|own| own.in_gaps = Some(GapWidening { near, factor }));
     }
     Ok(())

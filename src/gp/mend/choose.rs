@@ -10,7 +10,7 @@ use crate::gp::model::Mend;
 use crate::gp::model::{Choice, Transform};
 use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
-use crate::gp::sizes::{FEW_PLACES, MOST_WARPED_ROWS};
+use crate::gp::sizes::{FEW_PLACES, FEW_ROWS, MOST_WARPED_ROWS};
 use crate::gp::{Data, Error, Geometry, Model, Response, Scale, series, solver};
 use crate::numeric::stats::mean;
 
@@ -108,6 +108,8 @@ impl Workshop<'_> {
             }
             Mend::Noise => match enough(&parts.varying_noise, ROWS_FOR_CURVES).filter(is_whole) {
                 Some(true) => earned(self.varying_noise(from, Curves::Wanted)?, from, true),
+                // A short series of amounts forecasts worse with any curve, which takes weight from its peaks.
+                Some(false) if !is_bare && rows <= FEW_ROWS && response.data.y().iter().all(|&y| y >= 0.0) => None,
                 // A positive series' transform carries its scatter into the future, which a curve along it would not.
                 Some(false) if !is_bare && series::transforms(&response.data, request).len() > 1 => {
                     let is_noisy = from.typical_noise_share() > 0.5;

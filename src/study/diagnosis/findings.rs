@@ -72,8 +72,10 @@ fn structure(fit: &Fit, basis: Option<Footing>) -> Option<Finding> {
 fn lengthscales(fit: &Fit, variables: &[Variable]) -> Vec<Finding> {
     let statuses = fit.statuses();
     let of = |status: Status| {
-        let names: Vec<&str> =
-            statuses.iter().zip(variables).filter(|pair| *pair.0 == status).map(|pair| pair.1.name.as_str()).collect();
+        // A category whose levels share one shape still acts through its offsets.
+        let is_offset = |own: &Variable| !own.levels.is_empty() && fit.covariance().offsets().is_some();
+        let own = statuses.iter().zip(variables).filter(|pair| *pair.0 == status && !is_offset(pair.1));
+        let names: Vec<&str> = own.map(|pair| pair.1.name.as_str()).collect();
         (!names.is_empty())
             .then(|| if statuses.len() == 1 { "λ".into() } else { format!("λ for {}", names.join(", ")) })
     };

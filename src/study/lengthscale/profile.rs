@@ -8,7 +8,7 @@ use crate::gp::estimate::{self, Estimate, Noise, Objective, Score, Status};
 use crate::gp::model::Stretch;
 use crate::gp::polynomial::Polynomial;
 use crate::gp::solver::{self, Evidence};
-use crate::gp::{self, Covariance, Criterion, Kernel, Posterior};
+use crate::gp::{self, Covariance, Criterion, Kernel, MOST_PRECISE_ROWS, Posterior};
 use crate::numeric::big::Big;
 use crate::numeric::cholesky::{Cholesky, Precise};
 use crate::numeric::real::Real;
@@ -87,7 +87,7 @@ fn data_fit_limit(settled: &Settled) -> Option<f64> {
     let (response, kernel) = (&settled.response, settled.covariance.main.kernel);
     let applies = kernel.smoothness().is_infinite() && settled.covariance.nugget == 0.0 && response.data.is_series();
     let Polynomial::Constant(value) =
-        Polynomial::find(response).filter(|_| applies && response.len() <= gp::MOST_PRECISE_ROWS)?
+        Polynomial::find(response).filter(|_| applies && response.len() <= MOST_PRECISE_ROWS)?
     else {
         return None;
     };
@@ -115,7 +115,13 @@ impl Profile {
             }
         };
         let count = if count == 0 { 2 * (high - low) as usize + 1 } else { count };
-        spaced(low, high, count).into_iter().map(|power| 10f64.powf(power)).collect()
+        // Far past the span a smooth kernel's curves are straight, and each point takes thousands of bits.
+        let (data, covariance) = (&settled.response.data, &settled.covariance);
+        let is_dear = data.len() > MOST_PRECISE_ROWS / 2 && covariance.main.kernel.smoothness().is_infinite();
+        let is_thinned = self.for_picture && is_dear && covariance.nugget == 0.0;
+        let all = spaced(low, high, count).into_iter().map(|power| 10f64.powf(power)).enumerate();
+        let is_kept = |&(k, own): &(usize, f64)| own < 30.0 * data.spacing(0).span || (count - 1 - k) % 10 == 0;
+        all.filter(|own| !is_thinned || is_kept(own)).map(|own| own.1).collect()
     }
 
     fn covariance(&self, settled: &Settled, lengthscale: f64) -> Covariance {

@@ -25,12 +25,13 @@ fn heat(values: &Array2<f64>) -> Option<Heat> {
 /// The swatches between the first limit and the last.
 fn key(heat: &Heat) -> Text {
     let (low, high) = (heat.limits[0], heat.limits[CLASSES - 2]);
-    let end =
-        |value: f64| Role::Dim.span(format!(" {} ", text::place(value, (high - low) * 10.0, &Variable::number(""))));
-    [end(low)]
+    let end = |side: char, value: f64| {
+        Role::Dim.span(format!(" {side}{} ", text::place(value, (high - low) * 10.0, &Variable::number(""))))
+    };
+    [end('<', low)]
         .into_iter()
         .chain((0..CLASSES).map(|class| Role::Heat(heat.ramp, class).span(" ")))
-        .chain([end(high)])
+        .chain([end('>', high)])
         .collect()
 }
 
@@ -55,7 +56,7 @@ pub fn panels(latest: &Latest<Surface>, diagnosis: &Diagnosis) -> [Panel; 2] {
         // The sd shows where very many rows lie, and dots would hide the map.
         let data = field.data.iter().copied().filter(|_| !field.is_sample);
         let dots =
-            Layer::marks("data", Role::Strong, if field.data.len() > 100 { Mark::Speck } else { Mark::Point }, data);
+            Layer::marks("data", Role::Strong, if field.data.len() > 250 { Mark::Speck } else { Mark::Point }, data);
         let title = format!(
             "{}: the {}",
             diagnosis.output,
