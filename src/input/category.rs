@@ -34,13 +34,21 @@ impl Table {
         names.into_iter().filter(|_| repeats).map(|own| own.0).collect()
     }
 
+    /// A note on the names of a category that come only once, since those are often slips.
+    pub(super) fn lone_names(&self, column: usize) -> Option<String> {
+        const SHOWN: usize = 5;
+        let lone = self.names(column)?.into_iter().filter(|own| own.1 == 1).map(|own| format!("\"{}\"", own.0));
+        let (lone, name) = (lone.take(SHOWN).collect::<Vec<_>>().join(", "), &self.columns[column].name);
+        (!lone.is_empty()).then(|| format!("\"{name}\" has levels with one row, such as {lone}; check their spelling"))
+    }
+
     /// Each row's value of a category; NaN where it is missing.
     pub(super) fn codes(&self, column: usize, variable: &mut Variable) -> Vec<f64> {
         self.cells(column).map(|cell| if is_missing(cell) { f64::NAN } else { variable.level(cell) }).collect()
     }
 
-    /// Whether a column of text is an input unasked, beside these. It has a few names that each come several times,
-    /// and hardly a gap. Beside a date that never repeats, it only remarks on one series.
+    /// Whether a column of text is an input unasked, beside these. Nine rows in ten have one of a few recurring names,
+    /// and it has hardly a gap. Beside a date that never repeats, it only remarks on one series.
     pub(super) fn is_category(&self, column: usize, inputs: &[usize]) -> bool {
         const FEWEST_ROWS: usize = 3;
         let (name, rows) = (self.name(column), self.row_count());
@@ -55,10 +63,11 @@ impl Table {
         };
         let are_levels = |names: Vec<(String, usize)>| {
             let filled: usize = names.iter().map(|own| own.1).sum();
-            names.len() > 1
-                && are_settings(names.len(), rows)
-                && names.iter().all(|own| own.1 >= FEWEST_ROWS)
-                && 20 * filled >= 19 * rows
+            let common: Vec<usize> = names.iter().map(|own| own.1).filter(|&count| count >= FEWEST_ROWS).collect();
+            common.len() > 1
+                && are_settings(common.len(), rows)
+                && 10 * common.iter().sum::<usize>() >= 9 * filled
+                && 20 * (filled + 1) >= 19 * rows
         };
         self.holds_text(column)
             && !is_remark

@@ -3,19 +3,8 @@
 use std::sync::Arc;
 
 use super::choice::Choice;
-use super::{Error, Kind, Problem, Selection, Stored, Table, Variable, name_lines};
+use super::{Dataset, Error, Kind, Problem, Selection, Stored, Table, Variable, name_lines};
 use crate::gp::{Data, Points};
-
-#[derive(Clone, Debug)]
-pub struct Dataset {
-    pub data: Arc<Data>,
-    pub inputs: Vec<Variable>,
-    pub output: String,
-    /// The column of each row's known sd.
-    pub errors: Option<String>,
-    /// What was fitted against what, if there was a choice; then what was left out, and why.
-    pub notes: Vec<String>,
-}
 
 /// Whether the average gap is so near the rounding of the values that the gaps are distorted.
 fn is_too_fine(values: &[f64]) -> bool {
@@ -95,6 +84,8 @@ impl Table {
         let mut x: Vec<Vec<f64>> = inputs.iter().zip(&mut variables).map(input).collect::<Result<_, _>>()?;
         let observed: Vec<Vec<f64>> = [output].into_iter().chain(slope).map(&mut read).collect::<Result<_, _>>()?;
         let sds = errors.map(|column| self.as_sds(column, read(column)?)).transpose()?;
+        let categories = inputs.iter().zip(&variables).filter(|own| !own.1.levels.is_empty());
+        notes.extend(categories.filter_map(|own| self.lone_names(*own.0)));
         for (&column, values) in inputs.iter().zip(&x) {
             if is_too_fine(values) {
                 return Err(Problem::TooFine(self.columns[column].name.clone()));

@@ -115,7 +115,7 @@ fn each_fault_gets_its_mend_and_a_band_that_holds_better() {
             [is_mended.into(), holds, score / split.scores(&plain_fit(&split.seen), level).1]
         };
         let [mended, holds, ratio] =
-            (0..4).map(scores).fold([0.0; 3], |sum, own| [0, 1, 2].map(|k| sum[k] + own[k] / 4.0));
+            (0..8).map(scores).fold([0.0; 3], |sum, own| [0, 1, 2].map(|k| sum[k] + own[k] / 8.0));
         assert!(mended >= 0.75 && holds > 0.9 && ratio < 1.0, "{name}: {mended}, {holds}, {ratio}");
     }
 }

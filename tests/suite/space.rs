@@ -81,13 +81,13 @@ fn the_sphere_has_no_seam_and_takes_either_convention() {
     assert_eq!((&report["geometry"], &report["lengthscales"][0]["unit"]), (&"sphere".into(), &"km".into()));
 }
 
-/// With one observation of 1, the mean is the correlation.
+/// Two opposite places, and a third that is a quarter turn from both.
 #[test]
 fn distance_on_the_sphere_is_the_chord_in_km() {
     let flags = "--geometry sphere --kernel matern12 --lengthscale 5000 --scale 1 --mean 0 --nugget 0";
-    let answer = json(&format!("predict - {flags} --at 10,90"), "lon,lat,t\n30,0,1\n-150,0,1\n");
-    let (to_pole, across) = ((-6371.0088 * 2f64.sqrt() / 5000.0).exp(), (-2.0 * 6371.0088f64 / 5000.0).exp());
-    assert!((column(&answer, "mean")[0] - 2.0 * to_pole / (1.0 + across)).abs() < 1e-9);
+    let answer = json(&format!("predict - {flags} --at 120,0"), "lon,lat,t\n30,20,1\n-150,-20,1\n");
+    let (quarter, across) = ((-6371.0088 * 2f64.sqrt() / 5000.0).exp(), (-2.0 * 6371.0088f64 / 5000.0).exp());
+    assert!((column(&answer, "mean")[0] - 2.0 * quarter / (1.0 + across)).abs() < 1e-9);
 }
 
 #[test]
@@ -116,6 +116,8 @@ fn text_is_a_category_and_a_new_level_gets_a_wider_band() {
     assert!(sds[0] < 0.2 && sds[2] > 0.7, "{sds:?}");
     assert_eq!(answer["rows"][2]["reach"], "untested");
     assert!(!text(&run("fit -", &table).stdout).contains("no effect seen"));
+    let notes = text(&run("predict - --at 3,clay", &table.replacen("loam", "laom", 1)).stderr);
+    assert!(notes.contains("against \"dose\", \"soil\"") && notes.contains("\"laom\""), "{notes}");
 }
 
 #[test]

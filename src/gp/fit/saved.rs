@@ -146,10 +146,13 @@ struct Before {
     scale: f64,
 }
 
-/// What tests on folds added to the band. Each miss is a row, and its miss, sd and z.
+/// A row, and its miss, sd and z.
+type Missed = (usize, [Number; 3]);
+
+/// What tests on folds added to the band.
 #[derive(Clone, Serialize, Deserialize)]
 struct Folds {
-    misses: Option<Vec<Vec<(usize, [Number; 3])>>>,
+    misses: Option<Vec<Vec<Missed>>>,
     at_new_places: Option<f64>,
     optimism: Option<f64>,
     widening: f64,
@@ -264,7 +267,7 @@ impl Saved {
         };
         let mut fit = measure(Searched { fit, factored: None }, &watch.part(0.0, 0.6))?;
         if let Some((own, folds)) = fit.calibration.as_mut().zip(self.folds) {
-            let miss = |(row, numbers): &(usize, [Number; 3])| Miss {
+            let miss = |(row, numbers): &Missed| Miss {
                 row: *row,
                 miss: numbers[0].get(),
                 sd: numbers[1].get(),

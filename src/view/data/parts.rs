@@ -96,8 +96,8 @@ pub fn page(
     let tables = vec![(1, Rows(SWITCHES.len() as u16 + 3)), (2, Share(1))];
     Screen {
         panels: vec![reach::panel(Reach::Ahead, latest, band, level), list, scores, fit],
-        wide: vec![(2, vec![(0, Share(1)), (3, Share(1))]), (1, tables.clone())],
-        compact: vec![(11, vec![(0, Share(1))]), (9, tables)],
+        wide: vec![(2, vec![(0, Share(1)), (3, Share(1))]), (1, tables)],
+        compact: vec![(11, vec![(0, Share(3)), (2, Share(2))]), (9, vec![(1, Share(1))])],
         sentence: latest.sentence(|_, diagnosis| meaning(diagnosis, automatic.and_then(Latest::current))),
         ..Screen::default()
     }

@@ -104,10 +104,6 @@ pub fn objective(curves: &Curves, model: &Model, marks: &Marks, with_parts: bool
             Layer::curve("data fit", Role::DataFit, Stroke::Thin, fit),
             Layer::curve(size_name, Role::LogDet, Stroke::Thin, size),
         ]);
-        let limit = curves.data_fit_limit.filter(|_| is_plain);
-        layers.extend(
-            limit.map(|limit| Layer::label(Role::DataFit, (x.range.1, limit), format!("data fit → {}", number(limit)))),
-        );
     }
     // The objective at the estimate lies between those of its neighbours on the grid, or just below.
     let lowest_near = |at: f64| {
@@ -122,7 +118,10 @@ pub fn objective(curves: &Curves, model: &Model, marks: &Marks, with_parts: bool
     let note = marks.estimate.map(|estimate| {
         format!("{}estimate {}", if estimate.value.is_some() { "◆ " } else { "" }, estimate.describe())
     });
-    Panel::chart("Objective", Chart::new(x, y, layers)).noting(note.unwrap_or_default())
+    // In the note, where no spike of the float64 curve can cover it.
+    let limit = curves.data_fit_limit.filter(|_| is_plain && with_parts);
+    let notes: Vec<String> = note.into_iter().chain(limit.map(|own| format!("data fit → {}", number(own)))).collect();
+    Panel::chart("Objective", Chart::new(x, y, layers)).noting(notes.join("; "))
 }
 
 pub fn condition(curves: &Curves, marks: &Marks) -> Panel {

@@ -181,8 +181,7 @@ fn ids_and_flags_are_left_out_and_named() {
     assert_eq!(
         read(&table("site,sample_id,depth,temp,temp_sd,qc", "tnxvef")).unwrap().notes,
         [
-            "fitting \"temp\" against \"depth\"; --y and --x choose other columns",
-            "left out \"site\" (text)",
+            "fitting \"temp\" against \"site\", \"depth\"; --y and --x choose other columns",
             "left out \"sample_id\" (id)",
             "left out \"qc\" (flag)",
             "took \"temp_sd\" for each row's known error; --errors none leaves it out",

@@ -218,7 +218,9 @@ impl Factor for Vecchia {
         let variances: Vec<f64> = precisions.into_iter().map(f64::recip).collect();
         misses.iter_mut().for_each(|all| all.iter_mut().zip(&variances).for_each(|(miss, variance)| *miss *= variance));
         let (columns, variances) = self.pooled.by_row(&self.columns, &self.plan.rows, &misses, &variances);
-        Ok(Misses::new(columns, variances, error))
+        // A replicate's miss is a difference of values, whose rounding stays as its sd shrinks.
+        let least = variances.iter().copied().fold(size, f64::min);
+        Ok(Misses::new(columns, variances, error.max(f64::EPSILON * (size / least).sqrt())))
     }
 
     fn forecast(&self, asked: &[(usize, usize)]) -> Misses<f64> {
