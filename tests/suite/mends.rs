@@ -107,15 +107,18 @@ fn predict_reads_each_new_error_from_the_file_of_places() {
 #[test]
 fn each_fault_gets_its_mend_and_a_band_that_holds_better() {
     for (name, mend, draw) in FAULTY {
-        let scores = |seed: u64| {
+        let (mut mended, mut holds, mut ratio) = (0.0, 0.0, 0.0);
+        for seed in 0..8 {
             let split = draw(&mut Random::new(seed));
             let (fit, level) = (fit(&split.seen), 0.95);
-            let ((holds, score), report) = (split.scores(&fit, level), reported(&fit));
-            let is_mended = has(&report["mends"], mend) && has(&report["findings"], "mended");
-            [is_mended.into(), holds, score / split.scores(&plain_fit(&split.seen), level).1]
-        };
-        let [mended, holds, ratio] =
-            (0..8).map(scores).fold([0.0; 3], |sum, own| [0, 1, 2].map(|k| sum[k] + own[k] / 8.0));
+            let ((held, score), report) = (split.scores(&fit, level), reported(&fit));
+            mended += f64::from(has(&report["mends"], mend) && has(&report["findings"], "mended")) / 8.0;
+            holds += held / 8.0;
+            // A plain fit of exact runs takes arbitrary precision, and seconds.
+            if seed < 4 {
+                ratio += score / split.scores(&plain_fit(&split.seen), level).1 / 4.0;
+            }
+        }
         assert!(mended >= 0.75 && holds > 0.9 && ratio < 1.0, "{name}: {mended}, {holds}, {ratio}");
     }
 }

@@ -8,7 +8,7 @@ use gpscope::numeric::watch::Watch;
 use gpscope::{Data, Fit, Geometry, Kernel, Mean, Model, Points};
 use serde_json::Value;
 
-use crate::conformance::{Tally, conform_unordered};
+use crate::conformance::{Tally, conform_unordered, ratio_error, variance};
 use crate::support::draws::{Random, Split, field, reported};
 use crate::support::{csv, json, on_threads, run, text};
 
@@ -40,9 +40,18 @@ fn vecchia_is_exact_when_every_earlier_place_is_a_neighbour() {
         response.approximation = Some(Approximation { neighbours: places - 1, pinned: None });
         let tried = solver::fastest(&response, &covariance, &watch).unwrap().unwrap();
         let at = Points::new((0..inputs).map(|_| random.uniform(5)).collect()).unwrap();
-        tally.add(conform_unordered(&*tried, &*exact, &at, &format!("seed {seed}, {covariance:?}")));
+        let claim = conform_unordered(&*tried, &*exact, &at, &format!("seed {seed}, {covariance:?}"));
+        if nugget > 0.0 {
+            tally.add(claim);
+        }
+        // Without a nugget it claims no bound on its predictions, so they are compared outright.
+        let [got, want] = [tried, exact].map(|own| own.predict(&at, &watch).unwrap().value);
+        let is_near = |i: usize| {
+            (got.means[i] - want.means[i]).abs() < 1e-8 && ratio_error(variance(&got, i), variance(&want, i)) < 1e-8
+        };
+        assert!((0..at.len()).all(is_near), "seed {seed}");
     }
-    tally.expect(0.7, 1.0);
+    tally.expect(0.9, 1.0);
 }
 
 #[test]
@@ -85,9 +94,9 @@ fn the_sphere_has_no_seam_and_takes_either_convention() {
 #[test]
 fn distance_on_the_sphere_is_the_chord_in_km() {
     let flags = "--geometry sphere --kernel matern12 --lengthscale 5000 --scale 1 --mean 0 --nugget 0";
-    let answer = json(&format!("predict - {flags} --at 120,0"), "lon,lat,t\n30,20,1\n-150,-20,1\n");
+    let answer = json(&format!("predict - {flags} --at 120,0"), "lon,lat,t\n30,20,1\n-150,-20,3\n");
     let (quarter, across) = ((-6371.0088 * 2f64.sqrt() / 5000.0).exp(), (-2.0 * 6371.0088f64 / 5000.0).exp());
-    assert!((column(&answer, "mean")[0] - 2.0 * quarter / (1.0 + across)).abs() < 1e-9);
+    assert!((column(&answer, "mean")[0] - 4.0 * quarter / (1.0 + across)).abs() < 1e-9);
 }
 
 #[test]
