@@ -20,10 +20,13 @@ use crate::verdict::{Verdict, finding};
 /// The columns that have the fitted ones' names or, failing that, the ones that the same flags choose.
 fn test_data(run: &Run, path: &Path, fitted: &Dataset) -> Result<(String, Dataset)> {
     let table = Table::open(path, &Format { delimiter: None, sheet: None, ..run.settings.format.clone() })?;
-    let same_flags = Selection { every: 1, ..run.settings.selection.clone() };
+    let same_flags = Selection { every: 1, known: fitted.inputs.clone(), ..run.settings.selection.clone() };
     let x = fitted.inputs.iter().map(|input| input.name.clone()).collect();
     let by_name = table.select(&Selection { x, y: Some(fitted.output.clone()), ..same_flags.clone() });
-    let is_alike = |test: &Dataset| test.inputs == fitted.inputs && test.output == fitted.output;
+    let kinds = |own: &Dataset| -> Vec<_> {
+        own.inputs.iter().map(|input| (input.name.clone(), input.kind, input.levels.is_empty())).collect()
+    };
+    let is_alike = |test: &Dataset| kinds(test) == kinds(fitted) && test.output == fitted.output;
     let test = by_name.or_else(|error| table.select(&same_flags).ok().filter(is_alike).ok_or(error))?;
     if table.chosen(&same_flags).is_some_and(|(inputs, _)| inputs.is_empty()) || !is_alike(&test) {
         return Err(eyre!(

@@ -22,6 +22,8 @@ pub struct Selection {
     pub errors: ErrorColumn,
     /// Whether a column of text can be an input without being named.
     pub categories: bool,
+    /// The inputs of another table, whose categories keep their levels here.
+    pub known: Vec<super::Variable>,
     /// Whether y holds the steps of the path.
     pub increments: bool,
     /// Keeps one place in this many.
@@ -36,6 +38,7 @@ impl Default for Selection {
             slope: None,
             errors: ErrorColumn::Auto,
             categories: true,
+            known: Vec::new(),
             increments: false,
             every: 1,
         }

@@ -77,14 +77,20 @@ impl Table {
             notes.extend(reading.note.or_else(|| self.run_past_midnight(column, &mut reading.values)));
             Ok::<_, Problem>(reading.values)
         };
-        let mut variables: Vec<Variable> = inputs.iter().map(|&column| self.variable(column)).collect();
+        let variable = |&column: &usize| {
+            let known =
+                selection.known.iter().find(|own| !own.levels.is_empty() && own.name == self.columns[column].name);
+            known.cloned().unwrap_or_else(|| self.variable(column))
+        };
+        let mut variables: Vec<Variable> = inputs.iter().map(variable).collect();
         let input = |(&column, variable): (&usize, &mut Variable)| {
             if variable.levels.is_empty() { read(column) } else { Ok(self.codes(column, variable)) }
         };
         let mut x: Vec<Vec<f64>> = inputs.iter().zip(&mut variables).map(input).collect::<Result<_, _>>()?;
         let observed: Vec<Vec<f64>> = [output].into_iter().chain(slope).map(&mut read).collect::<Result<_, _>>()?;
         let sds = errors.map(|column| self.as_sds(column, read(column)?)).transpose()?;
-        let categories = inputs.iter().zip(&variables).filter(|own| !own.1.levels.is_empty());
+        let categories =
+            inputs.iter().zip(&variables).filter(|own| !own.1.levels.is_empty() && selection.known.is_empty());
         notes.extend(categories.filter_map(|own| self.lone_names(*own.0)));
         for (&column, values) in inputs.iter().zip(&x) {
             if is_too_fine(values) {

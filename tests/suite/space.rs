@@ -125,6 +125,9 @@ fn text_is_a_category_and_a_new_level_gets_a_wider_band() {
     assert!(sds[0] < 0.2 && sds[2] > 0.7, "{sds:?}");
     assert_eq!(answer["rows"][2]["reach"], "untested");
     assert!(!text(&run("fit -", &table).stdout).contains("no effect seen"));
+    let test = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&test, "dose,soil,growth\n3,silt,1.14\n0,loam,2\n").unwrap();
+    assert!(json(&format!("validate - --test {}", test.path().display()), &table)["rmse"].as_f64().unwrap() < 0.3);
     let notes = text(&run("predict - --at 3,clay", &table.replacen("loam", "laom", 1)).stderr);
     assert!(notes.contains("against \"dose\", \"soil\"") && notes.contains("\"laom\""), "{notes}");
 }
