@@ -111,12 +111,16 @@ impl Data {
         Ok(self)
     }
 
-    /// Says that these two inputs are a longitude and a latitude in degrees. The longitudes may follow any convention.
-    pub fn on_sphere(self, longitude: usize, latitude: usize) -> Result<Self, Error> {
+    pub(crate) fn are_degrees(&self, longitude: usize, latitude: usize) -> bool {
         let is_within = |input: usize, most: f64| {
             input < self.inputs() && self.points.input(input).iter().all(|own| own.abs() <= most)
         };
-        if longitude == latitude || !is_within(longitude, 360.0) || !is_within(latitude, 90.0) {
+        longitude != latitude && is_within(longitude, 360.0) && is_within(latitude, 90.0)
+    }
+
+    /// Says that these two inputs are a longitude and a latitude in degrees. The longitudes may follow any convention.
+    pub fn on_sphere(self, longitude: usize, latitude: usize) -> Result<Self, Error> {
+        if !self.are_degrees(longitude, latitude) {
             return Err(Error::Unsupported("the sphere needs a longitude within ±360 and a latitude within ±90"));
         }
         // The cut goes through the widest stretch without data, if that is clearly wider than the one where it is now.

@@ -140,7 +140,7 @@ impl Posterior {
                 .max(0.0)
         };
         let lost = if covariance.main.kernel.is_stationary() { (0..data.inputs()).map(along).sum() } else { 0.0 };
-        (lost.min(-covariance.nugget.log2()).clamp(0.0, 1e6) as usize + 72).next_multiple_of(64)
+        (lost.min(-covariance.nugget.log2()).clamp(0.0, 1e6) as usize + 72 + data.len()).next_multiple_of(64)
     }
 
     pub fn evidence(&self, watch: &Watch) -> Result<Evidence, Error> {

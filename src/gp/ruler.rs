@@ -140,9 +140,8 @@ impl Survey {
         let furthest = |k: usize| {
             let inputs = self.ruler.weights.len();
             let direction: Vec<f64> = (0..inputs).map(|axis| scattered(k * inputs + axis) - 0.5).collect();
-            let height = |point: &[f64]| point.iter().zip(&direction).map(|(a, b)| a * b).sum::<f64>();
             all()
-                .map(|point| (height(point), point))
+                .map(|point| (dot(point, &direction), point))
                 .fold((f64::MIN, &[][..]), |a, b| if b.0 > a.0 { b } else { a })
                 .1
                 .to_vec()

@@ -138,9 +138,9 @@ impl Table {
         data = data.with_categories(
             &(0..variables.len()).filter(|&input| !variables[input].levels.is_empty()).collect::<Vec<_>>(),
         )?;
-        if let Some([longitude, latitude]) = self.globe(&inputs) {
-            // Names alone do not make metres into degrees.
-            data = data.clone().on_sphere(longitude, latitude).unwrap_or(data);
+        // Names alone do not make metres into degrees.
+        if let Some([longitude, latitude]) = self.globe(&inputs).filter(|own| data.are_degrees(own[0], own[1])) {
+            data = data.on_sphere(longitude, latitude)?;
         }
         if selection.increments {
             let broken = dropped.first().copied().or(data.repeated_rows().first().map(|&row| data.line(row)));

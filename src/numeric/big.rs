@@ -19,7 +19,7 @@ thread_local! {
 }
 
 /// The result of an operation has the precision of its left operand.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Big {
     value: BigFloat,
     bits: usize,
@@ -65,11 +65,13 @@ impl Big {
         // The sum is kept as a fraction, since a division costs several products.
         let (one, mut power) = (self.like(1.0), self.like(1.0));
         let (mut above, mut below) = (one.clone(), self.clone());
+        // Just beside a whole number, a + k is long but both its parts are short.
+        let (whole, rest) = (self.float().round(), self.clone().plus(-self.float().round()));
         for k in 1u32.. {
-            let next = self.clone().plus(f64::from(k));
+            let next = self.like(whole + f64::from(k));
             power = power.times(n);
-            above = self.dot_of([(&above, &next), (&power, &one)].into_iter());
-            below = self.dot_of([(&below, &next)].into_iter());
+            above = self.dot_of([(&above, &next), (&above, &rest), (&power, &one)].into_iter());
+            below = self.dot_of([(&below, &next), (&below, &rest)].into_iter());
             if power.wide() < above.wide() * self.epsilon() {
                 break;
             }
@@ -100,8 +102,19 @@ macro_rules! operator {
 }
 operator!(Add, add);
 operator!(Sub, sub);
-operator!(Mul, mul);
 operator!(Div, div);
+
+impl Mul<&Big> for Big {
+    type Output = Big;
+    fn mul(self, other: &Big) -> Big {
+        /// From here on it pays to leave out the low half of a product.
+        const LONG: usize = 1024;
+        match self.bits {
+            ..LONG => self.wrap(self.value.mul(&other.value, self.bits, ROUNDING)),
+            _ => self.dot_of([(&self, other)].into_iter()),
+        }
+    }
+}
 
 impl Real for Big {
     fn like(&self, value: f64) -> Self {
@@ -126,8 +139,29 @@ impl Real for Big {
         self.wrap(self.value.sqrt(self.bits, ROUNDING))
     }
 
+    /// The series at x/2ˢ, squared s times. Summed in Smith's way it takes about 2√n long products for n terms, where
+    /// the library's is several times slower.
     fn exp(&self) -> Self {
-        self.wrap(CONSTANTS.with_borrow_mut(|cache| self.value.exp(self.bits, ROUNDING, cache)))
+        let size = self.wide().abs().ln() / LN_2;
+        if size.is_nan() || self.wide().is_zero() {
+            return self.clone().plus(1.0);
+        }
+        let halvings = (size + (self.bits as f64).cbrt()).max(0.0).ceil();
+        let bits = self.bits + halvings as usize + 16;
+        let x = self.with_bits(bits) * &Self::power_of_two(-halvings as i32, bits);
+        let (mut terms, mut last) = (1usize, 0.0);
+        while last > -(bits as f64) {
+            (terms, last) = (terms + 1, last + size - halvings - (terms as f64).log2());
+        }
+        let stride = terms.isqrt();
+        let powers: Vec<Self> =
+            std::iter::successors(Some(x.like(1.0)), |last| Some(last.clone() * &x)).take(stride + 1).collect();
+        let add_term = |sum: Self, k: usize| {
+            let carried = if k.is_multiple_of(stride) { sum * &powers[stride] } else { sum };
+            carried.over(k as f64) + &powers[(k - 1) % stride]
+        };
+        let sum = (1..=terms).rev().fold(x.like(0.0), add_term);
+        (0..halvings as usize).fold(sum, |value, _| value.squared()).with_bits(self.bits)
     }
 
     fn dot(&self, a: &[Self], b: &[Self]) -> Self {
@@ -158,6 +192,18 @@ mod tests {
             let (exact, size) = (terms().reduce(|sum, own| sum + &own).unwrap(), terms().map(|own| own.wide().abs()));
             let error = (exact - &a[0].dot(&a, &b)).wide().abs();
             assert!(error < size.fold(Wide::from(0.0), Wide::max) * a[0].epsilon(), "{bits} bits, step {step}");
+        }
+    }
+
+    #[test]
+    fn the_exponential_agrees_with_the_librarys() {
+        for (bits, x) in
+            [64, 192, 1024].into_iter().flat_map(|bits| [0.0, 3e-200, -1e-9, -0.7, 45.0, -4e5].map(|x| (bits, x)))
+        {
+            let x = Big::new(x, bits).over(3.0);
+            let exact = CONSTANTS.with_borrow_mut(|cache| x.value.exp(2 * bits, ROUNDING, cache));
+            let ratio = Big { value: exact, bits: 2 * bits } / &x.exp();
+            assert!(ratio.plus(-1.0).wide().abs() < x.epsilon(), "{bits} bits at {}", x.float());
         }
     }
 

@@ -1,10 +1,9 @@
-//! Dense Cholesky factors, in `f64` by blocks and in arbitrary precision entry by entry.
+//! What a dense Cholesky factor answers, and the one in `f64`, by blocks.
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
-use super::big::Big;
 use super::real::Real;
 use super::watch::{Cancelled, Watch};
 use super::{dot, vectorised};
@@ -22,12 +21,28 @@ pub trait Cholesky: Sized + Send + Sync + 'static {
     fn whiten(&self, v: &mut [Self::Number]);
     /// v ← L⁻ᵀv.
     fn back_substitute(&self, v: &mut [Self::Number]);
+    /// C·v, as well as `f64` gives it.
+    fn multiply(&self, v: &[f64]) -> Vec<f64>;
     /// The diagonal of C⁻¹.
     fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<Self::Number>, Cancelled>;
 
     fn whiten_all(&self, vectors: &mut [Vec<Self::Number>]) {
         vectors.iter_mut().for_each(|v| self.whiten(v));
     }
+
+    fn back_substitute_all(&self, vectors: &mut [Vec<Self::Number>]) {
+        vectors.iter_mut().for_each(|v| self.back_substitute(v));
+    }
+}
+
+/// LLᵀv, from each column of L from its diagonal down.
+pub(super) fn through_columns<C: AsRef<[f64]>>(v: &[f64], column: impl Fn(usize) -> C) -> Vec<f64> {
+    let mut product = vec![0.0; v.len()];
+    for (j, column) in (0..v.len()).map(column).enumerate() {
+        let along = dot(column.as_ref(), &v[j..]);
+        product[j..].iter_mut().zip(column.as_ref()).for_each(|(sum, entry)| *sum += entry * along);
+    }
+    product
 }
 
 /// U = Lᵀ in the upper triangle, so that the inner loops run along rows.
@@ -204,6 +219,10 @@ impl Cholesky for Blocked {
         backward(self, v);
     }
 
+    fn multiply(&self, v: &[f64]) -> Vec<f64> {
+        through_columns(v, |j| self.row(j))
+    }
+
     fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<f64>, Cancelled> {
         let n = self.0.nrows();
         let of_panel = |start: usize| {
@@ -220,73 +239,21 @@ impl Cholesky for Blocked {
     }
 
     fn whiten_all(&self, vectors: &mut [Vec<f64>]) {
-        let mut block = Array2::from_shape_fn((self.0.nrows(), vectors.len()), |(i, j)| vectors[j][i]);
-        solve(self.0.view(), block.view_mut());
-        for (vector, column) in vectors.iter_mut().zip(block.columns()) {
-            *vector = column.to_vec();
-        }
+        as_columns(vectors, |block| solve(self.0.view(), block));
+    }
+
+    /// With its rows and columns in reverse order, L is upper triangular.
+    fn back_substitute_all(&self, vectors: &mut [Vec<f64>]) {
+        as_columns(vectors, |mut block| solve(self.0.t().slice(s![..;-1, ..;-1]), block.slice_mut(s![..;-1, ..])));
     }
 }
 
-/// The rows of L, each up to its diagonal.
-pub struct Precise(Vec<Vec<Big>>);
-
-impl Precise {
-    /// Solves the trailing system that starts at row `start`.
-    fn whiten_from(&self, start: usize, v: &mut [Big]) {
-        for (i, row) in self.0[start..].iter().enumerate() {
-            v[i] = (v[i].clone() - &v[i].dot(&row[start..start + i], v)) / &row[start + i];
-        }
-    }
-}
-
-impl Cholesky for Precise {
-    type Number = Big;
-
-    fn new(n: usize, row: impl Fn(usize) -> Vec<Big>, watch: &Watch) -> Result<Option<Self>, Cancelled> {
-        let mut rows: Vec<Vec<Big>> = vec![Vec::new(); n];
-        for j in 0..n {
-            watch.check()?;
-            let column = row(j);
-            let pivot = column[0].clone() - &column[0].dot(&rows[j], &rows[j]);
-            if pivot.wide().partial_cmp(&0.0.into()) != Some(std::cmp::Ordering::Greater) {
-                return Ok(None);
-            }
-            let root = pivot.sqrt();
-            let reciprocal = root.like(1.0) / &root;
-            for (i, entry) in (j..).zip(column).skip(1) {
-                let below = (entry - &root.dot(&rows[i], &rows[j])) * &reciprocal;
-                rows[i].push(below);
-            }
-            rows[j].push(root);
-        }
-        Ok(Some(Self(rows)))
-    }
-
-    fn entry(&self, i: usize, j: usize) -> &Big {
-        &self.0[i][j]
-    }
-
-    fn whiten(&self, v: &mut [Big]) {
-        self.whiten_from(0, v);
-    }
-
-    fn back_substitute(&self, v: &mut [Big]) {
-        for (i, row) in self.0.iter().enumerate().rev() {
-            let later = v[i].dot_of(self.0[i + 1..].iter().map(|below| &below[i]).zip(&v[i + 1..]));
-            v[i] = (v[i].clone() - &later) / &row[i];
-        }
-    }
-
-    fn inverse_diagonal(&self, watch: &Watch) -> Result<Vec<Big>, Cancelled> {
-        let (n, number) = (self.0.len(), self.entry(0, 0));
-        let squared_column = |j: usize| {
-            watch.check()?;
-            let mut column: Vec<Big> = (j..n).map(|i| number.like(f64::from(i == j))).collect();
-            self.whiten_from(j, &mut column);
-            Ok(number.dot(&column, &column))
-        };
-        (0..n).map(squared_column).collect()
+fn as_columns(vectors: &mut [Vec<f64>], work: impl FnOnce(ArrayViewMut2<f64>)) {
+    let shape = (vectors.first().map_or(0, Vec::len), vectors.len());
+    let mut block = Array2::from_shape_fn(shape, |(i, j)| vectors[j][i]);
+    work(block.view_mut());
+    for (vector, column) in vectors.iter_mut().zip(block.columns()) {
+        *vector = column.to_vec();
     }
 }
 
@@ -306,10 +273,13 @@ mod tests {
             let (inverse, diagonal) = (factor.inverse(&watch).unwrap(), factor.inverse_diagonal(&watch).unwrap());
             let mut first: Vec<f64> = (0..n).map(|i| f64::from(i == 0)).collect();
             factor.whiten(&mut first);
+            let mut together = vec![vec![1.0; n], first.clone()];
             factor.back_substitute(&mut first);
+            factor.back_substitute_all(&mut together);
             for i in 0..n {
                 assert!((diagonal[i] - plain[(i, i)]).abs() < 1e-13);
                 assert!((first[i] - plain[(i, 0)]).abs() < 1e-13);
+                assert!((together[1][i] - plain[(i, 0)]).abs() < 1e-13);
                 assert!((0..=i).all(|j| (inverse[[i, j]] - plain[(i, j)]).abs() < 1e-13));
             }
         }

@@ -6,6 +6,7 @@ pub mod cholesky;
 pub mod descent;
 pub mod lanczos;
 pub mod pack;
+pub mod precise;
 mod products;
 pub mod real;
 pub mod scan;
@@ -43,7 +44,7 @@ pub fn scattered(index: usize) -> f64 {
 }
 
 /// The values in another order. A list of another length, such as one value that stands for all, stays as it is.
-pub fn picked<T: Copy>(values: &[T], order: &[usize]) -> Vec<T> {
+pub fn reordered<T: Copy>(values: &[T], order: &[usize]) -> Vec<T> {
     if values.len() == order.len() { order.iter().map(|&index| values[index]).collect() } else { values.to_vec() }
 }
 

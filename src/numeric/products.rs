@@ -8,6 +8,11 @@ use astro_float_num::{BigFloat, NAN, Sign, WORD_BIT_SIZE as BITS, Word};
 /// Words below those that are asked for. The carries that are left out spoil one, and a little of the next.
 const GUARD: usize = 2;
 
+/// Without the zeros at its low end, which pad a short number.
+fn trimmed(words: &[Word]) -> &[Word] {
+    &words[words.iter().take_while(|&&word| word == 0).count()..]
+}
+
 /// Fills `top` with the leading words of a·b. The lowest word comes first in each.
 fn leading_words(a: &[Word], b: &[Word], top: &mut [Word]) {
     let (whole, mut sum) = (a.len() + b.len(), 0u128);
@@ -41,7 +46,12 @@ pub fn sum_of_products<'a>(pairs: impl Iterator<Item = [&'a BigFloat; 2]>, bits:
     let mut terms = Vec::with_capacity(pairs.size_hint().0);
     for [p, q] in pairs {
         let Some((a, b)) = p.as_raw_parts().zip(q.as_raw_parts()) else { return NAN };
-        terms.extend((!p.is_zero() && !q.is_zero()).then_some((a.0, b.0, a.2 == b.2, i64::from(a.3) + i64::from(b.3))));
+        terms.extend((!p.is_zero() && !q.is_zero()).then_some((
+            trimmed(a.0),
+            trimmed(b.0),
+            a.2 == b.2,
+            i64::from(a.3) + i64::from(b.3),
+        )));
     }
     let (largest, width) = (terms.iter().map(|term| term.3).max().unwrap_or(0), bits / BITS + GUARD);
     // One more word on top takes the carries.

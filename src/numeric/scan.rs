@@ -53,6 +53,8 @@ pub struct Scan {
     /// The scan goes on outwards while the function falls, but not past these.
     pub limits: (f64, f64),
     pub bound: Option<f64>,
+    /// The function never comes back from this far above its lowest value so far.
+    pub hopeless: f64,
     /// How many points cost about as much as one.
     pub batch: usize,
 }
@@ -78,7 +80,8 @@ impl Scan {
             grid.extend(sample(points)?);
             // Precision only runs out further as the parameter grows, and nothing comes back from such a height.
             let lowest = grid.iter().map(value).fold(f64::INFINITY, f64::min);
-            if grid.iter().rev().take(2).all(|sample| value(sample) > lowest + 1e12 * (1.0 + lowest.abs())) {
+            let ceiling = lowest + self.hopeless.min(1e12 * (1.0 + lowest.abs()));
+            if grid.iter().rev().take(2).all(|sample| value(sample) > ceiling) {
                 break;
             }
         }
@@ -199,7 +202,14 @@ mod tests {
     use super::*;
 
     fn minimum(bound: Option<f64>, f: impl Fn(f64) -> Option<f64>) -> Minimum {
-        let scan = Scan { range: (-3.0, 3.0), points_a_decade: 4.0, limits: (-200.0, 200.0), bound, batch: 1 };
+        let scan = Scan {
+            range: (-3.0, 3.0),
+            points_a_decade: 4.0,
+            limits: (-200.0, 200.0),
+            bound,
+            hopeless: f64::INFINITY,
+            batch: 1,
+        };
         let heights =
             |at: &[f64]| Ok::<_, ()>(at.iter().map(|&t| f(t).map(|value| Height { value, error: 0.0 })).collect());
         scan.minimise(heights).unwrap().unwrap()

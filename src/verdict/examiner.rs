@@ -2,6 +2,7 @@
 
 use super::checks::onward;
 use super::held_out::serial_dependence;
+use super::splits::Edge;
 use super::territory::{Territory, nearest_along};
 use super::{Finding, HeldOut, Verdict, finding, splits};
 use crate::gp::error::within_reach;
@@ -24,7 +25,15 @@ const FEWEST_ROWS: usize = 5;
 pub struct Test {
     pub distance: f64,
     pub direction: Option<Direction>,
+    /// Among several inputs, those that it went past, unless it went past all.
+    pub edges: Vec<Edge>,
     pub held_out: HeldOut,
+}
+
+impl Test {
+    pub fn new(distance: f64, held_out: HeldOut) -> Self {
+        Self { distance, direction: None, edges: Vec::new(), held_out }
+    }
 }
 
 pub struct Examiner<'a> {
@@ -106,7 +115,7 @@ impl Examiner<'_> {
                 folds.extend((!fold.asked.is_empty()).then_some(fold));
             }
             let held_out = self.hold_out(&folds, |row| stretch[row], &watch.step(tests.len(), MOST_WIDTHS))?;
-            let test = Test { distance: furthest.min(width / 2.0), direction: None, held_out };
+            let test = Test::new(furthest.min(width / 2.0), held_out);
             tests.extend((test.held_out.len() >= FEWEST_ROWS).then_some(test));
             width /= LADDER;
         }
@@ -145,7 +154,7 @@ impl Examiner<'_> {
                 fold.asked =
                     fold.asked.iter().zip(distances).filter(|pair| pair.1 > least).map(|pair| *pair.0).collect();
             }
-            return Ok(Test { distance, direction: None, held_out: self.hold_out(&folds, |row| block[row], watch)? });
+            return Ok(Test::new(distance, self.hold_out(&folds, |row| block[row], watch)?));
         }
     }
 
@@ -198,17 +207,19 @@ impl Examiner<'_> {
         let test = |lead: Lead| {
             let mut held_out = HeldOut::of_misses(self.data(), lead.misses.into_iter());
             held_out.independent = held_out.independent.min(lead.independent as f64);
-            Test { distance: lead.distance, direction: Some(direction), held_out }
+            Test { direction: Some(direction), ..Test::new(lead.distance, held_out) }
         };
         Ok(self.fit.backtest(direction, self.territory.near, watch)?.into_iter().map(test).collect())
     }
 
-    /// The outer rows along each input, predicted from the inner ones. Each fold is a test of its own, so that a
-    /// failure past one edge is not lost among the others.
+    /// The outer rows along each input, predicted from the inner ones. They are tested together, and then fold by fold,
+    /// so that a failure past one edge is not lost among the others.
     fn outskirts(&self, watch: &Watch) -> Result<Vec<Test>, Error> {
         const FOLDS: usize = 4;
         let (points, ruler) = (self.data().points(), &self.calibration.ruler);
-        let (mut folds, mut distances) = (splits::outskirts(points, ruler, FOLDS, FURTHEST_AHEAD), Vec::new());
+        let (mut folds, edges): (Vec<Fold>, Vec<_>) =
+            splits::outskirts(points, ruler, FOLDS, FURTHEST_AHEAD).into_iter().unzip();
+        let mut distances = Vec::new();
         for fold in &mut folds {
             let inner = points.select(&fold.kept(points.len()));
             let ranges: Vec<(f64, f64)> = (0..points.inputs()).map(|input| inner.range(input)).collect();
@@ -216,10 +227,11 @@ impl Examiner<'_> {
         }
         // Rows that lie together share their errors, as they do in a gap.
         let (block, distance) = (splits::blocks(points, &self.calibration.places, ruler, 16), quantile(distances, 0.9));
-        let test = |misses: Vec<Miss>| {
+        let test = |(misses, edges): (Vec<Miss>, Vec<Edge>)| {
             let held_out = HeldOut::of_misses(self.data(), misses.into_iter().map(|miss| (miss, block[miss.row])));
-            Test { distance, direction: None, held_out }
+            Test { edges, ..Test::new(distance, held_out) }
         };
-        Ok(self.fit.misses(&folds, watch)?.into_iter().map(test).collect())
+        let misses = self.fit.misses(&folds, watch)?;
+        Ok([(misses.concat(), Vec::new())].into_iter().chain(misses.into_iter().zip(edges)).map(test).collect())
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod checks;
+mod doubt;
 mod examiner;
 mod held_out;
 mod reach;

@@ -40,7 +40,7 @@ impl Reaches {
                 let judgement = Trial { held_out: &test.held_out, one_of, ..trial }.judge_size();
                 (test, judgement)
             };
-            Tested::of(reach, tests.into_iter().map(judged).collect(), trial.inputs, trial.level)
+            Tested::of(reach, tests.into_iter().map(judged).collect(), &trial, territory.near)
         };
         let concluded = |own: Tested| Tested {
             verdict: own.fault.as_ref().and_then(|fault| fault.verdict).unwrap_or(nearest),
@@ -56,8 +56,8 @@ impl Reaches {
         let goes_far = (goes_outside && fit.data().inputs() > 1) || is_wanted(&is_in_gap);
         let gaps = if is_testable && goes_far { examiner.gaps(&watch.step(0, 2))? } else { Vec::new() };
         let ahead = if is_testable && goes_outside { examiner.ahead(&watch.step(1, 2))? } else { Vec::new() };
-        let near = Test { distance: territory.near / HAIR, direction: None, held_out: trial.held_out.clone() };
-        let between = Tested::of(Reach::Between, vec![(near, judgement.clone())], trial.inputs, trial.level);
+        let near = Test::new(territory.near / HAIR, trial.held_out.clone());
+        let between = Tested::of(Reach::Between, vec![(near, judgement.clone())], &trial, territory.near);
         let mut ahead = tested(Reach::Ahead, ahead);
         let is_unproved = |own: &&mut Tested| matches!(own.verdict, Verdict::Calibrated | Verdict::TooFewPoints);
         if let Some(own) = ahead.as_mut().filter(is_unproved) {

@@ -43,24 +43,33 @@ pub fn stretches(x: &[f64], places: &Places, width: f64) -> Vec<usize> {
     (0..x.len()).map(|row| ((x[first[places.of(row)]] - start) / width) as usize).collect()
 }
 
+/// One end of an input.
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub input: usize,
+    /// 1 for the high end, and −1 for the low.
+    pub sign: f64,
+}
+
 /// `count` folds that between them leave out both ends of every input, each about `share` of the rows.
-pub fn outskirts(points: &Points, ruler: &Ruler, count: usize, share: f64) -> Vec<Fold> {
-    let ends: Vec<(usize, f64)> = [1.0, -1.0]
+pub fn outskirts(points: &Points, ruler: &Ruler, count: usize, share: f64) -> Vec<(Fold, Vec<Edge>)> {
+    let ends: Vec<Edge> = [1.0, -1.0]
         .into_iter()
-        .flat_map(|sign| ruler.inputs().map(move |(input, _)| (input, sign)))
-        .filter(|end| !points.is_category(end.0))
+        .flat_map(|sign| ruler.inputs().map(move |(input, _)| Edge { input, sign }))
+        .filter(|end| !points.is_category(end.input))
         .collect();
     let count = count.min(ends.len());
     let fold = |fold: usize| {
         let own = ends.iter().skip(fold).step_by(count);
-        let edge = |&(input, sign): &(usize, f64)| {
+        let edge = |&Edge { input, sign }: &Edge| {
             let values: Vec<f64> = points.input(input).iter().map(|x| sign * x).collect();
             let top = values.iter().copied().fold(f64::MIN, f64::max);
             // An input with a few levels still loses its last.
             (input, sign, quantile(values, 1.0 - share / own.len() as f64).min(top.next_down()))
         };
         let edges: Vec<(usize, f64, f64)> = own.clone().map(edge).collect();
-        Fold::of(points.len(), |row| edges.iter().any(|&(input, sign, edge)| sign * points.input(input)[row] > edge))
+        let is_outer = |row: usize| edges.iter().any(|&(input, sign, edge)| sign * points.input(input)[row] > edge);
+        (Fold::of(points.len(), is_outer), own.copied().collect())
     };
     (0..count).map(fold).collect()
 }

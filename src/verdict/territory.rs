@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::splits::Edge;
 use crate::gp::fit::Calibration;
 use crate::gp::places::FEWEST_GROUPS;
 use crate::gp::ruler::{Ruler, Survey};
@@ -140,6 +141,14 @@ impl Territory {
             || self.survey.as_ref().is_some_and(|(survey, corners)| {
                 self.distance(at) > self.near && survey.is_off_the_hull(corners, at, self.near)
             })
+    }
+
+    /// How far it is past one edge of the data.
+    pub(super) fn past(&self, Edge { input, sign }: Edge, at: &[f64]) -> f64 {
+        let mut ranges = vec![(f64::NEG_INFINITY, f64::INFINITY); at.len()];
+        let (low, high) = self.ranges[input];
+        ranges[input] = if sign > 0.0 { (f64::NEG_INFINITY, high) } else { (low, f64::INFINITY) };
+        self.ruler.outside(&ranges, at)
     }
 
     /// How far it is outside the data; 0 among them.

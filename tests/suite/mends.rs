@@ -214,11 +214,10 @@ fn few_runs_are_vouched_for_with_each_inputs_share_and_the_widest_place() {
     assert!((0..500).filter(is_inside).all(|i| bands[i].sd.unwrap() <= sd) && report["widest"]["sd"] == sd);
     for (simulator, inputs, runs) in [(branin as fn(&[f64]) -> f64, 2, 25), (borehole, 8, 30)] {
         let (x, y) = runs_of(simulator, inputs, runs + 400, &mut Random::new(12));
-        let (split, report) = (Split::of(&x, &y, runs), |data| reported(&self::fit(data)));
-        assert!(
-            split.scores(&self::fit(&split.seen), 0.95).0 > 0.9 && report(&split.seen)["verdict"] == "calibrated",
-            "{inputs}"
-        );
+        let split = Split::of(&x, &y, runs);
+        let fit = self::fit(&split.seen);
+        let (holds, report) = (split.scores(&fit, 0.95).0, reported(&fit));
+        assert!(holds > 0.9 && report["verdict"] == "calibrated", "{inputs} inputs: {holds}, {report}");
     }
 }
 

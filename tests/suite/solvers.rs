@@ -263,6 +263,26 @@ fn predictions_do_not_depend_on_the_smoother_s_checkpoints() {
     assert!(conform_predictions(&*fast, &*dense, &at, "5,700 points") < 1e-9);
 }
 
+/// On a grid the filter takes settled covariances from memory.
+#[test]
+fn a_long_grid_agrees_with_the_dense_solver() {
+    let (mut random, watch) = (Random::new(5), Watch::default());
+    let x: Vec<f64> = (0..1100).filter(|row| !(900..910).contains(row)).map(f64::from).collect();
+    let y = x.iter().map(|x| (x / 9.0).sin() + 0.1 * random.normal()).collect();
+    let response = Response::new(Arc::new(series(x, y)), Mean::Reml).unwrap();
+    let at = Points::along((0..2400).map(|place| 500.0 + f64::from(place) / 4.0).collect()).unwrap();
+    for (order, lengthscale, nugget) in [(0.5, 40.0, 1e-3), (1.5, 30.0, 2.0), (2.5, 6.0, 1e-4)] {
+        let covariance = Covariance::along(Kernel::Matern(order), lengthscale, nugget);
+        let [fast, dense] =
+            [solver::fastest, solver::float_dense].map(|build| build(&response, &covariance, &watch).unwrap().unwrap());
+        assert!(conform_predictions(&*fast, &*dense, &at, "a grid") < 1e-9);
+        let (got, want) = (fast.evidence().value, dense.evidence().value);
+        assert!(ratio_error(got.data_fit, want.data_fit) < 1e-10 && (got.log_det - want.log_det).abs() < 1e-8);
+        let [got, want] = [fast, dense].map(|own| own.leave_one_out(&watch).unwrap().value.misses);
+        assert!(got.iter().zip(want).all(|(got, want)| (got - want).abs() < 1e-9), "ν = {order}");
+    }
+}
+
 #[test]
 fn the_streaming_estimators_equal_the_solver_s() {
     for (n, ends) in [(2, 1), (3, 1), (9, 0), (9, 4), (9, 7), (1500, 2)] {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gpscope::gp::factor::vecchia::Approximation;
 use gpscope::gp::{Correlation, Covariance, Response, solver};
 use gpscope::numeric::watch::Watch;
-use gpscope::{Data, Fit, Geometry, Kernel, Mean, Model, Points};
+use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model, Points, Verdict};
 use serde_json::Value;
 
 use crate::conformance::{Tally, conform_unordered, ratio_error, variance};
@@ -86,6 +86,8 @@ fn the_sphere_has_no_seam_and_takes_either_convention() {
     let (a, b) = (means(&eastward), means(&signed));
     assert!(a.iter().zip(&b).all(|(a, b)| (a - b).abs() < 1e-6), "{a:?} and {b:?}");
     assert!((a[0] - a[1]).abs() < 1e-9 && (a[2] - a[3]).abs() < 1e-9, "{a:?}");
+    let swapped = run("predict - --at 60,170", &signed);
+    assert!(swapped.status.code() == Some(1) && text(&swapped.stderr).contains("latitude past ±90"));
     let report = json("fit -", &signed);
     assert_eq!((&report["geometry"], &report["lengthscales"][0]["unit"]), (&"sphere".into(), &"km".into()));
 }
@@ -142,4 +144,30 @@ fn two_inputs_are_shown_and_drawn_as_maps() {
     for shown in [screen, std::fs::read_to_string(figure).unwrap()] {
         assert!(["t: the mean", "missed"].iter().all(|words| shown.contains(words)), "{shown}");
     }
+}
+
+/// A level field that climbs in its last stretch towards high x1, which the inner rows cannot foresee.
+#[test]
+fn an_edge_past_which_the_band_held_little_is_not_vouched_for() {
+    let mut doubted = 0;
+    for seed in 0..6 {
+        let mut random = Random::new(seed);
+        let x = vec![random.uniform(400), random.uniform(400)];
+        let value = |(a, b): (&f64, &f64)| {
+            (9.0 * a).sin() * (8.0 * b).cos() + 9.0 * (a - 0.7).max(0.0) * b + 0.2 * random.normal()
+        };
+        let y = x[0].iter().zip(&x[1]).map(value).collect();
+        let model = Model { kernel: KernelChoice::Given(Kernel::Matern(1.5)), ..Model::default() };
+        let fit = Fit::new(Data::new(Points::new(x).unwrap(), y).unwrap(), &model).unwrap();
+        let (diagnosis, report) = (Diagnosis::of(&fit).unwrap(), reported(&fit));
+        let beyond = |x: f64| diagnosis.at(&Points::new(vec![vec![x], vec![0.5]]).unwrap()).unwrap();
+        let tests = report["reach"]["ahead"]["tests"].as_array().unwrap();
+        let worst = tests.iter().map(|test| test["coverage"].as_f64().unwrap()).fold(1.0, f64::min);
+        assert!(worst < 0.88 && beyond(1.2).verdict != Verdict::Calibrated, "seed {seed}: {worst}");
+        if report["reach"]["ahead"]["verdict"] == "calibrated" {
+            assert!(beyond(1.2).warnings[0].contains("towards high x1"), "seed {seed}");
+            doubted += usize::from(beyond(-0.2).verdict == Verdict::Calibrated);
+        }
+    }
+    assert!(doubted > 0);
 }

@@ -11,8 +11,9 @@ use super::sampler::{Target, sample};
 use super::target::{Likelihood, log_likelihood};
 use crate::gp::estimate::Objective;
 use crate::gp::model::{Process, Transform};
+use crate::gp::solver::Wanted;
 use crate::gp::{Accuracy, Covariance, Error, Model, Response};
-use crate::numeric::descent::{Surface, descend};
+use crate::numeric::descent::{Ground, Surface, descend};
 use crate::numeric::dot;
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
@@ -47,14 +48,18 @@ struct Posterior<'a> {
 impl Surface for Posterior<'_> {
     type Error = Error;
 
-    fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
+    fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<Ground>, Error> {
         let mut objective = Objective::new(&self.response, self.model, Accuracy::FLOAT, self.watch);
         objective.noise_floor = self.response.in_own_unit(self.rounding);
         let prior = dot(at, at);
-        let found = objective.with_gradient(&self.family.covariance(at), (self.family.free(), &[]), ceiling - prior)?;
-        Ok(found.map(|(height, gradient)| {
+        let found = objective.with_gradient(
+            &self.family.covariance(at),
+            Wanted::slopes(self.family.free()),
+            ceiling - prior,
+        )?;
+        Ok(found.map(|Ground { height, gradient, .. }| {
             let gradient = self.family.chain(at, &gradient).iter().zip(at).map(|(slope, z)| slope + 2.0 * z).collect();
-            (Height { value: height.value + prior, ..height }, gradient)
+            Ground::new(Height { value: height.value + prior, ..height }, gradient)
         }))
     }
 }
@@ -84,7 +89,7 @@ impl<'a> Posterior<'a> {
     /// `None` if `f64` does not reach it, or if it starts below `least`.
     fn climbed(self, least: f64) -> Result<Option<Peak<'a>>, Error> {
         let start = self.family.start();
-        if self.probe(&start, f64::NEG_INFINITY)?.is_none_or(|own| self.merit(own.0) < least) {
+        if self.probe(&start, f64::NEG_INFINITY)?.is_none_or(|own| self.merit(own.height) < least) {
             return Ok(None);
         }
         // The prior alone gives each coordinate a curvature of 2, and the data give most of them more.
@@ -101,7 +106,7 @@ impl<'a> Guide<'a> {
         const STEP: f64 = 0.03;
         let size = at.len();
         let slope = |at: &DVector<f64>| {
-            Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.1)))
+            Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.gradient)))
         };
         let (mode, mut curvature) = (DVector::from_vec(at), DMatrix::identity(size, size));
         let Some(here) = slope(&mode)? else { return Ok(None) };

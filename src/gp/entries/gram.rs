@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::mixture::Mixture;
-use super::shapes::{BLOCK, Block, Gaussian, HalfInteger, InverseQuadratic, Shape};
+use super::shapes::{Block, Gaussian, HalfInteger, InverseQuadratic, Shape};
 use super::sum::Entries;
 use crate::gp::{Correlation, Data, Geometry, Kernel, Points};
 use crate::numeric::pack::{Pack, decay, one_at_a_time};
@@ -35,13 +35,28 @@ pub struct Sensitivity {
     pub order: f64,
     /// For each input, the same in each row's value of it; empty where that is not wanted.
     pub places: Vec<Vec<f64>>,
+    /// A vector w, or none.
+    pub pulled: Vec<f64>,
+    /// ∂K/∂θ·w off the diagonal: for each lengthscale, and then for the variance.
+    pub pulls: Vec<Vec<f64>>,
 }
 
 impl Sensitivity {
-    pub fn zero(points: &Points, moved: &[usize]) -> Self {
+    pub fn zero(points: &Points, moved: &[usize], pulled: &[f64]) -> Self {
         let along = |input: usize| vec![0.0; if moved.contains(&input) { points.len() } else { 0 }];
         let places = (0..points.inputs()).map(along).collect();
-        Self { variance: 0.0, lengthscales: vec![0.0; points.inputs()], order: 0.0, places }
+        let (pulls, pulled) = (vec![vec![0.0; pulled.len()]; points.inputs() + 1], pulled.to_vec());
+        Self { variance: 0.0, lengthscales: vec![0.0; points.inputs()], order: 0.0, places, pulled, pulls }
+    }
+
+    /// Adds a row of ∂K/∂θ, left of the diagonal, and its mirror image.
+    #[inline(always)]
+    fn pull(&mut self, index: usize, row: &[f64]) {
+        if let Some((earlier, [own, ..])) = self.pulls[index].split_at_mut_checked(row.len()) {
+            let along = self.pulled[row.len()];
+            *own += dot(row, &self.pulled);
+            earlier.iter_mut().zip(row).for_each(|(sum, entry)| *sum += entry * along);
+        }
     }
 }
 
@@ -70,20 +85,24 @@ impl Gram {
 
     /// |x − at|/λ along one input.
     #[inline(always)]
-    fn distances(&self, points: &Points, input: usize, at: f64, rows: Range<usize>, z: &mut [f64]) {
-        let reciprocal = self.rates[self.correlation.slot(input)];
-        let most = furthest(points, input);
-        for (z, x) in z.iter_mut().zip(&points.input(input)[rows]) {
-            *z = (if (x - at).abs() < most { (x - at).abs() } else { most }) * reciprocal;
-        }
+    fn distances<'p>(
+        &self,
+        points: &'p Points,
+        input: usize,
+        at: f64,
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = f64> + use<'p> {
+        let (reciprocal, most) = (self.rates[self.correlation.slot(input)], furthest(points, input));
+        points.input(input)[rows]
+            .iter()
+            .map(move |x| (if (x - at).abs() < most { (x - at).abs() } else { most }) * reciprocal)
     }
 
     #[inline(always)]
     fn radii(&self, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
-        let (mut z, mut radii) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
+        let mut radii = vec![0.0; rows.len()];
         for (input, &at) in at.iter().enumerate() {
-            self.distances(points, input, at, rows.clone(), &mut z);
-            for (sum, z) in radii.iter_mut().zip(&z) {
+            for (sum, z) in radii.iter_mut().zip(self.distances(points, input, at, rows.clone())) {
                 *sum += z * z;
             }
         }
@@ -105,26 +124,27 @@ impl Gram {
 }
 
 impl Formula {
-    /// Turns each z into ∂ln k/∂ln λ, and returns Σ weight·∂ln k/∂ln ν.
+    /// Turns each z into value·∂ln k/∂ln λ, and returns Σ weight·value·∂ln k/∂ln ν.
     #[inline(always)]
-    fn log_slopes(&self, z: &mut [f64], weights: &[f64]) -> f64 {
+    fn slopes(&self, z: &mut [f64], values: &[f64], weights: &[f64]) -> f64 {
+        let each = z.iter_mut().zip(values);
         let mut by_order = 0.0;
         match *self {
             Self::HalfInteger { rate, abc: [a, b, c] } => {
-                for z in z {
+                for (z, value) in each {
                     let u = *z * rate;
-                    *z = u * ((1.0 - a) + u * ((a - 2.0 * b) + u * ((b - 3.0 * c) + u * c)))
+                    *z = value * u * ((1.0 - a) + u * ((a - 2.0 * b) + u * ((b - 3.0 * c) + u * c)))
                         / (1.0 + u * (a + u * (b + u * c)));
                 }
             }
-            Self::Gaussian => z.iter_mut().for_each(|z| *z *= *z),
-            Self::InverseQuadratic => z.iter_mut().for_each(|z| *z = 2.0 * *z * *z / (1.0 + *z * *z)),
+            Self::Gaussian => each.for_each(|(z, value)| *z *= *z * value),
+            Self::InverseQuadratic => each.for_each(|(z, value)| *z = 2.0 * value * *z * *z / (1.0 + *z * *z)),
             Self::Matern(ref mixture) => {
-                for (z, weight) in z.iter_mut().zip(weights) {
-                    let [value, lengthscale, order] = mixture.at(*z);
-                    let reciprocal = if value > 0.0 { 1.0 / value } else { 0.0 };
-                    *z = lengthscale * reciprocal;
-                    by_order += weight * order * reciprocal;
+                for ((z, value), weight) in each.zip(weights) {
+                    let [own, lengthscale, order] = mixture.at(*z);
+                    let others = if own > 0.0 { value / own } else { 0.0 };
+                    *z = lengthscale * others;
+                    by_order += weight * order * others;
                 }
             }
         }
@@ -139,16 +159,6 @@ fn furthest(points: &Points, input: usize) -> f64 {
 }
 
 impl Gram {
-    /// |x − at|/λ along one input, for a block of rows. Lanes past the last row repeat it.
-    #[inline(always)]
-    fn block_of(&self, points: &Points, input: usize, at: f64, first: usize) -> Block {
-        let x = &points.input(input)[first..];
-        let block = x
-            .first_chunk()
-            .map_or_else(|| Pack(std::array::from_fn(|lane| x[lane.min(x.len() - 1)])), |own| Pack(*own));
-        self.scaled(points, input, block - at)
-    }
-
     #[inline(always)]
     fn scaled(&self, points: &Points, input: usize, difference: Block) -> Block {
         let (distance, most) = (difference.abs(), furthest(points, input));
@@ -186,32 +196,28 @@ impl Gram {
         }
     }
 
-    /// The last block may overlap the one before, or rows that were not asked for.
     #[inline(always)]
-    fn in_blocks(&self, shape: &impl Shape, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
-        let mut all = Vec::with_capacity(rows.len() + BLOCK);
-        for start in rows.clone().step_by(BLOCK) {
-            let (first, mut factor, mut exponent) =
-                (start.min(points.len().saturating_sub(BLOCK)), Block::ONE, Block::ZERO);
-            if self.is_product(points) {
-                for (input, &at) in at.iter().enumerate() {
-                    let parts = shape.parts(self.block_of(points, input, at, first));
-                    (factor, exponent) = (factor * parts.0, exponent + parts.1);
-                    one_at_a_time();
-                }
-            } else {
-                for (input, &at) in at.iter().enumerate() {
-                    let z = self.block_of(points, input, at, first);
-                    exponent = exponent + z * z;
-                    one_at_a_time();
-                }
-                (factor, exponent) = shape.parts(exponent.map(f64::sqrt));
+    fn along_rows(&self, shape: &impl Shape, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
+        if !self.is_product(points) {
+            let mut values = self.radii(points, at, rows);
+            for value in &mut values {
+                let (factor, exponent) = shape.parts(Pack([*value]));
+                *value = factor.get() * decay(exponent.get());
             }
-            let values = (factor * exponent.map(decay)).0;
-            if first == start { all.extend(values) } else { all.extend(&values[start - first..]) }
+            return values;
         }
-        all.truncate(rows.len());
-        all
+        let (mut values, mut exponents) = (vec![1.0; rows.len()], vec![0.0; rows.len()]);
+        for (input, &at) in at.iter().enumerate() {
+            let distances = self.distances(points, input, at, rows.clone());
+            for ((value, sum), z) in values.iter_mut().zip(&mut exponents).zip(distances) {
+                let (factor, exponent) = shape.parts(Pack([z]));
+                (*value, *sum) = (*value * factor.get(), *sum + exponent.get());
+            }
+        }
+        for (value, exponent) in values.iter_mut().zip(&exponents) {
+            *value *= decay(*exponent);
+        }
+        values
     }
 }
 
@@ -229,7 +235,13 @@ macro_rules! shaped {
 
 vectorised! {
     fn correlations(gram: &Gram, points: &Points, at: &[f64], rows: Range<usize>) -> Vec<f64> {
-        shaped!(gram.in_blocks(points, at, rows))
+        // A few more rows, to fill the last vector, are quicker than a few odd ones.
+        let count = rows.len().next_multiple_of(8).min(points.len());
+        let first = rows.start.min(points.len() - count);
+        let mut values = shaped!(gram.along_rows(points, at, first..first + count));
+        values.drain(..rows.start - first);
+        values.truncate(rows.len());
+        values
     }
 }
 
@@ -242,33 +254,34 @@ vectorised! {
 vectorised! {
     fn accumulate(gram: &Gram, points: &Points, i: usize, weights: &[f64], sums: &mut Sensitivity) {
         let at = points.point(i);
-        let mut weighted = correlations(gram, points, &at, 0..i);
-        sums.variance += dot(&weighted, weights);
-        for (value, weight) in weighted.iter_mut().zip(weights) {
-            *value *= weight;
-        }
+        let mut values = correlations(gram, points, &at, 0..i);
+        sums.variance += dot(&values, weights);
+        sums.pull(at.len(), &values);
         if !gram.is_product(points) {
             // The slope in the radius is shared among the inputs as z_p²/z².
             let radii = gram.radii(points, &at, 0..i);
             let mut slopes = radii.clone();
-            sums.order += gram.formula.log_slopes(&mut slopes, &weighted);
-            for ((value, slope), radius) in weighted.iter_mut().zip(&slopes).zip(&radii) {
-                *value = if *radius > 0.0 { *value * slope / (radius * radius) } else { 0.0 };
+            sums.order += gram.formula.slopes(&mut slopes, &values, weights);
+            for ((value, slope), radius) in values.iter_mut().zip(&slopes).zip(&radii) {
+                *value = if *radius > 0.0 { slope / (radius * radius) } else { 0.0 };
             }
         }
         let mut z = vec![0.0; i];
         for (input, &at) in at.iter().enumerate() {
-            gram.distances(points, input, at, 0..i, &mut z);
+            for (z, distance) in z.iter_mut().zip(gram.distances(points, input, at, 0..i)) {
+                *z = distance;
+            }
             let formula = if gram.is_product(points) { &gram.formula } else { &Formula::Gaussian };
-            sums.order += formula.log_slopes(&mut z, &weighted);
-            sums.lengthscales[gram.correlation.slot(input)] += dot(&z, &weighted);
+            sums.order += formula.slopes(&mut z, &values, weights);
+            sums.lengthscales[gram.correlation.slot(input)] += dot(&z, weights);
+            sums.pull(gram.correlation.slot(input), &z);
             if let Some((earlier, [own, ..])) = sums.places[input].split_at_mut_checked(i) {
                 // k depends on Δ/λ, so ∂k/∂Δ = −(∂k/∂ln λ)/Δ.
-                for ((z, x), (sum, weight)) in z.iter_mut().zip(points.input(input)).zip(earlier.iter_mut().zip(&weighted)) {
+                for ((z, x), (sum, weight)) in z.iter_mut().zip(points.input(input)).zip(earlier.iter_mut().zip(weights)) {
                     *z = if at == *x { 0.0 } else { *z / (at - x) };
                     *sum += *z * weight;
                 }
-                *own -= dot(&z, &weighted);
+                *own -= dot(&z, weights);
             }
         }
     }

@@ -81,7 +81,7 @@ impl Series {
             if k as f64 > order && largest * powers[k].wide() < smallest {
                 break;
             }
-            powers.push(t.dot(&powers[k..], std::slice::from_ref(&t)));
+            powers.push(t.clone() * &powers[k]);
         }
         let [first, second] = [0, 1].map(|i| t.dot_of(coefficients.iter().map(|pair| &pair[i]).zip(&powers)));
         (first - &(second * &lead)).with_bits(u.bits())

@@ -3,13 +3,13 @@
 use super::mixture::Mixture;
 use crate::numeric::pack::Pack;
 
-/// How many rows are worked out together.
+/// How many small matrices are worked out together.
 pub const BLOCK: usize = 16;
 pub type Block = Pack<BLOCK>;
 
 /// A kernel as factor·e^(−exponent) of z, so that a product needs one exponential.
 pub trait Shape {
-    fn parts(&self, z: Block) -> (Block, Block);
+    fn parts<const W: usize>(&self, z: Pack<W>) -> (Pack<W>, Pack<W>);
 }
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub struct InverseQuadratic;
 
 impl Shape for HalfInteger {
     #[inline(always)]
-    fn parts(&self, z: Block) -> (Block, Block) {
+    fn parts<const W: usize>(&self, z: Pack<W>) -> (Pack<W>, Pack<W>) {
         // Up to here a product of 50 polynomials cannot overflow, and past it k is under 10⁻⁸⁰.
         let (Self(rate, [a, b, c]), most) = (*self, if self.1[2] == 0.0 { 800.0 } else { 200.0 });
         let u = (z * rate).choose(most, z * rate, Pack::splat(most));
@@ -29,20 +29,20 @@ impl Shape for HalfInteger {
 
 impl Shape for Gaussian {
     #[inline(always)]
-    fn parts(&self, z: Block) -> (Block, Block) {
+    fn parts<const W: usize>(&self, z: Pack<W>) -> (Pack<W>, Pack<W>) {
         (Pack::ONE, z * z * 0.5)
     }
 }
 
 impl Shape for InverseQuadratic {
     #[inline(always)]
-    fn parts(&self, z: Block) -> (Block, Block) {
-        (Block::ONE / (z * z + 1.0), Pack::ZERO)
+    fn parts<const W: usize>(&self, z: Pack<W>) -> (Pack<W>, Pack<W>) {
+        (Pack::ONE / (z * z + 1.0), Pack::ZERO)
     }
 }
 
 impl Shape for Mixture {
-    fn parts(&self, z: Block) -> (Block, Block) {
+    fn parts<const W: usize>(&self, z: Pack<W>) -> (Pack<W>, Pack<W>) {
         (z.map(|z| self.at(z)[0]), Pack::ZERO)
     }
 }

@@ -14,7 +14,7 @@ use crate::gp::polynomial::{Polynomial, constant_inputs};
 use crate::gp::sample::{sample_places, scattered_places};
 use crate::gp::sizes::{FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS, MOST_PRECISE_ROWS, MOST_TUNING_ROWS};
 use crate::gp::{Accuracy, Correlation, Covariance, Error, Geometry, Kernel, KernelChoice, Model, Response, solver};
-use crate::numeric::picked;
+use crate::numeric::reordered;
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -44,14 +44,15 @@ pub fn estimate(
         return rank_kernels(&response.flattened(), model, noise_floor, (method, None), watch);
     }
     // Starts, thinning and rounding all follow the order of the inputs, so the search gives them one of its own.
-    let (reordered, order, back) = response.in_canonical_order()?;
-    let model = Model { lengthscales: model.lengthscales.as_deref().map(|all| picked(all, &order)), ..model.clone() };
+    let (canonical, order, back) = response.in_canonical_order()?;
+    let model =
+        Model { lengthscales: model.lengthscales.as_deref().map(|all| reordered(all, &order)), ..model.clone() };
     let method = Method { tied_but: method.tied_but.map(|swept| back[swept]), ..method };
     let mut found =
-        rank_kernels(&reordered, &model, noise_floor, (method, hint.map(|own| own.with_inputs(&order))), watch)?;
+        rank_kernels(&canonical, &model, noise_floor, (method, hint.map(|own| own.with_inputs(&order))), watch)?;
     for estimate in &mut found {
         estimate.covariance = estimate.covariance.with_inputs(&back);
-        estimate.statuses = picked(&estimate.statuses, &back);
+        estimate.statuses = reordered(&estimate.statuses, &back);
     }
     Ok(found)
 }

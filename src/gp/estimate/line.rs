@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 
+use super::noise::ALL_NOISE;
 use super::outcome::{Estimate, Noise, Status};
 use super::space::Space;
 use crate::gp::model::Parameter;
@@ -11,6 +12,8 @@ use crate::numeric::scan::{Minimum, Scan, Whereabouts};
 
 /// ln 10³⁰⁰: about as far as a double goes.
 const FARTHEST: f64 = 690.0;
+/// A kernel that falls by less than this across the data.
+const FLAT: f64 = 1e-50;
 
 fn minimise(
     space: &Space,
@@ -20,14 +23,18 @@ fn minimise(
 ) -> Result<(Minimum, Estimate), Error> {
     let batch = if space.objective.has_lanes(&space.base) { 2 * solver::lanes(&space.base) } else { 2 };
     let inside = |(low, high): (f64, f64)| (low.clamp(-FARTHEST, FARTHEST), high.clamp(-FARTHEST, FARTHEST));
+    let is_very_smooth = space.base.main.kernel.smoothness() > 3.0;
     let points_a_decade = match space.free[..] {
         // The nugget enters as ln(eigenvalue + η), which has no feature narrower than 1 in ln η.
         [Parameter::NUGGET] if !space.is_markov() => 2.0,
         // A very smooth kernel can have a narrow valley where it starts to resolve the data's rounding.
-        _ if space.base.main.kernel.smoothness() > 3.0 && space.rows() <= FEW_ROWS => 10.0,
+        _ if is_very_smooth && space.rows() <= FEW_ROWS => 10.0,
         _ => 4.0,
     };
-    let scan = Scan { range: inside(range), points_a_decade, limits: inside(limits), bound, batch };
+    // Once a very smooth kernel has to pass through roughness that it cannot follow, a longer λ only makes that worse.
+    let interpolates = space.base.nugget == 0.0 && space.free != [Parameter::NUGGET] && space.spacings.len() == 1;
+    let hopeless = if interpolates && is_very_smooth { 1000.0 + 30.0 * space.rows() as f64 } else { f64::INFINITY };
+    let scan = Scan { range: inside(range), points_a_decade, limits: inside(limits), bound, hopeless, batch };
     let heights =
         |at: &[f64]| space.objective.heights(&at.iter().map(|&t| space.covariance(&[t])).collect::<Vec<Covariance>>());
     let minimum =
@@ -74,6 +81,12 @@ pub fn nugget(space: &Space) -> Result<Estimate, Error> {
         Some(lengthscale) => ((power * (spacing.median / lengthscale).ln()).clamp(-80.0, 0.0), 0.0),
         None => (power * spacing.median.ln(), power * spacing.span.ln()),
     };
+    // No nugget that a scan reaches could show a kernel so flat, so y is noise about a constant.
+    if base.main.kernel.is_stationary() && space.contrast(base) < FLAT && space.objective.given_scale().is_none() {
+        let noisy = base.with_nugget(ALL_NOISE);
+        let height = space.objective.height(&noisy)?.ok_or(Error::BeyondPrecision)?;
+        return Ok(Estimate { noise: Noise::Everything, ..space.estimate(noisy, height) });
+    }
     let least = space.float_nugget().max(space.rounding_nugget()).ln();
     let range = ((local - 8.0).max(least), (overall + 8.0).max(least + 3.0));
     let (minimum, mut estimate) = minimise(space, range, ((range.0 - 80.0).max(least), range.1 + 200.0), None)?;

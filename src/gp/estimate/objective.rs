@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use crate::gp::error::within_reach;
 use crate::gp::factor::Checked;
 use crate::gp::model::{Parameter, Role};
-use crate::gp::solver::{self, Evidence, Residuals, Solver};
+use crate::gp::solver::{self, Evidence, Residuals, Solver, Wanted};
 use crate::gp::{Accuracy, Covariance, Criterion, Error, Model, Posterior, Prior, Response};
+use crate::numeric::descent::Ground;
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -197,15 +199,14 @@ impl<'a> Objective<'a> {
         Ok(self.evidences(covariances)?.into_iter().zip(covariances).map(height).collect())
     }
 
-    /// The height by a dense `f64` solve and, unless it is above `ceiling`, its exact gradient in `free` and then in
-    /// the `moved` inputs of each row.
+    /// The height by a dense `f64` solve and, unless it is above `ceiling`, the derivatives that are wanted.
     pub fn with_gradient(
         &self,
         covariance: &Covariance,
-        (free, moved): (&[Parameter], &[usize]),
+        wanted: Wanted,
         ceiling: f64,
-    ) -> Result<Option<(Height, Vec<f64>)>, Error> {
-        let watch = self.tick()?;
+    ) -> Result<Option<Ground>, Error> {
+        let (watch, free) = (self.tick()?, wanted.parameters);
         let dense = solver::with_gradient(self.response, covariance, free.contains(&Parameter::ORDER), &watch)?;
         let Some(dense) = dense.filter(|dense| self.accuracy.accepts(dense.evidence().error, self.response.len()))
         else {
@@ -213,9 +214,9 @@ impl<'a> Objective<'a> {
         };
         let score = self.score_by(covariance, &dense)?;
         if score.height.value > ceiling {
-            return Ok(Some((score.height, Vec::new())));
+            return Ok(Some(Ground::new(score.height, Vec::new())));
         }
-        let mut gradient = dense.gradient(self.model.criterion, score.scale.to_f64(), (free, moved), &watch)?;
+        let (mut gradient, curvature) = dense.gradient(self.model.criterion, score.scale.to_f64(), wanted, &watch)?;
         for ((slope, parameter), value) in gradient.iter_mut().zip(free).zip(covariance.values(free)) {
             *slope += match parameter.role {
                 // Where the noise is known or on its floor, σ² moves as 1/η. Elsewhere σ² is at its best, and this is zero.
@@ -224,6 +225,19 @@ impl<'a> Objective<'a> {
                 _ => 0.0,
             };
         }
-        Ok(Some((score.height, gradient)))
+        let curvature = curvature.map(|with_scale| self.as_scale_follows(with_scale, free, &score));
+        Ok(Some(Ground { height: score.height, gradient, curvature }))
+    }
+
+    /// The curvature in the `free` parameters, from that in them and ln σ².
+    fn as_scale_follows(&self, curvature: DMatrix<f64>, free: &[Parameter], score: &Score) -> DMatrix<f64> {
+        let last = free.len();
+        let scale_slope = |j: usize| match self.given_scale() {
+            Some(_) => 0.0,
+            None if score.scale == score.fit / score.count => -curvature[(j, last)] / curvature[(last, last)],
+            None => -f64::from(free[j] == Parameter::NUGGET),
+        };
+        let moves = DMatrix::from_fn(last + 1, last, |i, j| if i == last { scale_slope(j) } else { f64::from(i == j) });
+        moves.transpose() * &curvature * moves
     }
 }

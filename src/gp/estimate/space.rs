@@ -8,8 +8,9 @@ use crate::gp::Accuracy;
 use crate::gp::data::Spacing;
 use crate::gp::model::{Parameter, Role};
 use crate::gp::sizes::{FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS};
-use crate::gp::{Covariance, Error, Geometry, Kernel, Response, solver};
-use crate::numeric::descent::{Descent, Surface, descend};
+use crate::gp::solver::{self, Wanted};
+use crate::gp::{Covariance, Criterion, Error, Geometry, Kernel, Response};
+use crate::numeric::descent::{Descent, Ground, Surface, descend};
 use crate::numeric::scan::Height;
 
 /// Past this ν a Matérn kernel is all but Gaussian.
@@ -210,7 +211,7 @@ impl<'a> Space<'a> {
     }
 
     /// Differences serve where there is no dense `f64` solve to take the gradient from.
-    fn differences(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
+    fn differences(&self, at: &[f64], ceiling: f64) -> Result<Option<Ground>, Error> {
         const STEP: f64 = 2e-4;
         let moved = |i: usize, by: f64| {
             let mut at = at.to_vec();
@@ -223,7 +224,7 @@ impl<'a> Space<'a> {
         let mut heights = self.objective.heights(&all[..together])?;
         let Some(height) = heights[0] else { return Ok(None) };
         if height.value > ceiling {
-            return Ok(Some((height, Vec::new())));
+            return Ok(Some(Ground::new(height, Vec::new())));
         }
         // Arbitrary precision and approximations are slow, and exact enough for one small step forwards.
         if together == 1
@@ -232,11 +233,11 @@ impl<'a> Space<'a> {
             let ahead = self.objective.heights(&(0..at.len()).map(|i| moved(i, 1e-6)).collect::<Vec<_>>())?;
             let slopes: Option<Vec<f64>> =
                 ahead.iter().map(|next| Some((next.as_ref()?.value - height.value) / 1e-6)).collect();
-            return Ok(slopes.map(|slopes| (height, slopes)));
+            return Ok(slopes.map(|slopes| Ground::new(height, slopes)));
         }
         heights.extend(self.objective.heights(&all[together..])?);
         let slope = |pair: &[Option<Height>]| Some((pair[0]?.value - pair[1]?.value) / (2.0 * STEP));
-        Ok(heights[1..].chunks(2).map(slope).collect::<Option<Vec<f64>>>().map(|slopes| (height, slopes)))
+        Ok(heights[1..].chunks(2).map(slope).collect::<Option<Vec<f64>>>().map(|slopes| Ground::new(height, slopes)))
     }
 }
 
@@ -256,11 +257,14 @@ pub fn still_open<'a>(objective: Objective<'a>, estimate: &Estimate) -> Space<'a
 impl Surface for Space<'_> {
     type Error = Error;
 
-    fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<(Height, Vec<f64>)>, Error> {
+    fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<Ground>, Error> {
         if !self.has_gradient() {
             return self.differences(at, ceiling);
         }
-        self.objective.with_gradient(&self.covariance(at), (&self.free, &[]), ceiling)
+        let model = self.objective.model;
+        let curvature =
+            model.criterion == Criterion::Ml && model.prior.is_none() && !self.free.contains(&Parameter::ORDER);
+        self.objective.with_gradient(&self.covariance(at), Wanted { curvature, ..Wanted::slopes(&self.free) }, ceiling)
     }
 }
 
@@ -268,10 +272,49 @@ impl Surface for Space<'_> {
 mod tests {
     use std::sync::Arc;
 
+    use nalgebra::DVector;
+
     use super::*;
+    use crate::gp::entries::Matrix;
     use crate::gp::model::{Form, Term};
-    use crate::gp::{Correlation, Criterion, Data, Mean, Model, Points, Prior, Scale};
+    use crate::gp::{Correlation, Data, Mean, Model, Points, Prior, Scale};
     use crate::numeric::watch::Watch;
+
+    /// With C and its derivatives as whole matrices, and σ² and the mean as parameters that are then eliminated.
+    #[test]
+    fn the_curvature_is_the_average_information() {
+        let column = |rate: f64| (0..20).map(|i| (f64::from(i) * rate).fract()).collect::<Vec<_>>();
+        let y = column(0.618).iter().zip(column(0.414)).map(|(u, v)| (9.0 * u).sin() + v * v).collect();
+        let data = Arc::new(Data::new(Points::new(vec![column(0.618), column(0.414)]).unwrap(), y).unwrap());
+        for (geometry, scale) in [(Geometry::Product, Scale::Ml), (Geometry::Radial, Scale::Given(0.7))] {
+            let model = Model { mean: Mean::Ml, scale, ..Model::default() };
+            let response = Response::new(data.clone(), model.mean).unwrap();
+            let main = Correlation { kernel: Kernel::Matern(2.5), geometry, lengthscales: vec![0.3, 0.8] };
+            let second = Correlation { kernel: Kernel::Gaussian, ..main.clone() };
+            let base =
+                Covariance { main, added: vec![Term { variance: 0.3, form: Form::Kernel(second) }], nugget: 0.02 };
+            let free = base.parameters().into_iter().map(|own| own.0).filter(|own| own.role != Role::Order).collect();
+            let space = Space::new(Objective::new(&response, &model, Accuracy::FLOAT, &Watch::default()), base, free);
+            let at = space.coordinates(&space.base);
+            let whole = |moved: usize, by: f64| {
+                let at: Vec<f64> = at.iter().enumerate().map(|(k, own)| own + by * f64::from(k == moved)).collect();
+                let matrix = Matrix::generic(&space.covariance(&at), 1.0, false, 0.0);
+                DMatrix::from_fn(20, 20, |i, j| matrix.row(&data, i.min(j))[i.abs_diff(j)])
+            };
+            let inverse = whole(0, 0.0).try_inverse().unwrap();
+            let projected = &inverse - inverse.column_sum() * inverse.row_sum() / inverse.sum();
+            let y = DVector::from_column_slice(&response.values);
+            let (w, fit) = (&projected * &y, y.dot(&(&projected * &y)));
+            let pulls: Vec<_> = (0..at.len()).map(|k| (whole(k, 1e-5) - whole(k, -1e-5)) / 2e-5 * &w).collect();
+            let pulls = DMatrix::from_columns(&pulls);
+            let expected = match space.objective.given_scale() {
+                Some(scale) => pulls.tr_mul(&projected) * &pulls / scale.to_f64(),
+                None => pulls.tr_mul(&(projected - &w * w.transpose() / fit)) * &pulls * (20.0 / fit),
+            };
+            let found = space.probe(&at, f64::INFINITY).unwrap().unwrap().curvature.unwrap();
+            assert!((&found - &expected).amax() < 1e-6 * expected.amax(), "{found} against {expected}");
+        }
+    }
 
     #[test]
     fn analytic_gradients_match_differences() {
@@ -319,8 +362,8 @@ mod tests {
             let free = base.parameters().into_iter().map(|own| own.0).filter(is_free).collect();
             let space = Space::new(objective, base, free);
             let at = space.coordinates(&space.base);
-            let exact = space.probe(&at, f64::INFINITY).unwrap().unwrap().1;
-            let differenced = space.differences(&at, f64::INFINITY).unwrap().unwrap().1;
+            let exact = space.probe(&at, f64::INFINITY).unwrap().unwrap().gradient;
+            let differenced = space.differences(&at, f64::INFINITY).unwrap().unwrap().gradient;
             for (a, b) in exact.iter().zip(&differenced) {
                 assert!((a - b).abs() < 1e-5 * (1.0 + b.abs()), "case {case}: {exact:?} against {differenced:?}");
             }

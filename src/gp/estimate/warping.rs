@@ -11,8 +11,9 @@ use super::outcome::{Estimate, Status};
 use super::retune::movable;
 use super::space::Space;
 use crate::gp::model::{Frame, Stretch, Warp};
+use crate::gp::solver::Wanted;
 use crate::gp::{Correlation, Error, Geometry, Response};
-use crate::numeric::descent::{Surface, descend};
+use crate::numeric::descent::{Ground, Surface, descend};
 use crate::numeric::scan::Height;
 use crate::numeric::{dot, spaced};
 
@@ -83,20 +84,24 @@ impl Joint<'_> {
     fn by_differences(&self, own: &[f64], coefficients: &[f64], ceiling: f64) -> Probe {
         let response = self.response(coefficients);
         let space = Space { objective: self.space.objective.on(&response), ..self.space.clone() };
-        let Some((height, mut gradient)) = space.probe(own, ceiling)? else { return Ok(None) };
+        let Some(Ground { height, mut gradient, .. }) = space.probe(own, ceiling)? else { return Ok(None) };
         for k in (0..coefficients.len()).filter(|_| height.value <= ceiling) {
             let moved = self.response(&nudged(coefficients, k));
             let Some(next) = self.space.objective.on(&moved).height(&space.covariance(own))? else { return Ok(None) };
             gradient.push((next.value - height.value) / STEP);
         }
-        Ok(Some((height, gradient)))
+        Ok(Some(Ground::new(height, gradient)))
     }
 
     /// For a dense solve, by the chain rule through each row's place.
     fn through_places(&self, own: &[f64], coefficients: &[f64], ceiling: f64) -> Probe {
         let (response, moved) = (self.response(coefficients), self.knots.iter().map(|own| own.0).collect::<Vec<_>>());
         let (objective, covariance) = (self.space.objective.on(&response), self.space.covariance(own));
-        let Some((height, mut gradient)) = objective.with_gradient(&covariance, (&self.space.free, &moved), ceiling)?
+        let Some(Ground { height, mut gradient, .. }) = objective.with_gradient(
+            &covariance,
+            Wanted { moved: &moved, ..Wanted::slopes(&self.space.free) },
+            ceiling,
+        )?
         else {
             return Ok(None);
         };
@@ -111,11 +116,11 @@ impl Joint<'_> {
                 gradient.push(dot(slopes, &shifts));
             }
         }
-        Ok(Some((height, gradient)))
+        Ok(Some(Ground::new(height, gradient)))
     }
 }
 
-type Probe = Result<Option<(Height, Vec<f64>)>, Error>;
+type Probe = Result<Option<Ground>, Error>;
 
 fn nudged(coefficients: &[f64], k: usize) -> Vec<f64> {
     coefficients.iter().enumerate().map(|(index, own)| if index == k { own + STEP } else { *own }).collect()
@@ -131,9 +136,9 @@ impl Surface for Joint<'_> {
             true => self.through_places(own, coefficients, ceiling - prior)?,
             false => self.by_differences(own, coefficients, ceiling - prior)?,
         };
-        Ok(found.map(|(height, mut gradient)| {
+        Ok(found.map(|Ground { height, mut gradient, .. }| {
             gradient.iter_mut().skip(own.len()).zip(coefficients).for_each(|(slope, own)| *slope += 2.0 * own);
-            (Height { value: height.value + prior, ..height }, gradient)
+            Ground::new(Height { value: height.value + prior, ..height }, gradient)
         }))
     }
 }
@@ -213,8 +218,8 @@ mod tests {
                 shapes: 2,
                 turned: None,
             };
-            let exact = joint.through_places(&own, &coefficients, f64::INFINITY).unwrap().unwrap().1;
-            let differenced = joint.by_differences(&own, &coefficients, f64::INFINITY).unwrap().unwrap().1;
+            let exact = joint.through_places(&own, &coefficients, f64::INFINITY).unwrap().unwrap().gradient;
+            let differenced = joint.by_differences(&own, &coefficients, f64::INFINITY).unwrap().unwrap().gradient;
             assert_eq!(exact.len(), 7);
             for (a, b) in exact.iter().zip(&differenced) {
                 assert!((a - b).abs() < 2e-3 * (1.0 + b.abs()), "{exact:?} against {differenced:?}");

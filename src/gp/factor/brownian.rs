@@ -3,12 +3,11 @@
 //! With gaps Δₙ and steps dₙ from the origin (0, m), the mean is the linear interpolant.
 
 use super::markov::Markov;
-use super::{Checked, Column, Columns, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};
+use super::{Checked, Column, Columns, Draws, Factor, Kriged, Misses, Products, Rounding, Solved};
 use crate::gp::model::terms::Terms;
 use crate::gp::{Covariance, Kernel, Points};
 use crate::numeric::pack::sum_of_logs;
 use crate::numeric::watch::{Cancelled, Watch};
-use crate::numeric::wide::Wide;
 use crate::numeric::{dot, vectorised};
 
 vectorised! {
@@ -145,15 +144,7 @@ impl Factor for Interpolant {
         self.filter().log10_condition(watch)
     }
 
-    fn draws(
-        &self,
-        at: &Points,
-        sds: &[Wide],
-        shared: &[Vec<f64>],
-        count: usize,
-        normal: Normals,
-        watch: &Watch,
-    ) -> Solved<Vec<Vec<f64>>> {
-        self.filter().draws(at, sds, shared, count, normal, watch)
+    fn draws(&self, asked: Draws<f64>, watch: &Watch) -> Solved<Vec<Vec<f64>>> {
+        self.filter().draws(asked, watch)
     }
 }

@@ -87,6 +87,16 @@ pub struct Kriged<T> {
 /// The next standard normal number for the draw of this index.
 pub type Normals<'a> = &'a mut dyn FnMut(usize) -> f64;
 
+/// A request for `count` joint draws of (f − mean)/sd at rising places.
+pub struct Draws<'a, T> {
+    pub at: &'a Points,
+    pub sds: &'a [Wide],
+    /// Each list adds one more independent normal, with that weight at each place. `sds` allow for them.
+    pub shared: &'a [Vec<T>],
+    pub count: usize,
+    pub normal: Normals<'a>,
+}
+
 /// C in factored form, with the columns that it was made for.
 pub trait Factor: Send + Sync + 'static {
     type Number: Real;
@@ -102,16 +112,5 @@ pub trait Factor: Send + Sync + 'static {
     fn krige(&self, at: &Points, terms: Terms, watch: &Watch) -> Result<Kriged<Self::Number>, Cancelled>;
     /// log₁₀ of C's largest over its smallest eigenvalue.
     fn log10_condition(&self, watch: &Watch) -> Solved<f64>;
-
-    /// `count` joint draws of (f − mean)/sd at rising places. Each list in `shared` adds one more independent normal,
-    /// with that weight at each place, and `sds` allow for them.
-    fn draws(
-        &self,
-        at: &Points,
-        sds: &[Wide],
-        shared: &[Vec<Self::Number>],
-        count: usize,
-        normal: Normals,
-        watch: &Watch,
-    ) -> Solved<Vec<Vec<f64>>>;
+    fn draws(&self, asked: Draws<Self::Number>, watch: &Watch) -> Solved<Vec<Vec<f64>>>;
 }

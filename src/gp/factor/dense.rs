@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{Checked, Column, Columns, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};
+use super::{Checked, Column, Columns, Draws, Factor, Kriged, Misses, Products, Rounding, Solved};
 use crate::gp::Points;
 use crate::gp::entries::{Entries, Matrix};
 use crate::gp::model::terms::Terms;
@@ -17,7 +17,7 @@ pub struct Dense<F: Cholesky, E> {
     pub matrix: Matrix<E>,
     pub cholesky: F,
     /// L⁻¹z and C⁻¹z for each column, less its level.
-    whitened: Vec<Vec<F::Number>>,
+    pub whitened: Vec<Vec<F::Number>>,
     pub weights: Vec<Vec<F::Number>>,
     /// √Cᵢᵢ. Rounding acts on C scaled to a unit diagonal.
     sizes: Vec<F::Number>,
@@ -95,23 +95,23 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Dense<F, E> {
         rows.find(|&row| !data.is_slope(row) && data.points().point(row) == at)
     }
 
-    /// Adds one place to `kriged`, from L⁻¹ times its covariance with the rows.
-    fn krige_one(&self, at: &[f64], terms: Terms, cross: Vec<T>, kriged: &mut Kriged<T>) {
+    /// Adds one place to `kriged`, from L⁻¹ and C⁻¹ times its covariance with the rows.
+    fn krige_one(&self, at: &[f64], terms: Terms, (cross, weights): (&Vec<T>, &Vec<T>), kriged: &mut Kriged<T>) {
         let (number, observed) = (self.number(), self.observed(at).filter(|_| terms == Terms::ALL));
         for ((column, whitened), misses) in self.columns.all.iter().zip(&self.whitened).zip(&mut kriged.misses.columns)
         {
             let predicted = match observed {
                 Some(row) => number.like(column.value(row)),
-                None => number.dot(&cross, whitened).plus(column.level),
+                None => number.dot(cross, whitened).plus(column.level),
             };
             misses.push(number.like(column.basis.at(at)) - &predicted);
         }
         let (mut variance, mut doubt) = (number.like(0.0), Wide::ZERO);
         if observed.is_none() {
             let prior = self.matrix.between(at, at, terms);
-            variance = prior.clone() - &number.dot(&cross, &cross);
+            variance = prior.clone() - &number.dot(cross, cross);
             // Rounding in C reaches the variance through the kriging weights.
-            doubt = number.epsilon() * (self.scaled_norm_squared(&self.back_substitute(cross)) + &prior).wide();
+            doubt = number.epsilon() * (self.scaled_norm_squared(weights) + &prior).wide();
         }
         kriged.misses.variances.push(variance);
         kriged.doubts.push(doubt);
@@ -178,21 +178,17 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Factor for Dense<
             let mut crosses: Vec<Vec<T>> =
                 places.iter().map(|at| self.matrix.cross(&self.columns.data, at, terms)).collect();
             self.cholesky.whiten_all(&mut crosses);
-            places.iter().zip(crosses).for_each(|(place, cross)| self.krige_one(place, terms, cross, &mut kriged));
+            let mut weights = crosses.clone();
+            self.cholesky.back_substitute_all(&mut weights);
+            for (place, solved) in places.iter().zip(crosses.iter().zip(&weights)) {
+                self.krige_one(place, terms, solved, &mut kriged);
+            }
         }
         Ok(kriged)
     }
 
     fn log10_condition(&self, watch: &Watch) -> Solved<f64> {
         let n = self.rows();
-        let multiply = |v: &[f64]| {
-            let mut product = vec![0.0; n];
-            for j in 0..n {
-                let along: f64 = (j..n).map(|i| self.cholesky.entry(i, j).float() * v[i]).sum();
-                (j..n).for_each(|i| product[i] += self.cholesky.entry(i, j).float() * along);
-            }
-            product
-        };
         // C⁻¹ may be far past the range of a double, so it is applied in units of its first product.
         let unit = std::cell::OnceCell::new();
         let divide = |v: &[f64]| {
@@ -202,21 +198,13 @@ impl<T: Real, F: Cholesky<Number = T>, E: Entries<Number = T>> Factor for Dense<
             let unit = *unit.get_or_init(|| norm_squared(solved.iter().map(Real::wide)).sqrt());
             solved.iter().map(|value| (value.wide() / unit).to_f64()).collect()
         };
-        let top = largest_eigenvalue(n, multiply, &watch.part(0.0, 0.5))?;
+        let top = largest_eigenvalue(n, |v| self.cholesky.multiply(v), &watch.part(0.0, 0.5))?;
         let inverse_top = largest_eigenvalue(n, divide, &watch.part(0.5, 1.0))?;
         let value = (unit.into_inner().unwrap_or(Wide::ONE) * top * inverse_top).log10();
         Ok(Checked::new(value, if value.is_finite() { self.error } else { f64::INFINITY }))
     }
 
-    fn draws(
-        &self,
-        at: &Points,
-        sds: &[Wide],
-        shared: &[Vec<T>],
-        count: usize,
-        normal: Normals,
-        watch: &Watch,
-    ) -> Solved<Vec<Vec<f64>>> {
+    fn draws(&self, Draws { at, sds, shared, count, normal }: Draws<T>, watch: &Watch) -> Solved<Vec<Vec<f64>>> {
         let places: Vec<Vec<f64>> = (0..at.len()).map(|i| at.point(i)).collect();
         let (mut crosses, mut correlations): (Vec<Vec<T>>, _) = (Vec::new(), DMatrix::identity(at.len(), at.len()));
         for (i, place) in places.iter().enumerate() {

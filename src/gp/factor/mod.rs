@@ -9,4 +9,4 @@ pub mod state_space;
 pub mod vecchia;
 
 pub use columns::{Basis, Column, Columns};
-pub use contract::{Checked, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};
+pub use contract::{Checked, Draws, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};

@@ -14,6 +14,7 @@ use crate::gp::mend::Tails;
 use crate::gp::model::{Mend, Transform};
 use crate::gp::solver::Predictions;
 use crate::gp::{Accuracy, Error, Points, Posterior, Response, Scale};
+use crate::numeric::largest_magnitude;
 use crate::numeric::stats::band_multiplier;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
@@ -273,9 +274,9 @@ impl Fit {
         let posterior = Posterior::new(response, covariance, Accuracy::FLOAT, watch)?;
         let Some(mut own) = within_reach(posterior.predict(at, watch))? else { return Ok(Vec::new()) };
         response.restore(&mut own.means, at);
+        let multiplier = band_multiplier(self.model.level);
         let ends = |(mean, variance): (&f64, &f64)| {
-            let half = band_multiplier(self.model.level)
-                * (*scale * (own.unit * *variance + Wide::from(covariance.nugget))).sqrt().to_f64();
+            let half = multiplier * (*scale * (own.unit * *variance + Wide::from(covariance.nugget))).sqrt().to_f64();
             (response.transform.undo(mean - half), response.transform.undo(mean + half))
         };
         Ok(own.means.iter().zip(&own.variances).map(ends).collect())
@@ -318,6 +319,11 @@ impl Fit {
     pub(super) fn check_places(&self, at: &Points) -> Result<(), Error> {
         if at.inputs() != self.data().inputs() {
             return Err(Error::Unsupported("each place to predict at needs one value for each input, as in --at 1,2"));
+        }
+        if self.frame().sphere.is_some_and(|sphere| largest_magnitude(at.input(sphere.inputs[1])) > 90.0) {
+            return Err(Error::Unsupported(
+                "a place to predict at has a latitude past ±90; check the order of its values",
+            ));
         }
         match at.input(0).iter().find(|&&x| x < 0.0) {
             Some(&x) if self.has_origin() => Err(Error::BeforeOrigin(self.kernel(), x)),

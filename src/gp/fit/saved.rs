@@ -75,7 +75,10 @@ impl Rows {
     pub fn data(self) -> Result<Data, Error> {
         let data = Data::from_rows(Points::new(self.x)?, self.y, self.slopes, self.lines, self.errors)?;
         let data = if self.is_dated { data.dated() } else { data }.with_categories(&self.categories)?;
-        self.globe.map_or(Ok(data.clone()), |[longitude, latitude]| data.on_sphere(longitude, latitude))
+        match self.globe {
+            Some([longitude, latitude]) => data.on_sphere(longitude, latitude),
+            None => Ok(data),
+        }
     }
 }
 

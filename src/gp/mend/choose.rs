@@ -51,6 +51,21 @@ fn earned(offer: Option<Offer>, from: &Attempt, is_wanted: bool) -> Option<(f64,
     (is_wanted || (gain > 0.0 && is_borne_out())).then_some((gain, attempt))
 }
 
+fn curves_to_try(from: &Attempt, request: &Model, is_wanted: bool) -> Option<Curves> {
+    let (data, has_structure) = (&from.response().data, from.has_structure(request));
+    if is_wanted {
+        Some(Curves::Wanted)
+    } else if has_structure && data.len() <= FEW_ROWS && data.y().iter().all(|&y| y >= 0.0) {
+        // A short series of amounts forecasts worse with any curve, which takes weight from its peaks.
+        None
+    } else if has_structure && series::transforms(data, request).len() > 1 {
+        // A positive series' transform carries its scatter into the future, which a curve along it would not.
+        (from.typical_noise_share() > 0.5).then_some(Curves::Seasonal)
+    } else {
+        request.nugget.is_none().then_some(Curves::Earned)
+    }
+}
+
 impl Workshop<'_> {
     /// Few places cannot tell offsets from a rough function. Offsets then stay unless the data speak against them, since
     /// a band without them is far too narrow beside each place.
@@ -106,20 +121,11 @@ impl Workshop<'_> {
             Mend::Outliers if enough(&parts.outliers, FEWEST_ROWS).is_some() && rows >= FEWEST_ROWS => {
                 earned(self.outliers(from)?, from, false)
             }
-            Mend::Noise => match enough(&parts.varying_noise, ROWS_FOR_CURVES).filter(is_whole) {
-                Some(true) => earned(self.varying_noise(from, Curves::Wanted)?, from, true),
-                // A short series of amounts forecasts worse with any curve, which takes weight from its peaks.
-                Some(false) if !is_bare && rows <= FEW_ROWS && response.data.y().iter().all(|&y| y >= 0.0) => None,
-                // A positive series' transform carries its scatter into the future, which a curve along it would not.
-                Some(false) if !is_bare && series::transforms(&response.data, request).len() > 1 => {
-                    let is_noisy = from.typical_noise_share() > 0.5;
-                    if is_noisy { earned(self.varying_noise(from, Curves::Seasonal)?, from, false) } else { None }
-                }
-                Some(false) if request.nugget.is_none() => {
-                    earned(self.varying_noise(from, Curves::Earned)?, from, false)
-                }
-                _ => None,
-            },
+            Mend::Noise => {
+                let is_wanted = enough(&parts.varying_noise, ROWS_FOR_CURVES).filter(is_whole);
+                let Some(curves) = is_wanted.and_then(|own| curves_to_try(from, request, own)) else { return Ok(None) };
+                earned(self.varying_noise(from, curves)?, from, is_wanted == Some(true))
+            }
             Mend::Warp => {
                 match enough(&parts.warp, (ROWS_FOR_EACH_WARPED_INPUT * inputs).max(ROWS_FOR_CURVES)).filter(is_whole) {
                     Some(true) => earned(self.warped(from, true)?, from, true),

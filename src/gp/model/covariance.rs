@@ -2,7 +2,7 @@
 
 use super::kernel::Kernel;
 use super::terms::{Correlation, Form, Offsets, Part, Role, Term};
-use crate::numeric::picked;
+use crate::numeric::reordered;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Covariance {
@@ -134,7 +134,7 @@ impl Covariance {
             Form::Kernel(own) | Form::Offsets(Offsets(own)) => Some(own),
             _ => None,
         });
-        added.chain([&mut moved.main]).for_each(|own| own.lengthscales = picked(&own.lengthscales, order));
+        added.chain([&mut moved.main]).for_each(|own| own.lengthscales = reordered(&own.lengthscales, order));
         moved
     }
 

@@ -14,7 +14,8 @@ use crate::gp::model::terms;
 use crate::gp::sizes::{LARGE_DENSE_ROWS, LARGE_MARKOV_ROWS};
 use crate::gp::{Covariance, Kernel, Response};
 use crate::numeric::big::Big;
-use crate::numeric::cholesky::{Blocked, Cholesky, Precise};
+use crate::numeric::cholesky::{Blocked, Cholesky};
+use crate::numeric::precise::Precise;
 use crate::numeric::watch::{Cancelled, Watch};
 
 /// `None` where the factorisation breaks down.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::regression::Regression;
 use super::{Evidence, Forecast, MARGIN, Predictions, ROUGH, Residuals, Solver};
-use crate::gp::factor::{Basis, Checked, Factor, Misses, Normals, Products, Solved};
+use crate::gp::factor::{Basis, Checked, Draws, Factor, Misses, Normals, Products, Solved};
 use crate::gp::model::terms::Terms;
 use crate::gp::{Points, Response};
 use crate::numeric::real::Real;
@@ -235,7 +235,9 @@ impl<T: Real, F: Factor<Number = T>> Solver for Conditioned<F> {
             shared.push(variances.iter().map(|variance| variance.like(0.0)).collect());
         }
         let sds: Vec<Wide> = variances.iter().map(|variance| variance.wide().sqrt()).collect();
-        let draws = self.factor.draws(&self.response.times(at), &sds, &shared, count, normal, watch)?;
+        let draws = self
+            .factor
+            .draws(Draws { at: &self.response.times(at), sds: &sds, shared: &shared, count, normal }, watch)?;
         Ok(Checked::new(draws.value, error.max(MARGIN * draws.error)))
     }
 }

@@ -1,5 +1,6 @@
 //! Derivatives of the objectives, each of the form tr(M·∂C) for one matrix M.
 
+use nalgebra::DMatrix;
 use ndarray::{Array1, Array2, Axis};
 
 use super::conditioned::Conditioned;
@@ -7,22 +8,40 @@ use crate::gp::Criterion;
 use crate::gp::entries::{Gram, Sensitivity};
 use crate::gp::factor::dense::Dense;
 use crate::gp::model::{Parameter, Role};
-use crate::numeric::cholesky::Blocked;
+use crate::numeric::cholesky::{Blocked, Cholesky};
+use crate::numeric::dot;
 use crate::numeric::watch::{Cancelled, Watch};
 
+/// The derivatives that are wanted: in the logarithms of some parameters, and perhaps more.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub parameters: &'a [Parameter],
+    /// Inputs, for the slope in each row's value of them.
+    pub moved: &'a [usize],
+    /// Only the likelihood has it, and not in ν.
+    pub curvature: bool,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn slopes(parameters: &'a [Parameter]) -> Self {
+        Self { parameters, moved: &[], curvature: false }
+    }
+}
+
 impl Conditioned<Dense<Blocked, Gram>> {
-    /// At a fixed σ², in the logarithms of the parameters and then in the `moved` inputs of each row, input by input.
+    /// At a fixed σ²: in the parameters, and then in the places, input by input. The curvature has ln σ² last.
     pub fn gradient(
         &self,
         criterion: Criterion,
         scale: f64,
-        (parameters, moved): (&[Parameter], &[usize]),
+        Wanted { parameters, moved, curvature }: Wanted,
         watch: &Watch,
-    ) -> Result<Vec<f64>, Cancelled> {
+    ) -> Result<(Vec<f64>, Option<DMatrix<f64>>), Cancelled> {
         let (weights, matrix, data) =
             (self.trace_weights(criterion, scale, watch)?, &self.factor.matrix, &self.response.timed);
-        let points = data.points();
-        let mut sums = vec![Sensitivity::zero(points, moved); matrix.terms.len()];
+        let (points, pulled) =
+            (data.points(), if curvature { self.separate(self.factor.weights.clone()).0 } else { Vec::new() });
+        let mut sums = vec![Sensitivity::zero(points, moved, &pulled); matrix.terms.len()];
         for (i, row) in weights.outer_iter().enumerate() {
             watch.check()?;
             for ((_, gram), sums) in matrix.terms.iter().zip(&mut sums) {
@@ -44,7 +63,31 @@ impl Conditioned<Dense<Blocked, Gram>> {
             matrix.terms.iter().zip(&sums).map(|(term, sums)| term.0 * 2.0 * sums.places[input][row]).sum::<f64>()
         };
         let places = moved.iter().flat_map(|&input| (0..points.len()).map(move |row| (input, row)));
-        Ok(parameters.iter().map(slope).chain(places.map(by_place)).collect())
+        let gradient = parameters.iter().map(slope).chain(places.map(by_place)).collect();
+        Ok((gradient, curvature.then(|| self.information(parameters, &sums) / scale)))
+    }
+
+    /// The average of the observed and the expected Hessian (Gilmour, Thompson and Cullis, 1995): VᵀPV, where V has a
+    /// column ∂C·w for each parameter and P is C⁻¹ with the regressors projected out. It takes only O(N²).
+    fn information(&self, parameters: &[Parameter], sums: &[Sensitivity]) -> DMatrix<f64> {
+        let (matrix, data, w) = (&self.factor.matrix, &self.response.timed, &sums[0].pulled);
+        let pull = |Parameter { term, role }: Parameter, row: usize| match role {
+            Role::Nugget => matrix.nugget * data.noise(row) * w[row],
+            Role::Variance => matrix.terms[term].0 * (sums[term].pulls[data.inputs()][row] + w[row]),
+            Role::Lengthscale(slot) => matrix.terms[term].0 * sums[term].pulls[slot][row],
+            Role::Order | Role::Own(_) => f64::NAN,
+        };
+        let mut columns: Vec<Vec<f64>> =
+            parameters.iter().map(|&parameter| (0..w.len()).map(|row| pull(parameter, row)).collect()).collect();
+        self.factor.cholesky.whiten_all(&mut columns);
+        // For σ² the column is C·w, which is the residual.
+        let (residual, regressors) = self.separate(self.factor.whitened.clone());
+        columns.push(residual);
+        for (regressor, index) in regressors.iter().flat_map(|own| (0..parameters.len()).map(move |i| (own, i))) {
+            let share = dot(regressor, &columns[index]);
+            columns[index].iter_mut().zip(regressor).for_each(|(value, u)| *value -= share * u);
+        }
+        DMatrix::from_fn(columns.len(), columns.len(), |i, j| dot(&columns[i], &columns[j]))
     }
 
     /// M, of which the lower triangle counts. Below, w = C⁻¹r and P is C⁻¹, with the regressors projected out under REML.

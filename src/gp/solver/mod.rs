@@ -12,3 +12,4 @@ pub use choice::{
     evidences_in_lanes, fastest, float_dense, has_gradient, has_lanes, is_large, is_markov, lanes, precise, start,
     state_space, with_gradient,
 };
+pub use gradient::Wanted;

@@ -203,8 +203,8 @@ pub fn of_reaches(reaches: &Reaches, variables: &[Variable]) -> Vec<Finding> {
         let symptom = format!("{} takes only {} values.", variables[*input].name, levels.len());
         finding("untested-gap", None, symptom, "Nothing vouches for the band between them.")
     });
-    let ahead = ahead.or_else(|| reaches.ahead.as_ref()?.doubted(variables));
-    [gap, ahead, void.or(coarse)].into_iter().flatten().collect()
+    let doubts = reaches.ahead.iter().filter(|own| own.fault.is_none()).flat_map(|own| &own.doubts);
+    gap.into_iter().chain(ahead).chain(doubts.map(|own| own.finding(variables))).chain(void.or(coarse)).collect()
 }
 
 pub fn widened_in_gaps(fit: &Fit) -> Option<Finding> {

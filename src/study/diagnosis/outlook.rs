@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::record::Diagnosis;
-use crate::gp::places::HAIR;
 use crate::gp::{Error, Points};
 use crate::text::count;
 use crate::verdict::describe_distance;
@@ -55,11 +54,9 @@ impl Diagnosis {
             warnings.extend(fault.map(|fault| format!("{} {whereabouts}. {}", subject(many), fault.symptom)));
         }
         if let Some((ahead, territory)) = self.reach.ahead.as_ref().zip(self.reach.territory.as_ref()) {
-            let is_far = |i: &usize| {
-                reaches[*i] == Reach::Ahead && territory.overshoot(&places.point(*i)) > ahead.vouched() * HAIR
-            };
-            if let Some(doubt) = ahead.doubted(&self.variables).filter(|_| (0..places.len()).any(|i| is_far(&i))) {
-                warnings.push(doubt.symptom);
+            let outside = || (0..places.len()).filter(|&i| reaches[i] == Reach::Ahead);
+            for doubt in ahead.doubts.iter().filter(|own| outside().any(|i| own.covers(territory, &places.point(i)))) {
+                warnings.push(doubt.finding(&self.variables).symptom);
                 verdict = verdict.min(Verdict::TooFewPoints);
             }
         }

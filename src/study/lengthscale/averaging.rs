@@ -5,6 +5,7 @@ use crate::gp::estimate::Objective;
 use crate::gp::fit::Footing;
 use crate::gp::polynomial::Polynomial;
 use crate::gp::{Accuracy, Covariance, Error, Model, Points, Posterior, Prior};
+use crate::numeric::spaced;
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 use crate::study::data::Settled;
@@ -17,7 +18,9 @@ const FURTHEST: f64 = 92.0;
 const POWER_LAW: f64 = 14.0;
 /// The nodes are close enough once halving their gaps moves ln λ's median and ln sd by less than this.
 const SETTLED: f64 = 3e-3;
-const FEWEST_NODES: usize = 24;
+const FEWEST_NODES: usize = 8;
+/// Each gap between nodes is integrated in this many parts.
+const PARTS: usize = 16;
 const MOST_NODES: usize = 1000;
 const MOST_HALVINGS: usize = 30;
 
@@ -78,8 +81,36 @@ fn trimmed(nodes: &[Node]) -> &[Node] {
     &nodes[first.saturating_sub(1)..nodes.len().min(last + 2)]
 }
 
+/// The posterior at `at`, by the polynomial through these nodes.
+fn interpolated(near: &[Node], at: f64) -> Node {
+    let weight = |own: &Node| {
+        let others = near.iter().map(|other| other.ln_lengthscale).filter(|&other| other != own.ln_lengthscale);
+        others.map(|other| (at - other) / (own.ln_lengthscale - other)).product::<f64>()
+    };
+    let blend = |pick: fn(&Node) -> f64| {
+        pick(&near[0]) + near.iter().map(|own| weight(own) * (pick(own) - pick(&near[0]))).sum::<f64>()
+    };
+    Node {
+        ln_lengthscale: at,
+        ln_density: blend(|node| node.ln_density),
+        mean: blend(|node| node.mean),
+        ln_variance: blend(|node| node.ln_variance),
+    }
+}
+
+/// A node is dear, but the logarithms are smooth even where the integrands are peaked. So cubics fill the gaps.
+fn filled(nodes: &[Node]) -> Vec<Node> {
+    let across = |gap: usize| {
+        let near = &nodes[gap.saturating_sub(1)..nodes.len().min(gap + 3)];
+        let places = spaced(nodes[gap].ln_lengthscale, nodes[gap + 1].ln_lengthscale, PARTS + 1);
+        places.into_iter().take(PARTS).map(|at| interpolated(near, at))
+    };
+    (0..nodes.len() - 1).flat_map(across).chain(nodes.last().copied()).collect()
+}
+
 /// The median of ln λ and ln of the mixture's sd, by the trapezoidal rule.
 fn integrate(nodes: &[Node]) -> [f64; 2] {
+    let nodes = &filled(nodes);
     let peak = largest(nodes.iter().map(|node| node.ln_density));
     let density = |node: &Node| (node.ln_density - peak).exp();
     let width = |pair: &[Node]| pair[1].ln_lengthscale - pair[0].ln_lengthscale;

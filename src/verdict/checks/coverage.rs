@@ -21,6 +21,10 @@ fn held_if_narrow(level: f64, factor: f64) -> f64 {
     1.0 - 2.0 * normal_tail(band_multiplier(level) / factor)
 }
 
+pub fn doubtful_coverage(level: f64) -> f64 {
+    held_if_narrow(level, DOUBTFUL)
+}
+
 pub fn hopeless_coverage(level: f64) -> f64 {
     held_if_narrow(level, HOPELESS)
 }

@@ -9,7 +9,7 @@ mod season;
 mod size;
 mod trial;
 
-pub use coverage::hopeless_coverage;
+pub use coverage::{doubtful_coverage, hopeless_coverage};
 pub use regions::{Region, Regions};
 pub use size::Departure;
 pub use trial::{DISAGREEMENT, FALSE_ALARM, Trial};

@@ -1,8 +1,9 @@
 //! C⁻¹ and C as O(N) operators, from the filter's gains and a backward pass (de Jong).
 
+use super::course::Course;
 use super::ldl::Vector;
 use super::state::{State, slips};
-use super::step::{Dynamics, Steps, carry, carry_back};
+use super::step::{Dynamics, carry, carry_back};
 use crate::gp::Data;
 use crate::gp::factor::{Column, Misses};
 use crate::numeric::pack::Pack;
@@ -44,15 +45,10 @@ vectorised! {
         let x = data.x();
         let (mut gains, mut misses) = (Vec::with_capacity(x.len()), vec![Vec::new(); count]);
         misses.iter_mut().for_each(|misses| misses.reserve_exact(x.len()));
-        let (mut state, mut steps) = (State::<D, 2, 1>::at_origin(dynamics.rate.is_some()), Steps::new(dynamics, x));
-        let mut squares = [0.0; 2];
+        let (mut state, mut course) = (State::<D, 2, 1>::at_origin(dynamics.rate.is_some()), Course::new(dynamics, x));
+        let (mut squares, staying) = ([0.0; 2], std::array::from_fn(|j| Pack::splat(f64::from(j == 0))));
         for n in 0..x.len() {
-            let mut transition = [Pack::ZERO; D];
-            transition[0] = Pack::ONE;
-            if let Some(step) = steps.arriving_at(n) {
-                state.advance(&step);
-                transition = step.transition;
-            }
+            let transition = course.bring(&mut state, n).unwrap_or(staying);
             let seen = state.observe(columns, n, n, dynamics.nugget * data.noise(n));
             gains.push(Gain { transition, gain: seen.gain, noise_share: seen.noise_share, precision: seen.precision });
             for (series, misses) in misses.iter_mut().enumerate() {
@@ -81,14 +77,22 @@ impl<const D: usize> Gains<D> {
         let mut diagonal = vec![0.0; self.gains.len()];
         let mut later = [[Pack::ZERO; D]; D];
         for (gain, entry) in self.gains.iter().zip(&mut diagonal).rev() {
-            *entry = (gain.precision + gain.project(&later.map(|row| gain.project(&row)))).get();
-            let deflated = later.map(|row| gain.deflate(&row));
+            let (mut projected, mut deflated) = ([Pack::ZERO; D], [Pack::ZERO; D]);
+            for i in 0..D {
+                (projected[i], deflated[i]) = (gain.project(&later[i]), gain.deflate(&later[i]));
+            }
+            *entry = (gain.precision + gain.project(&projected)).get();
             for i in 1..D {
                 (later[i][0], later[0][i]) = (deflated[i], deflated[i]);
             }
             later[0][0] = gain.deflate(&deflated) + gain.precision;
-            let half = later.map(|row| carry_back(&gain.transition, &row));
-            later = std::array::from_fn(|j| carry_back(&gain.transition, &half.map(|row| row[j])));
+            // AᵀNA, as Aᵀ(AᵀN)ᵀ.
+            for _ in 0..2 {
+                for (i, row) in later.into_iter().enumerate() {
+                    let carried = carry_back(&gain.transition, &row);
+                    (0..D).for_each(|j| later[j][i] = carried[j]);
+                }
+            }
         }
         diagonal
     }

@@ -81,6 +81,26 @@ impl<const D: usize, const W: usize> Ldl<D, W> {
 }
 
 impl<const D: usize> Ldl<D, 1> {
+    /// Whether they differ by less than one step's own rounding does.
+    #[inline(always)]
+    pub fn rounds_to(&self, other: &Self) -> bool {
+        let is_near = |a: Pack<1>, b: Pack<1>| (a - b).get().abs() <= 4.0 * f64::EPSILON * b.get().abs();
+        let mut are_near = true;
+        for i in 0..D {
+            are_near &= is_near(self.pivots[i], other.pivots[i]);
+            for j in 0..i {
+                are_near &= is_near(self.lower[i][j], other.lower[i][j]);
+            }
+        }
+        are_near
+    }
+
+    /// Bits that nearly always agree between such factors, and seldom between others.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> u64 {
+        (self.pivots[0].get().to_bits() >> 12) ^ (self.pivots[D - 1].get().to_bits() >> 12 << 8)
+    }
+
     /// The same for a matrix that may be singular.
     #[inline(always)]
     pub fn absorb_into_singular(&mut self, mut column: Vector<D, 1>, mut weight: Pack<1>) {

@@ -6,24 +6,27 @@
 // Index loops over arrays of constant size unroll, and read like the formulas.
 #![allow(clippy::needless_range_loop)]
 
+mod course;
 mod inverse;
 mod ldl;
+mod memo;
 mod products;
+mod reversal;
 mod smoother;
 mod state;
 mod step;
 
-use super::{Checked, Column, Columns, Factor, Kriged, Misses, Normals, Products, Solved};
+use super::{Checked, Column, Columns, Draws, Factor, Kriged, Misses, Products, Solved};
 use crate::gp::model::terms::Terms;
 use crate::gp::{Covariance, Points};
 use crate::numeric::lanczos::largest_eigenvalue;
 use crate::numeric::pack::Pack;
 use crate::numeric::watch::{Cancelled, Watch};
-use crate::numeric::wide::Wide;
+use course::Course;
 use inverse::gains;
 use smoother::Pass;
 use state::State;
-use step::{Dynamics, Steps};
+use step::Dynamics;
 
 /// How many sets of parameters go through the data together.
 pub const LANES: usize = 16;
@@ -132,13 +135,11 @@ impl<const D: usize> Markov<D> {
 
     fn forecast_pair(&self, columns: [&Column; 2], count: usize, asked: &[(usize, usize)]) -> Misses<f64> {
         let (x, dynamics) = (self.x(), self.dynamics);
-        let (mut state, mut steps) = (State::<D, 2, 1>::at_origin(dynamics.rate.is_some()), Steps::new(dynamics, x));
+        let (mut state, mut course) = (State::<D, 2, 1>::at_origin(dynamics.rate.is_some()), Course::new(dynamics, x));
         let (mut seen, mut misses) = (0, Misses::new(vec![Vec::new(); count], Vec::new(), 0.0));
         for &(known, row) in asked {
             for n in std::mem::replace(&mut seen, known)..known {
-                if let Some(step) = steps.arriving_at(n) {
-                    state.advance(&step);
-                }
+                course.bring(&mut state, n);
                 state.observe(columns, n, n, self.noise(n));
             }
             let mut later = state;
@@ -199,15 +200,7 @@ impl<const D: usize> Factor for Markov<D> {
         Ok(Kriged { misses: Misses { error, ..misses }, doubts: Vec::new() })
     }
 
-    fn draws(
-        &self,
-        at: &Points,
-        sds: &[Wide],
-        shared: &[Vec<f64>],
-        count: usize,
-        normal: Normals,
-        watch: &Watch,
-    ) -> Solved<Vec<Vec<f64>>> {
+    fn draws(&self, Draws { at, sds, shared, count, normal }: Draws<f64>, watch: &Watch) -> Solved<Vec<Vec<f64>>> {
         let draw = |index| {
             let normals: Vec<f64> = shared.iter().map(|_| normal(index)).collect();
             let standardise = |(i, own): (usize, f64)| {

@@ -1,7 +1,8 @@
 //! What the likelihood needs in one forward pass, for one set of parameters or for a SIMD lane of each.
 
+use super::course::Course;
 use super::state::{Innovation, State};
-use super::step::{Dynamics, Steps};
+use super::step::Dynamics;
 use crate::gp::Data;
 use crate::gp::factor::{Column, Columns, Products, Rounding};
 use crate::numeric::pack::{LogSum, Pack};
@@ -58,11 +59,9 @@ impl<const R: usize, const W: usize> Sums<R, W> {
 vectorised! {
     fn single<const D: usize, const R: usize>(data: &Data, columns: [&Column; R], dynamics: Dynamics<1>) -> Sums<R, 1> {
         let (mut state, mut sums) = (State::<D, R, 1>::at_origin(dynamics.rate.is_some()), Sums::new());
-        let mut steps = Steps::new(dynamics, data.x());
+        let mut course = Course::new(dynamics, data.x());
         for n in 0..data.len() {
-            if let Some(step) = steps.arriving_at(n) {
-                state.advance(&step);
-            }
+            course.bring(&mut state, n);
             sums.add(&state.observe(columns, n, n, dynamics.nugget * data.noise(n)));
         }
         sums

@@ -1,6 +1,8 @@
 //! Predictions by a Rauch-Tung-Striebel smoother in factored form, with the queries as unobserved points.
 
 use super::ldl::{Ldl, Vector};
+use super::memo::Memo;
+use super::reversal::Reversal;
 use super::state::{State, slips};
 use super::step::{Dynamics, Step};
 use crate::gp::Data;
@@ -9,7 +11,7 @@ use crate::numeric::pack::Pack;
 use crate::numeric::watch::{Cancelled, Watch};
 
 /// The forward pass is kept only this many points at a time, and redone from checkpoints.
-const BLOCK: usize = 2048;
+const BLOCK: usize = 1024;
 
 /// A forward pass through data and queries in order of x.
 #[derive(Clone, Copy)]
@@ -28,9 +30,16 @@ pub struct Pass<'a, const D: usize> {
     sizes: [f64; 2],
 }
 
-pub struct Visit<const D: usize> {
-    /// The step here, with the covariance that it started from.
-    arrival: Option<(Step<D, 1>, Ldl<D, 1>)>,
+/// What a block of the forward pass leaves for the way back.
+struct Trail<const D: usize> {
+    visits: Vec<Visit<D>>,
+    /// By the gap and the covariance before it: each distinct step, and the covariance after it.
+    steps: Memo<D, 1, (Step<D, 1>, Ldl<D, 1>)>,
+}
+
+struct Visit<const D: usize> {
+    /// Which of the steps led here.
+    arrival: Option<usize>,
     event: Meeting<D>,
 }
 
@@ -41,66 +50,50 @@ enum Meeting<const D: usize> {
     Asked(usize, usize, [f64; 2]),
 }
 
-impl<const D: usize> Iterator for Pass<'_, D> {
-    type Item = Visit<D>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Visit<D>> {
-        let (datum, query) = (self.data.x().get(self.observed), self.queries.get(self.answered));
-        let observing = datum.is_some_and(|datum| query.is_none_or(|query| datum <= query));
-        let place = *if observing { datum } else { query }?;
-        let gap = place - std::mem::replace(&mut self.place, place);
-        let arrival = (gap > 0.0).then(|| {
-            if gap != self.last.0 {
-                self.last = (gap, self.dynamics.step(gap));
+impl<const D: usize> Pass<'_, D> {
+    /// Only to get to the block's end, its other queries need no visit.
+    fn run_a_block(&mut self, Trail { visits, steps }: &mut Trail<D>, is_hurried: bool) {
+        visits.clear();
+        steps.entries.clear();
+        for still_to_come in (0..BLOCK).rev() {
+            let (datum, query) = (self.data.x().get(self.observed), self.queries.get(self.answered));
+            let observing = datum.is_some_and(|datum| query.is_none_or(|query| datum <= query));
+            let Some(&place) = (if observing { datum } else { query }) else { break };
+            if is_hurried && !observing && still_to_come > 0 {
+                self.answered += 1;
+                continue;
             }
-            let before = self.state.covariance;
-            self.state.advance(&self.last.1);
-            (self.last.1, before)
-        });
-        let event = if observing {
-            let noise = self.dynamics.nugget * self.data.noise(self.observed);
-            let seen = self.state.observe(self.columns, self.observed, self.observed, noise);
-            self.sizes = std::array::from_fn(|series| self.sizes[series] + seen.standardised_size(series).get());
-            self.observed += 1;
-            Meeting::Observed(seen.misses.map(|miss| seen.gain.map(|gain| gain * miss)))
-        } else {
-            self.answered += 1;
-            Meeting::Asked(self.answered - 1, self.observed, self.state.offsets.map(|offsets| offsets[0].get()))
-        };
-        Some(Visit { arrival, event })
-    }
-}
-
-/// The state before a step given the state after it: a gain J, and what stays uncertain.
-struct Reversal<const D: usize> {
-    after: Ldl<D, 1>,
-    /// J = cross·L⁻¹, with L from `after`.
-    cross: [Vector<D, 1>; D],
-    rest: Ldl<D, 1>,
-}
-
-impl<const D: usize> Reversal<D> {
-    /// Factors the joint covariance of (after, before) by the same rotations as the forward step.
-    fn new(step: &Step<D, 1>, before: &Ldl<D, 1>) -> Self {
-        let mut joint = Self { after: step.noise, cross: [[Pack::ZERO; D]; D], rest: Ldl::ZERO };
-        for j in (0..D).rev() {
-            let (mut earlier, mut weight) = (before.column(j), before.pivots[j]);
-            let mut later = step.carry(&earlier);
-            for k in 0..D {
-                let rotation = joint.after.rotate(k, &mut later, &mut weight);
-                (0..D).for_each(|i| rotation.apply(&mut joint.cross[i][k], &mut earlier[i]));
+            let (gap, mut arrival) = (place - std::mem::replace(&mut self.place, place), None);
+            if gap > 0.0 {
+                if gap != self.last.0 {
+                    self.last = (gap, self.dynamics.step(gap));
+                }
+                let (step, before) = (&self.last.1, &self.state.covariance);
+                let index = *arrival.insert(steps.find(gap, [before], || (*step, step.spread(before))));
+                self.state.advance_to(step, steps.entries[index].value.1);
             }
-            joint.rest.absorb_into_singular(earlier, weight);
+            visits.push(Visit { arrival, event: if observing { self.observe() } else { self.ask() } });
         }
-        joint
     }
 
-    fn gain(&self, mut v: Vector<D, 1>) -> Vector<D, 1> {
-        for i in 1..D {
-            v[i] = (0..i).fold(v[i], |rest, j| rest - self.after.lower[i][j] * v[j]);
+    #[inline(always)]
+    fn observe(&mut self) -> Meeting<D> {
+        let noise = self.dynamics.nugget * self.data.noise(self.observed);
+        let seen = self.state.observe(self.columns, self.observed, self.observed, noise);
+        let mut added = [seen.gain; 2];
+        for series in 0..2 {
+            self.sizes[series] += seen.standardised_size(series).get();
+            added[series].iter_mut().for_each(|gain| *gain = *gain * seen.misses[series]);
         }
-        self.cross.map(|row| (1..D).fold(row[0] * v[0], |sum, k| sum + row[k] * v[k]))
+        self.observed += 1;
+        Meeting::Observed(added)
+    }
+
+    #[inline(always)]
+    fn ask(&mut self) -> Meeting<D> {
+        let [first, second] = &self.state.offsets;
+        self.answered += 1;
+        Meeting::Asked(self.answered - 1, self.observed, [first[0].get(), second[0].get()])
     }
 }
 
@@ -123,32 +116,38 @@ impl<'a, const D: usize> Pass<'a, D> {
     }
 
     /// Carries something from the last point back to the first query. `start` makes it from the last covariance,
-    /// and `answer` gets it with each query's index and misses.
+    /// `reverse` takes it back over a gap with the covariance before that, and `answer` gets it with each query's index
+    /// and misses.
     fn backwards<T>(
         &mut self,
         start: impl FnOnce(&Ldl<D, 1>) -> T,
-        mut reverse: impl FnMut(&mut T, &Reversal<D>),
+        mut reverse: impl FnMut(&mut T, (f64, &Ldl<D, 1>), &Reversal<D>),
         mut answer: impl FnMut(&T, usize, [f64; 2]),
         watch: &Watch,
     ) -> Result<(), Cancelled> {
-        let blocks = (self.data.x().len() + self.queries.len()).div_ceil(BLOCK);
+        let blocks = (self.data.len() + self.queries.len()).div_ceil(BLOCK);
+        let (mut trail, mut reversals) = (Trail { visits: Vec::new(), steps: Memo::new() }, Vec::new());
         let mut checkpoints = Vec::with_capacity(blocks);
         for block in 0..blocks {
             watch.progress(0.25 * block as f64 / blocks as f64)?;
             checkpoints.push(*self);
-            self.by_ref().take(BLOCK).for_each(drop);
+            self.run_a_block(&mut trail, block + 1 < blocks);
         }
         // The corrections are the smoothed less the filtered mean of each series.
         let (mut carried, mut corrections) = (start(&self.state.covariance), [[Pack::ZERO; D]; 2]);
-        let mut visits = Vec::with_capacity(BLOCK);
-        for (done, checkpoint) in checkpoints.into_iter().rev().enumerate() {
+        for (done, mut checkpoint) in checkpoints.into_iter().rev().enumerate() {
             watch.progress(0.25 + 0.75 * done as f64 / blocks as f64)?;
-            visits.extend(checkpoint.take(BLOCK));
-            while let Some(Visit { arrival, event }) = visits.pop() {
-                match event {
+            if done > 0 {
+                checkpoint.run_a_block(&mut trail, false);
+            }
+            let steps = &trail.steps.entries;
+            reversals.clear();
+            reversals.extend(steps.iter().map(|own| Reversal::new(&own.value.0, &own.covariances[0])));
+            for Visit { arrival, event } in trail.visits.iter().rev() {
+                match *event {
                     Meeting::Observed(added) => {
-                        corrections =
-                            [0, 1].map(|series| std::array::from_fn(|i| corrections[series][i] + added[series][i]));
+                        let pairs = corrections.as_flattened_mut().iter_mut().zip(added.as_flattened());
+                        pairs.for_each(|(correction, added)| *correction = *correction + *added);
                     }
                     Meeting::Asked(index, observed, offsets) => {
                         let miss = |series: usize| {
@@ -156,31 +155,29 @@ impl<'a, const D: usize> Pass<'a, D> {
                             let from_last = column.basis.at(&[self.queries[index]]) - column.before(observed);
                             from_last - (offsets[series] + corrections[series][0].get())
                         };
-                        answer(&carried, index, [0, 1].map(miss));
+                        answer(&carried, index, [miss(0), miss(1)]);
                         if index == 0 {
                             return Ok(());
                         }
                     }
                 }
-                if let Some((step, before)) = arrival {
-                    let reversal = Reversal::new(&step, &before);
-                    corrections = corrections.map(|correction| reversal.gain(correction));
-                    reverse(&mut carried, &reversal);
+                if let Some((step, reversal)) = arrival.map(|index| (&steps[index], &reversals[index])) {
+                    corrections = [reversal.gain(corrections[0]), reversal.gain(corrections[1])];
+                    reverse(&mut carried, (step.gap, &step.covariances[0]), reversal);
                 }
             }
         }
         Ok(())
     }
 
-    /// The smoothed covariance is J·P·Jᵀ plus what stays uncertain: a sum, with nothing to cancel.
     pub fn krige(mut self, count: usize, watch: &Watch) -> Result<Misses<f64>, Cancelled> {
         let (mut columns, mut variances) = (vec![vec![0.0; self.queries.len()]; count], vec![0.0; self.queries.len()]);
         if self.queries.is_empty() {
             return Ok(Misses { columns, variances, error: 0.0, slips: vec![0.0; count] });
         }
-        let reverse = |covariance: &mut Ldl<D, 1>, reversal: &Reversal<D>| {
-            let after = std::mem::replace(covariance, reversal.rest);
-            (0..D).for_each(|j| covariance.absorb_into_singular(reversal.gain(after.column(j)), after.pivots[j]));
+        let mut smoothed = Memo::new();
+        let reverse = |covariance: &mut Ldl<D, 1>, (gap, before): (f64, &Ldl<D, 1>), reversal: &Reversal<D>| {
+            *covariance = *smoothed.get(gap, [before, covariance], || reversal.smoothed(covariance));
         };
         let answer = |covariance: &Ldl<D, 1>, index: usize, misses: [f64; 2]| {
             variances[index] = covariance.pivots[0].get();
@@ -200,7 +197,7 @@ impl<'a, const D: usize> Pass<'a, D> {
             }
             sum
         };
-        let reverse = |state: &mut Vector<D, 1>, reversal: &Reversal<D>| {
+        let reverse = |state: &mut Vector<D, 1>, _: (f64, &Ldl<D, 1>), reversal: &Reversal<D>| {
             *state = add(reversal.gain(*state), &reversal.rest, [(); D].map(|()| normal()))
         };
         let answer = |state: &Vector<D, 1>, index: usize, _| deviations[index] = state[0].get();

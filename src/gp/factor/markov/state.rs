@@ -1,7 +1,7 @@
 //! The Kalman filter's two updates.
 
 use super::ldl::{Ldl, Vector};
-use super::step::{Step, carry};
+use super::step::Step;
 use crate::gp::factor::Column;
 use crate::numeric::pack::Pack;
 
@@ -58,9 +58,14 @@ impl<const D: usize, const R: usize, const W: usize> State<D, R, W> {
         }
     }
 
-    /// P ← A·L·D·Lᵀ·Aᵀ + Q, one column of A·L at a time.
     #[inline(always)]
     pub fn advance(&mut self, step: &Step<D, W>) {
+        self.advance_to(step, step.spread(&self.covariance));
+    }
+
+    /// The same, where the covariance after the step is at hand.
+    #[inline(always)]
+    pub fn advance_to(&mut self, step: &Step<D, W>, covariance: Ldl<D, W>) {
         for series in 0..R {
             let mut moved = step.carry(&self.offsets[series]);
             for i in 0..D {
@@ -68,10 +73,6 @@ impl<const D: usize, const R: usize, const W: usize> State<D, R, W> {
             }
             self.offsets[series] = moved;
             self.sizes[series][0] = step.carry(&self.sizes[series])[0] + (step.drift[0] * self.anchors[series]).abs();
-        }
-        let mut covariance = step.noise;
-        for j in (0..D).rev() {
-            covariance.absorb(carry(&step.transition, &self.covariance.column(j), j), self.covariance.pivots[j]);
         }
         self.covariance = covariance;
     }

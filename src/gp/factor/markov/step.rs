@@ -43,6 +43,16 @@ impl<const D: usize, const W: usize> Step<D, W> {
         carry(&self.transition, v, 0)
     }
 
+    /// A·L·D·Lᵀ·Aᵀ + Q, one column of A·L at a time.
+    #[inline(always)]
+    pub fn spread(&self, before: &Ldl<D, W>) -> Ldl<D, W> {
+        let mut after = self.noise;
+        for j in (0..D).rev() {
+            after.absorb(carry(&self.transition, &before.column(j), j), before.pivots[j]);
+        }
+        after
+    }
+
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Step<D, 1> {
         let mut single = Step { transition: [Pack::ZERO; D], drift: [Pack::ZERO; D], noise: Ldl::ZERO };
@@ -74,7 +84,11 @@ pub fn carry<const D: usize, const W: usize>(transition: &Vector<D, W>, v: &Vect
 /// Aᵀ·v.
 #[inline(always)]
 pub fn carry_back<const D: usize>(transition: &Vector<D, 1>, v: &Vector<D, 1>) -> Vector<D, 1> {
-    std::array::from_fn(|j| (0..j).fold(transition[0] * v[j], |sum, i| sum + transition[j - i] * v[i]))
+    let mut moved = [Pack::ZERO; D];
+    for j in 0..D {
+        moved[j] = (0..j).fold(transition[0] * v[j], |sum, i| sum + transition[j - i] * v[i]);
+    }
+    moved
 }
 
 /// A process along x, for `W` sets of parameters.
@@ -94,39 +108,5 @@ impl<const W: usize> Dynamics<W> {
             Some(rate) => Step::matern(rate * gap),
             None => Step::brownian(Pack::splat(gap)),
         }
-    }
-}
-
-/// The steps of one process, worked out eight gaps at a time.
-pub struct Steps<'a, const D: usize> {
-    dynamics: Dynamics<1>,
-    x: &'a [f64],
-    gaps: [f64; 8],
-    block: Step<D, 8>,
-}
-
-impl<'a, const D: usize> Steps<'a, D> {
-    #[inline(always)]
-    pub fn new(dynamics: Dynamics<1>, x: &'a [f64]) -> Self {
-        Self { dynamics, x, gaps: [f64::NAN; 8], block: Step::brownian(Pack::ONE) }
-    }
-
-    /// The step into point `n`, which must be asked for in order; `None` for a replicate.
-    #[inline(always)]
-    pub fn arriving_at(&mut self, n: usize) -> Option<Step<D, 1>> {
-        if n.is_multiple_of(8) {
-            let mut gaps = [0.0; 8];
-            for (i, gap) in (n..self.x.len()).zip(&mut gaps) {
-                *gap = self.x[i] - if i == 0 { self.dynamics.origin } else { self.x[i - 1] };
-            }
-            if gaps != self.gaps {
-                self.gaps = gaps;
-                self.block = match self.dynamics.rate {
-                    Some(rate) => Step::matern(Pack(gaps) * rate.get()),
-                    None => Step::brownian(Pack(gaps)),
-                };
-            }
-        }
-        if self.gaps[n % 8] > 0.0 { Some(self.block.lane(n % 8)) } else { None }
     }
 }

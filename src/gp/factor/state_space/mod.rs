@@ -10,7 +10,7 @@ mod smoother;
 mod system;
 
 use super::dense::Dense;
-use super::{Checked, Columns, Factor, Kriged, Misses, Normals, Products, Solved};
+use super::{Checked, Columns, Draws, Factor, Kriged, Misses, Products, Solved};
 use crate::gp::entries::{Entries, Matrix};
 use crate::gp::model::terms::{LANES, Terms};
 use crate::gp::sizes::LARGE_DENSE_ROWS;
@@ -93,16 +93,8 @@ impl Factor for StateSpace {
         self.dense(watch)?.map_or(Ok(Checked::new(f64::NAN, f64::INFINITY)), |dense| dense.log10_condition(watch))
     }
 
-    fn draws(
-        &self,
-        at: &Points,
-        sds: &[Wide],
-        shared: &[Vec<f64>],
-        count: usize,
-        normal: Normals,
-        watch: &Watch,
-    ) -> Solved<Vec<Vec<f64>>> {
+    fn draws(&self, asked: Draws<f64>, watch: &Watch) -> Solved<Vec<Vec<f64>>> {
         let Some(dense) = self.dense(watch)? else { return Ok(Checked::new(Vec::new(), f64::INFINITY)) };
-        dense.draws(at, sds, shared, count, normal, watch)
+        dense.draws(asked, watch)
     }
 }

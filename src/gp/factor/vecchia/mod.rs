@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Checked, Columns, Factor, Kriged, Misses, Normals, Products, Rounding, Solved};
+use super::{Checked, Columns, Draws, Factor, Kriged, Misses, Products, Rounding, Solved};
 use crate::gp::Points;
 use crate::gp::entries::{BLOCK, Block, Gram, Matrix};
 use crate::gp::model::terms::Terms;
@@ -266,7 +266,7 @@ impl Factor for Vecchia {
         Ok(Checked::new(f64::NAN, f64::INFINITY))
     }
 
-    fn draws(&self, _: &Points, _: &[Wide], _: &[Vec<f64>], _: usize, _: Normals, _: &Watch) -> Solved<Vec<Vec<f64>>> {
+    fn draws(&self, _: Draws<f64>, _: &Watch) -> Solved<Vec<Vec<f64>>> {
         Ok(Checked::new(Vec::new(), f64::INFINITY))
     }
 }
