@@ -11,7 +11,7 @@ use crate::gp::{Fit, Model};
 use crate::numeric::watch::Watch;
 
 const FORMAT: &str = "gpscope-model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct File<'a> {

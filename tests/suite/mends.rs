@@ -114,10 +114,7 @@ fn each_fault_gets_its_mend_and_a_band_that_holds_better() {
             let ((held, score), report) = (split.scores(&fit, level), reported(&fit));
             mended += f64::from(has(&report["mends"], mend) && has(&report["findings"], "mended")) / 8.0;
             holds += held / 8.0;
-            // A plain fit of exact runs takes arbitrary precision, and seconds.
-            if seed < 4 {
-                ratio += score / split.scores(&plain_fit(&split.seen), level).1 / 4.0;
-            }
+            ratio += score / split.scores(&plain_fit(&split.seen), level).1 / 8.0;
         }
         assert!(mended >= 0.75 && holds > 0.9 && ratio < 1.0, "{name}: {mended}, {holds}, {ratio}");
     }

@@ -75,7 +75,7 @@ fn a_model_is_never_replaced_and_a_bad_one_is_named() {
     for (contents, cause) in [
         (whole[..whole.len() / 2].to_string(), "it ends too soon"),
         (whole.replace("3.5", "3.6"), "its contents have changed"),
-        (whole.replace("\"version\":1", "\"version\":99"), "version 99"),
+        (whole.replace("\"version\":2", "\"version\":99"), "version 99"),
     ] {
         std::fs::write(&file, contents).unwrap();
         let output = run(&format!("predict --model {} --at 1", file.display()), "");

@@ -3,7 +3,7 @@
 //! Each kernel under each transform is a family. Laplace's approximation at its mode gives its share of the draws, and
 //! the sampler goes from that normal to the posterior itself.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, DVectorView};
 use rayon::prelude::*;
 
 use super::family::Family;
@@ -26,6 +26,8 @@ const FEWEST_POINTS: usize = 8;
 const PRICE: f64 = 2.5;
 /// A family whose mode is this far behind in log density would get no draw.
 const BEHIND: f64 = 5.0;
+/// The draws follow the mode, so it is found closely enough not to depend on where the search ended.
+const TOLERANCE: f64 = 0.01;
 /// The sampler's stages, in twelfths of the way from the normal to the posterior.
 const WAY: usize = 12;
 
@@ -52,14 +54,17 @@ impl Surface for Posterior<'_> {
         let mut objective = Objective::new(&self.response, self.model, Accuracy::FLOAT, self.watch);
         objective.noise_floor = self.response.in_own_unit(self.rounding);
         let prior = dot(at, at);
-        let found = objective.with_gradient(
-            &self.family.covariance(at),
-            Wanted::slopes(self.family.free()),
-            ceiling - prior,
-        )?;
-        Ok(found.map(|Ground { height, gradient, .. }| {
-            let gradient = self.family.chain(at, &gradient).iter().zip(at).map(|(slope, z)| slope + 2.0 * z).collect();
-            Ground::new(Height { value: height.value + prior, ..height }, gradient)
+        let (covariance, wanted) =
+            (self.family.covariance(at), Wanted { curvature: true, ..Wanted::slopes(self.family.free()) });
+        let found = objective.with_gradient(&covariance, wanted, ceiling - prior)?;
+        let chained = |slopes: DVectorView<f64>| DVector::from_vec(self.family.chain(at, slopes.as_slice()));
+        let along_columns =
+            |matrix: DMatrix<f64>| DMatrix::from_columns(&matrix.column_iter().map(chained).collect::<Vec<_>>());
+        Ok(found.map(|Ground { height, gradient, curvature }| Ground {
+            height: Height { value: height.value + prior, ..height },
+            gradient: self.family.chain(at, &gradient).iter().zip(at).map(|(slope, z)| slope + 2.0 * z).collect(),
+            curvature: curvature
+                .map(|own| along_columns(along_columns(own).transpose()) + DMatrix::identity(at.len(), at.len()) * 2.0),
         }))
     }
 }
@@ -94,8 +99,13 @@ impl<'a> Posterior<'a> {
         }
         // The prior alone gives each coordinate a curvature of 2, and the data give most of them more.
         let (size, curvature) = (start.len(), 10.0);
-        let top =
-            descend(&self, &start, Some(DMatrix::identity(size, size) * curvature), &vec![(-6.0, 6.0); size], 0.2)?;
+        let top = descend(
+            &self,
+            &start,
+            Some(DMatrix::identity(size, size) * curvature),
+            &vec![(-6.0, 6.0); size],
+            TOLERANCE,
+        )?;
         Ok(top.map(|top| Peak { merit: self.merit(top.height), at: top.at, posterior: self }))
     }
 }

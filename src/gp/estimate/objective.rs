@@ -206,7 +206,12 @@ impl<'a> Objective<'a> {
         wanted: Wanted,
         ceiling: f64,
     ) -> Result<Option<Ground>, Error> {
-        let (watch, free) = (self.tick()?, wanted.parameters);
+        let (watch, free, model) = (self.tick()?, wanted.parameters, self.model);
+        let has_curvature = model.criterion == Criterion::Ml
+            && model.prior.is_none()
+            && !free.is_empty()
+            && !free.contains(&Parameter::ORDER);
+        let wanted = Wanted { curvature: wanted.curvature && has_curvature, ..wanted };
         let dense = solver::with_gradient(self.response, covariance, free.contains(&Parameter::ORDER), &watch)?;
         let Some(dense) = dense.filter(|dense| self.accuracy.accepts(dense.evidence().error, self.response.len()))
         else {

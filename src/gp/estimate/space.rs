@@ -9,7 +9,7 @@ use crate::gp::data::Spacing;
 use crate::gp::model::{Parameter, Role};
 use crate::gp::sizes::{FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS};
 use crate::gp::solver::{self, Wanted};
-use crate::gp::{Covariance, Criterion, Error, Geometry, Kernel, Response};
+use crate::gp::{Covariance, Error, Geometry, Kernel, Response};
 use crate::numeric::descent::{Descent, Ground, Surface, descend};
 use crate::numeric::scan::Height;
 
@@ -261,10 +261,11 @@ impl Surface for Space<'_> {
         if !self.has_gradient() {
             return self.differences(at, ceiling);
         }
-        let model = self.objective.model;
-        let curvature =
-            model.criterion == Criterion::Ml && model.prior.is_none() && !self.free.contains(&Parameter::ORDER);
-        self.objective.with_gradient(&self.covariance(at), Wanted { curvature, ..Wanted::slopes(&self.free) }, ceiling)
+        self.objective.with_gradient(
+            &self.covariance(at),
+            Wanted { curvature: true, ..Wanted::slopes(&self.free) },
+            ceiling,
+        )
     }
 }
 
@@ -277,7 +278,7 @@ mod tests {
     use super::*;
     use crate::gp::entries::Matrix;
     use crate::gp::model::{Form, Term};
-    use crate::gp::{Correlation, Data, Mean, Model, Points, Prior, Scale};
+    use crate::gp::{Correlation, Criterion, Data, Mean, Model, Points, Prior, Scale};
     use crate::numeric::watch::Watch;
 
     /// With C and its derivatives as whole matrices, and σ² and the mean as parameters that are then eliminated.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::calibration::{Calibration, MATERIAL};
 use super::collapse::limit;
 use super::ensemble::Ensemble;
-use super::folds::Miss;
-use super::record::{Fit, Posteriors, rounding_variance};
+use super::record::{Averaging, Fit, Posteriors, rounding_variance};
 use super::search::Searched;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::cautious;
@@ -77,11 +76,10 @@ fn calibrate(
 /// What multiplies the sds of a band averaged over few runs. A simulator is no draw from the prior, so the runs left out
 /// set the size, as CV does; they narrow it only in part. Its errors are largest at corners that no run left out reaches,
 /// and docs/mends.md has the coverage that the margin was set on.
-fn size_of_runs(left_out: &[Miss]) -> Option<f64> {
+fn size_of_runs(Averaging { left_out, narrowing, .. }: &Averaging) -> Option<f64> {
     const MARGIN: f64 = 1.1;
-    const NARROWING: f64 = 0.8;
     let spread = rms(&left_out.iter().map(|miss| miss.z).filter(|z| z.is_finite()).collect::<Vec<_>>());
-    Some(MARGIN * spread.max(spread.powf(NARROWING))).filter(|factor| factor.is_normal())
+    Some(MARGIN * spread.max(spread.powf(narrowing.0))).filter(|factor| factor.is_normal())
 }
 
 pub(super) fn measure(Searched { mut fit, factored }: Searched, watch: &Watch) -> Result<Fit, Error> {
@@ -106,7 +104,7 @@ pub(super) fn measure(Searched { mut fit, factored }: Searched, watch: &Watch) -
         let mut members = Ensemble::new(&fit.response, &averaging.draws, fit.model.scale.given(), &quiet)?;
         averaging.left_out = members.leave_one_out(&watch.part(0.7, 1.0))?;
         let is_open = fit.model.scale == Scale::Cv && fit.response.known_scale(&fit.estimate.covariance).is_none();
-        if let Some(factor) = size_of_runs(&averaging.left_out).filter(|_| is_open && fit.response.data.inputs() > 1) {
+        if let Some(factor) = size_of_runs(averaging).filter(|_| is_open && fit.response.data.inputs() > 1) {
             members.rescale(factor * factor);
             averaging.left_out = members.leave_one_out(&quiet)?;
             fit.calibration.iter_mut().for_each(|own| own.scale = own.scale * (factor * factor));

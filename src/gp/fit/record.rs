@@ -39,6 +39,17 @@ pub(super) struct Averaging {
     pub left_out: Vec<Miss>,
     pub leads: Vec<Lead>,
     pub widening: Widening,
+    pub narrowing: Narrowing,
+}
+
+/// Few runs that are missed by less than their band allows narrow it by their rms z to this power.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Narrowing(pub f64);
+
+impl Default for Narrowing {
+    fn default() -> Self {
+        Self(2.0 / 3.0)
+    }
 }
 
 /// The model before any mend, and how it missed each row left out.

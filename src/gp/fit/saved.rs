@@ -10,7 +10,7 @@ use super::backtest::widen_by_backtest;
 use super::calibration::GapWidening;
 use super::folds::Miss;
 use super::measure::measure;
-use super::record::{Averaging, Fit, Unmended};
+use super::record::{Averaging, Fit, Narrowing, Unmended};
 use super::search::{Searched, search};
 use crate::gp::data::RowNoise;
 use crate::gp::estimate::{Estimate, Method, Noise, Status};
@@ -139,6 +139,12 @@ struct Draws {
     mixes_transforms: bool,
     /// From the rows before each epoch of a backtest.
     earlier: Vec<Vec<Draw>>,
+    #[serde(default = "narrowing_of_version_1")]
+    narrowing: f64,
+}
+
+fn narrowing_of_version_1() -> f64 {
+    0.8
 }
 
 /// The model before its mends, with σ² in the unit of its response.
@@ -209,6 +215,7 @@ impl Saved {
                 all: draws(&own.draws),
                 mixes_transforms: own.mixes_transforms,
                 earlier: own.earlier.iter().map(draws).collect(),
+                narrowing: own.narrowing.0,
             }),
             folds: fit.calibration().map(|own| Folds {
                 misses: own.by_place.as_ref().map(|all| all.iter().map(fold).collect()),
@@ -257,6 +264,7 @@ impl Saved {
                 draws: processes(own.all),
                 mixes_transforms: own.mixes_transforms,
                 earlier: own.earlier.into_iter().map(processes).collect(),
+                narrowing: Narrowing(own.narrowing),
                 ..Averaging::default()
             }),
             model,
