@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
@@ -14,8 +15,8 @@ use gpscope::gp::{Covariance, Posterior, Response};
 use gpscope::numeric::spaced;
 use gpscope::numeric::watch::Watch;
 use gpscope::study::scale::Scenario;
-use gpscope::{Kernel, Mean, Model, Points, Scale};
-use support::draws::{Random, field, matern_sweep, noisy_wave, series, simulated};
+use gpscope::{Data, Kernel, Mean, Model, Points, Scale};
+use support::draws::{Random, field, matern_sweep, noisy_wave, runs_of, series, simulated};
 use support::{PROGRAM, best_of, command, csv, gpscope, heading, is_asked, on_threads, peak_memory, row, seconds};
 
 fn matern() {
@@ -117,18 +118,35 @@ fn audit() {
     }
 }
 
-/// The default fit against that of another build, which `BASELINE` names, in one run.
-fn baseline() {
-    let Some(other) = std::env::var_os("BASELINE") else { return };
-    heading(&["`fit` of", "This build", "The other", "Ratio"]);
-    let (file, (x, y)) = (tempfile::NamedTempFile::new().unwrap(), noisy_wave(100_000, 2));
-    std::fs::write(&file, csv(&[x], &y)).unwrap();
-    let co2 = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/co2.csv");
-    for (name, path, runs) in [("co2.csv", &*co2, 30), ("100,000 uneven rows", file.path(), 5)] {
-        let [own, other] = [PROGRAM.as_ref(), &*other].map(|program| {
-            best_of(runs, || assert!(command(program).arg("fit").arg(path).output().unwrap().status.success())).0
-        });
-        row(&[name.into(), seconds(own), seconds(other), format!("{:.2}×", own / other)]);
+/// The dearest commands at their size, and against another build in one run if `BASELINE` names one.
+fn hard_cases() {
+    let other = std::env::var_os("BASELINE");
+    heading(&["Command, on all cores", "Time", "`BASELINE`", "Gain"]);
+    let (folder, nile) = (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/assets/nile.csv"));
+    std::fs::copy(nile, folder.path().join("nile.csv")).unwrap();
+    let mut random = Random::new(7);
+    let (wide, exact) = runs_of(|u| (4.0 * u[0]).sin() + u[1] * u[2], 50, 500, &mut random);
+    let noisy: Vec<f64> = exact.iter().map(|y| y + 0.05 * random.normal()).collect();
+    let (x, y) = noisy_wave(100, 2);
+    for (name, table) in [("500-by-50.csv", csv(&wide, &noisy)), ("100-uneven.csv", csv(&[x], &y))] {
+        std::fs::write(folder.path().join(name), table).unwrap();
+    }
+    for arguments in [
+        "fit 500-by-50.csv",
+        "--print --view lengthscale --kernel gaussian -n 100",
+        "--print --smoothness 1.9 -n 1048576 --kernel matern52",
+        "fit nile.csv --lengthscale 1e300",
+        "fit nile.csv --kernel matern:100 --nugget 0",
+        "fit 100-uneven.csv --lengthscale 1e300 --nugget 0",
+        "fit 100-uneven.csv --kernel matern:100 --nugget 0",
+    ] {
+        let time = |program: &OsStr| {
+            let run = || command(program).args(arguments.split(' ')).current_dir(&folder).output().unwrap();
+            best_of(1, || assert!(run().status.success())).0
+        };
+        let own = time(PROGRAM.as_ref());
+        let compared = other.as_deref().map(time).map(|other| [seconds(other), format!("{:.1}×", other / own)]);
+        row(&[[format!("`{arguments}`"), seconds(own)], compared.unwrap_or_default()].concat());
     }
 }
 
@@ -146,6 +164,13 @@ fn threads() {
         drop(Objective::new(&response, &model, Accuracy::FULL, &Watch::default()).evidences(&sweep))
     });
     compare("simulation of 1,000 paths, N = 1,024", &|| _ = simulated(Scenario::plain(0.3, 1), 1024, 1000));
+    let (x, y) = field(5000, 0.1, &mut Random::new(1));
+    let response = Response::new(Arc::new(Data::new(Points::new(x).unwrap(), y).unwrap()), model.mean).unwrap();
+    let (covariance, watch) = (Covariance::along(Kernel::Matern(1.5), 0.1, 0.01), Watch::default());
+    let covariance = covariance.with_lengthscales(vec![0.1; 2]);
+    compare("dense factor and rows left out, N = 5,000", &|| {
+        drop(Posterior::new(&response, &covariance, Accuracy::FLOAT, &watch).unwrap().leave_one_out(&watch))
+    });
 }
 
 fn main() {
@@ -155,7 +180,7 @@ fn main() {
         ("seasons", seasons),
         ("maps", maps),
         ("audit", audit),
-        ("baseline", baseline),
+        ("hard", hard_cases),
         ("threads", threads),
     ]
     .into_iter()
