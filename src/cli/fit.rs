@@ -29,11 +29,21 @@ fn slopes(diagnosis: &Diagnosis) -> String {
     .collect()
 }
 
+/// "u 2.5, v ∞", or one alone without its input.
+fn listed(all: &[Lengthscale]) -> String {
+    let named =
+        |one: &Lengthscale| if all.len() > 1 { format!("{} {}", one.input, one.describe()) } else { one.describe() };
+    all.iter().map(named).collect::<Vec<_>>().join(", ")
+}
+
 /// "a yearly season: 12% of the signal, changing over 31 years".
-fn term(term: &TermReport, diagnosis: &Diagnosis) -> String {
+fn term(index: usize, term: &TermReport, diagnosis: &Diagnosis) -> String {
     let inputs = &diagnosis.variables;
     let lengthscale = |(&(value, status), input)| describe_lengthscale(value, status, input);
-    let lengthscales = term.estimates.iter().zip(inputs).map(lengthscale).collect::<Vec<_>>().join(", ");
+    let lengthscales = match index {
+        0 => listed(&diagnosis.parameters.lengthscales),
+        _ => term.estimates.iter().zip(inputs).map(lengthscale).collect::<Vec<_>>().join(", "),
+    };
     let detail = match &term.form {
         _ if lengthscales.is_empty() || term.share == 0.0 => String::new(),
         Form::Trend(trend) if trend.is_steady() => String::new(),
@@ -53,10 +63,8 @@ fn kernel(parameters: &Parameters, model: &Model) -> Facts {
     let others: Vec<String> = parameters.runners_up.iter().take(2).map(beaten).collect();
     let beats = if others.is_empty() { String::new() } else { format!("; beats {}", others.join(", ")) };
     let all = &parameters.lengthscales;
-    let named =
-        |one: &Lengthscale| if all.len() > 1 { format!("{} {}", one.input, one.describe()) } else { one.describe() };
     let given = if model.lengthscales.is_some() { " (given)" } else { "" };
-    let lengthscales = all.iter().map(named).collect::<Vec<_>>().join(", ") + given;
+    let lengthscales = listed(all) + given;
     [("kernel", parameters.kernel.title() + &beats)]
         .into_iter()
         .chain((!all.is_empty()).then_some(("lengthscale", lengthscales)))
@@ -70,7 +78,10 @@ fn parts(diagnosis: &Diagnosis, model: &Model) -> Facts {
     match &parameters.terms[..] {
         [] | [_] => facts.extend(kernel(parameters, model)),
         terms => facts.extend(
-            terms.iter().enumerate().map(|(index, own)| (if index == 0 { "terms" } else { "" }, term(own, diagnosis))),
+            terms
+                .iter()
+                .enumerate()
+                .map(|(index, own)| (if index == 0 { "terms" } else { "" }, term(index, own, diagnosis))),
         ),
     }
     facts.extend(parameters.anisotropy.map(|own| {

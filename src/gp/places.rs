@@ -50,7 +50,10 @@ impl Places {
             return sites;
         }
         let is_replicated = (data.len() - sites.count) as f64 >= REPEATS_THAT_MATTER * data.len() as f64;
-        let groups = sites.runs(data.points(), ruler).or_else(|| sites.clusters(data.points(), ruler));
+        // The levels of a category are no sample of runs: people predict at those that they have.
+        let are_levels = data.inputs() > 1 && data.inputs() - data.points().categories().len() <= 1;
+        let find_groups = || sites.runs(data.points(), ruler).or_else(|| sites.clusters(data.points(), ruler));
+        let groups = if are_levels { None } else { find_groups() };
         groups.unwrap_or(Self { sharing: is_replicated.then_some(Sharing::Replicates), ..sites })
     }
 

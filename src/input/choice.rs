@@ -108,7 +108,10 @@ impl Table {
         };
         note(constant, "constant");
         note(left().filter(|&column| self.is_empty(column)).collect(), "empty");
-        note(left().filter(|&column| asides[column].is_none() && self.holds_text(column)).collect(), "text");
+        let text = left().filter(|&column| asides[column].is_none() && self.holds_text(column));
+        let (remarks, names) = text.partition(|&column| self.levels(column).len() < 2);
+        note(remarks, "text");
+        note(names, "text; as one of the --x it would be a category");
         let reasons = [
             (Aside::RowNames, "row names"),
             (Aside::Id, "id"),

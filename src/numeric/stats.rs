@@ -101,6 +101,11 @@ pub fn hellinger((a, s): (f64, f64), (b, t): (f64, f64)) -> f64 {
     (-log_overlap.exp_m1()).sqrt()
 }
 
+/// Of a band at this level that a value lies so far `outside` (Gneiting and Raftery).
+pub fn interval_score(width: f64, outside: f64, level: f64) -> f64 {
+    width + 2.0 / (1.0 - level) * outside
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

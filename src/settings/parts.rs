@@ -162,7 +162,10 @@ pub const SETTINGS: &[Setting] = &[
         contexts: WITH_PARTS,
         live: true,
         parse: |s, text| {
-            let count = |text: &str| if text == "none" { Ok(None) } else { whole(text, 1, MOST_NEIGHBOURS).map(Some) };
+            let count = |text: &str| match text {
+                "none" => Ok(None),
+                _ => whole(text, 1, MOST_NEIGHBOURS).map(Some).map_err(|why| why + ", none"),
+            };
             set(&mut s.model.parts.neighbours, choice(text, count))
         },
         print: |s| show_choice(&s.model.parts.neighbours, |own| own.map_or("none".into(), |count| count.to_string())),

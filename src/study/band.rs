@@ -17,6 +17,8 @@ use crate::truth::{Stream, normals};
 const MOST_DOTS: usize = 2500;
 /// A point is near a slice if no other input is further from it than this share of its range.
 const NEAR: f64 = 0.15;
+/// And if its own prediction is within so many sds of the slice's.
+const LEVEL: f64 = 0.7;
 
 /// The levels of a fan's inner bands, the widest first.
 const FAN: [f64; 2] = [0.8, 0.5];
@@ -197,9 +199,22 @@ impl Study for Band {
             rows.dedup();
         }
         let others = || (0..data.inputs()).filter(|&input| input != along);
-        let reaches: Vec<f64> =
-            (0..data.inputs()).map(|input| data.points().range(input)).map(|(low, high)| NEAR * (high - low)).collect();
+        let reach = |input: usize| {
+            let (low, high) = data.points().range(input);
+            if data.points().is_category(input) { 0.0 } else { NEAR * (high - low) }
+        };
+        let reaches: Vec<f64> = (0..data.inputs()).map(reach).collect();
         let misses = fit.rows_left_out();
+        let is_near = |row: usize| {
+            let apart = |input: usize| (data.points().input(input)[row] - medians[input]).abs();
+            // A row where the fit itself differs from the slice would look like a miss of the band.
+            let is_level = || {
+                let here = predictions.get(grid.places.partition_point(|&place| place < x[row]))?;
+                Some((y[row] - misses.get(row)?.miss - here.mean).abs() < LEVEL * here.sd_y?)
+            };
+            others().all(|input| apart(input) == 0.0)
+                || (others().all(|input| apart(input) <= reaches[input]) && is_level().unwrap_or(true))
+        };
         let dot = |&row: &usize| Dot {
             x: x[row],
             y: y[row],
@@ -207,8 +222,9 @@ impl Study for Band {
             z: z.get(row).copied().unwrap_or(f64::NAN),
             error: data.errors().get(row).copied(),
             is_slope: data.is_slope(row),
-            is_near: others().all(|input| (data.points().input(input)[row] - medians[input]).abs() <= reaches[input]),
+            is_near: is_near(row),
         };
+        let dots = rows.iter().map(dot).collect();
         let aside = fit.mends().outliers.iter().map(|own| (own.at[along], own.y));
         let lengthscale = |stretch: &Stretch| {
             let typical = fit.covariance().main.lengthscale(along);
@@ -235,7 +251,7 @@ impl Study for Band {
             fan: slice.fan(&fitted, &grid, &watch.part(0.9, 1.0))?,
             cycles: grid.cycles,
             is_outline: grid.is_outline(),
-            dots: rows.iter().map(dot).collect(),
+            dots,
             probe,
         })
     }

@@ -165,7 +165,7 @@ fn refitted(
 /// A band that has collapsed has no width, and misses all that it does not hit.
 fn missed(fit: &Fit, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
     if fit.calibration().is_some() {
-        return fit.misses_of(data, rows, watch);
+        return fit.scored_misses(data, rows, watch);
     }
     let predictions = fit.predict_watched(&data.points().select(rows), watch)?;
     Ok(rows.iter().zip(predictions).map(|(&row, bare)| Miss::new(row, data.y()[row] - bare.mean, 0.0)).collect())

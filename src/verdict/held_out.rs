@@ -14,6 +14,8 @@ pub struct Row {
     pub sd: f64,
     /// How many of those y lies from the band's middle.
     pub z: f64,
+    /// Its interval score if the band is not normal and that is known; otherwise NaN.
+    pub interval: f64,
     pub line: u32,
     /// Rows of one block were held out together, so that their errors may move together.
     pub block: u32,
@@ -34,7 +36,10 @@ impl HeldOut {
     pub fn of_misses(data: &Data, misses: impl Iterator<Item = (Miss, usize)>) -> Self {
         let one = |(miss, block): (Miss, usize)| {
             let (y, line) = (data.y()[miss.row], data.line(miss.row) as u32);
-            (miss.row, Row { y, miss: miss.miss, sd: miss.sd, z: miss.z, line, block: block as u32 })
+            (
+                miss.row,
+                Row { y, miss: miss.miss, sd: miss.sd, z: miss.z, interval: miss.interval, line, block: block as u32 },
+            )
         };
         let (indices, rows): (Vec<usize>, Vec<Row>) = misses.filter(|pair| !pair.0.z.is_nan()).map(one).unzip();
         let held_out = Self { at: data.points().select(&indices), rows, independent: 0.0, is_normal: true };

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::HeldOut;
-use crate::numeric::stats::{band_multiplier, mean, normal_tail, quantile, rms};
+use crate::numeric::stats::{band_multiplier, interval_score, mean, normal_tail, quantile, rms};
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Scores {
@@ -34,7 +34,8 @@ impl HeldOut {
         let (multiplier, centre) = (band_multiplier(level), mean(&self.each(|row| row.y)));
         let interval = |row: &super::Row| {
             let outside = if row.sd == 0.0 { row.miss.abs() } else { (row.z.abs() - multiplier).max(0.0) * row.sd };
-            2.0 * multiplier * row.sd + 2.0 / (1.0 - level) * outside
+            let as_normal = interval_score(2.0 * multiplier * row.sd, outside, level);
+            if row.interval.is_nan() { as_normal } else { row.interval }
         };
         let rmse = rms(&self.each(|row| row.miss));
         Scores {
@@ -48,10 +49,16 @@ impl HeldOut {
         }
     }
 
+    /// The z of the normal that stands for a prediction: that with its mean and sd, or else with its band.
+    fn normal_z(&self, row: &super::Row) -> f64 {
+        if self.is_normal && row.miss != 0.0 { row.miss / row.sd } else { row.z }
+    }
+
     /// The continuous ranked probability score of a normal: sd·(z·(2Φ(z) − 1) + 2φ(z) − 1/√π).
     pub fn crps(&self) -> f64 {
         mean(&self.each(|row| {
-            let (z, density) = (row.z.abs(), (-row.z * row.z / 2.0).exp() / TAU.sqrt());
+            let z = self.normal_z(row).abs();
+            let density = (-z * z / 2.0).exp() / TAU.sqrt();
             let normal = row.sd * (z * (1.0 - 2.0 * normal_tail(z)) + 2.0 * density - 1.0 / PI.sqrt());
             if row.sd == 0.0 { row.miss.abs() } else { normal }
         }))
@@ -59,7 +66,7 @@ impl HeldOut {
 
     /// The negative log of the normal density.
     pub fn nlpd(&self) -> f64 {
-        mean(&self.each(|row| (row.z * row.z + TAU.ln()) / 2.0 + row.sd.ln()))
+        mean(&self.each(|row| (self.normal_z(row).powi(2) + TAU.ln()) / 2.0 + row.sd.ln()))
     }
 }
 

@@ -250,3 +250,23 @@ fn constant_data_send_the_lengthscale_to_infinity_under_a_warp_too() {
         "{warped:?}"
     );
 }
+
+/// Ishigami's function, which a warp suits.
+#[test]
+fn a_warp_of_few_runs_is_taken_only_where_its_band_holds() {
+    let ishigami = |u: &[f64]| {
+        let [a, b, c] = [0, 1, 2].map(|input| std::f64::consts::TAU * (u[input] - 0.5));
+        a.sin() * (1.0 + 0.1 * c.powi(4)) + 7.0 * b.sin().powi(2)
+    };
+    for (runs, is_warped) in [(90, false), (130, true)] {
+        let mut holds = 0.0;
+        for seed in 0..4 {
+            let (x, y) = runs_of(ishigami, 3, runs + 500, &mut Random::new(seed));
+            let split = Split::of(&x, &y, runs);
+            let fit = fit(&split.seen);
+            assert_eq!(has(&reported(&fit)["mends"], "warp"), is_warped, "{runs} runs, seed {seed}");
+            holds += split.scores(&fit, 0.95).0 / 4.0;
+        }
+        assert!(holds > 0.92, "{runs} runs: {holds}");
+    }
+}

@@ -63,6 +63,21 @@ fn every_released_kind_of_model_opens() {
     }
 }
 
+/// Version 1 took the levels of a category for runs, and so had no verdict at any of them.
+#[test]
+fn a_model_that_took_levels_for_runs_keeps_its_mean_and_gains_a_verdict() {
+    let file = Path::new("tests/reference/models/migrated/levels.json");
+    let want: Value = serde_json::from_slice(&std::fs::read(file.with_extension("answer")).unwrap()).unwrap();
+    let got = json(&format!("predict --model {} --at 0.5,oak --at 0.3,yew", file.display()), "");
+    assert_eq!((&want["verdict"], &got["verdict"]), (&"too-few-points".into(), &"calibrated".into()));
+    let [got, want] = [&got, &want].map(|answer| answer["rows"].as_array().unwrap());
+    assert_eq!(got.len(), want.len());
+    for (got, want) in got.iter().zip(want) {
+        let ratio = |key: &str| got[key].as_f64().unwrap() / want[key].as_f64().unwrap();
+        assert!((ratio("mean") - 1.0).abs() < 1e-6 && (ratio("sd_y") - 1.0).abs() < 0.1, "{got} and {want}");
+    }
+}
+
 #[test]
 fn a_model_is_never_replaced_and_a_bad_one_is_named() {
     let (folder, table) = (tempfile::tempdir().unwrap(), "x,y\n1,2\n2,3.5\n3,3\n4,5\n");

@@ -9,7 +9,7 @@ use gpscope::{Data, Diagnosis, Fit, Geometry, Kernel, KernelChoice, Mean, Model,
 use serde_json::Value;
 
 use crate::conformance::{Tally, conform_unordered, ratio_error, variance};
-use crate::support::draws::{Random, Split, field, reported};
+use crate::support::draws::{Random, Split, field, reported, runs_of};
 use crate::support::{csv, json, on_threads, run, text};
 
 fn column(answer: &Value, key: &str) -> Vec<f64> {
@@ -170,4 +170,51 @@ fn an_edge_past_which_the_band_held_little_is_not_vouched_for() {
         }
     }
     assert!(doubted > 0);
+}
+
+#[test]
+fn exact_rows_past_the_dense_limit_keep_a_nugget_that_float64_resolves() {
+    let friedman = |u: &[f64]| 10.0 * (3.0 * u[0] * u[1]).sin() + 20.0 * (u[2] - 0.5).powi(2) + 10.0 * u[3];
+    let (x, y) = runs_of(friedman, 5, 2_600, &mut Random::new(1));
+    let split = Split::of(&x, &y, 2_200);
+    let fit = Fit::new(split.seen.clone(), &Model::default()).unwrap();
+    assert!(split.scores(&fit, 0.95).0 > 0.9 && fit.noise_variance().unwrap() < 1e-4);
+}
+
+#[test]
+fn the_levels_of_a_category_beside_one_input_are_judged_row_by_row() {
+    let mut random = Random::new(4);
+    let line = |row: usize| {
+        let (load, level) = (random.between(0.0, 1.0), row % 6);
+        let value = (3.0 * load).sin() + [0.0, 4.0, -3.0, 1.0, 7.0, -1.5][level] + 0.1 * random.normal();
+        format!("{load},{},{value}\n", ["ash", "elm", "fir", "oak", "teak", "yew"][level])
+    };
+    let table = format!("load,wood,value\n{}", (0..120).map(line).collect::<String>());
+    let report = json("fit -", &table);
+    assert!(report["verdict"] == "calibrated" && report["r2"].as_f64().unwrap() > 0.99, "{report}");
+    let sds = column(&json("predict - --at 0.5,oak --at 0.5,pine", &table), "sd_y");
+    assert!(sds[0] < 0.15 && sds[1] > 2.0, "{sds:?}");
+    assert!(text(&run("fit - --plain", &table).stderr).contains("it would be a category"));
+}
+
+/// Rain: three places in four are dry.
+#[test]
+fn rows_on_a_floor_do_not_turn_the_others_into_noise_and_validate_scores_the_band_itself() {
+    let mut random = Random::new(5);
+    let x = [random.uniform(500), random.uniform(500)];
+    let rain =
+        |(a, b): (&f64, &f64)| 20.0 * ((7.0 * a).sin() * (6.0 * b).cos() - 0.35 + 0.05 * random.normal()).max(0.0);
+    let y: Vec<f64> = x[0].iter().zip(&x[1]).map(rain).collect();
+    let part = |rows: std::ops::Range<usize>| csv(&x.clone().map(|own| own[rows.clone()].to_vec()), &y[rows.clone()]);
+    let unseen = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&unseen, part(300..500)).unwrap();
+    let [validated, predicted] = ["validate - --test", "predict - --at-file"]
+        .map(|command| json(&format!("{command} {}", unseen.path().display()), &part(0..300)));
+    let (lower, upper) = (column(&predicted, "lower"), column(&predicted, "upper"));
+    let score = |i: usize| upper[i] - lower[i] + 40.0 * (lower[i] - y[300 + i]).max(y[300 + i] - upper[i]).max(0.0);
+    let by_hand = (0..200).map(score).sum::<f64>() / 200.0;
+    assert!(validated["r2"].as_f64().unwrap() > 0.9, "{validated}");
+    assert!((validated["interval_score"].as_f64().unwrap() / by_hand - 1.0).abs() < 1e-9);
+    let sds_wide = (upper[0] - lower[0]) / column(&predicted, "sd_y")[0];
+    assert!((sds_wide - 3.92).abs() > 0.05, "the band is normal, so its score shows nothing");
 }

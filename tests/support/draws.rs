@@ -130,7 +130,7 @@ pub fn audited(n: usize, random: &mut Random, error: impl Fn(&mut Random, f64, f
     let mut z = random.normal();
     let row = |(x, line): (f64, u32)| {
         z = error(random, x, z);
-        Row { y: 5.0 * (10.0 * x).sin() + z, miss: z, sd: 1.0, z, line, block: line }
+        Row { y: 5.0 * (10.0 * x).sin() + z, miss: z, sd: 1.0, z, interval: f64::NAN, line, block: line }
     };
     let held_out =
         HeldOut::measured(Points::along(even(n)).unwrap(), even(n).into_iter().zip(1..).map(row).collect(), true);

@@ -137,7 +137,7 @@ impl Formula {
                         / (1.0 + u * (a + u * (b + u * c)));
                 }
             }
-            Self::Gaussian => each.for_each(|(z, value)| *z *= *z * value),
+            Self::Gaussian => each.for_each(|(z, value)| *z = value * z.powi(2)),
             Self::InverseQuadratic => each.for_each(|(z, value)| *z = 2.0 * value * *z * *z / (1.0 + *z * *z)),
             Self::Matern(ref mixture) => {
                 for ((z, value), weight) in each.zip(weights) {

@@ -6,14 +6,16 @@ use super::objective::Objective;
 use super::outcome::{Estimate, Method, Noise, Status};
 use super::retune::{retune, retune_roughly};
 use super::search::search_space;
-use super::space::Space;
+use super::space::{Space, float_nugget};
 use super::{idle, joint, noise, tied};
 use crate::gp::error::within_reach;
 use crate::gp::model::{Form, Parameter, Role, Term};
 use crate::gp::polynomial::{Polynomial, constant_inputs};
 use crate::gp::sample::{sample_places, scattered_places};
 use crate::gp::sizes::{FEW_ROWS, FEW_ROWS_OF_SEVERAL_INPUTS, MOST_PRECISE_ROWS, MOST_TUNING_ROWS};
-use crate::gp::{Accuracy, Correlation, Covariance, Error, Geometry, Kernel, KernelChoice, Model, Response, solver};
+use crate::gp::{
+    Accuracy, Correlation, Covariance, Error, Geometry, Kernel, KernelChoice, Model, Posterior, Response, solver,
+};
 use crate::numeric::reordered;
 use crate::numeric::scan::Height;
 use crate::numeric::watch::Watch;
@@ -109,7 +111,21 @@ fn approximately(
     if let Some(better) = within_reach(retune(&objective, &found[0]))? {
         found[0] = Estimate { height: found[0].height, ..better };
     }
+    keep_within_reach(response, &mut found[0], watch)?;
     Ok(found)
+}
+
+/// All the rows lie closer than the sample, under other neighbours, and may need a nugget where it did not.
+fn keep_within_reach(response: &Response, estimate: &mut Estimate, watch: &Watch) -> Result<(), Error> {
+    let (floor, quiet) = (float_nugget(response.len()), watch.silent());
+    if estimate.noise != Noise::Given && estimate.covariance.nugget < floor {
+        let left_out = Posterior::new(response, &estimate.covariance, Accuracy::FLOAT, &quiet)?.leave_one_out(&quiet);
+        // Folds have other neighbours again, so some room is left.
+        if within_reach(left_out)?.is_none_or(|own| own.error > solver::ROUGH / 100.0) {
+            (estimate.covariance.nugget, estimate.noise) = (floor, Noise::Float);
+        }
+    }
+    Ok(())
 }
 
 /// On a tie the earlier candidate leads, so that rounding never picks the kernel.

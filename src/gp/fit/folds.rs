@@ -49,16 +49,18 @@ pub struct Miss {
     pub sd: f64,
     /// The standard normal value with as much probability below it as the row had: miss/sd, for a normal band.
     pub z: f64,
+    /// The band's interval score, where it was worked out from the band's own ends; otherwise NaN.
+    pub interval: f64,
 }
 
 impl Miss {
     pub fn new(row: usize, miss: f64, sd: f64) -> Self {
-        Self { row, miss, sd, z: if miss == 0.0 { 0.0 } else { miss / sd } }
+        Self { row, miss, sd, z: if miss == 0.0 { 0.0 } else { miss / sd }, interval: f64::NAN }
     }
 
     pub(super) fn under(row: usize, y: f64, prediction: &Mixture) -> Self {
         let (mean, sd) = prediction.moments();
-        Self { row, miss: y - mean, sd, z: prediction.z(y) }
+        Self { z: prediction.z(y), ..Self::new(row, y - mean, sd) }
     }
 
     /// In the units of y, from those of its transform.

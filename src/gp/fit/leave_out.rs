@@ -9,15 +9,19 @@ use super::record::{Fit, Posteriors};
 use crate::gp::error::within_reach;
 use crate::gp::solver;
 use crate::gp::{Data, Error};
+use crate::numeric::stats::band_multiplier;
 use crate::numeric::watch::Watch;
 
 impl Fit {
-    /// The misses of some rows of any data. A row that gets no band is left out.
-    pub(crate) fn misses_of(&self, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
+    /// The misses of some rows of any data, with their interval scores. A row that gets no band is left out.
+    pub(crate) fn scored_misses(&self, data: &Data, rows: &[usize], watch: &Watch) -> Result<Vec<Miss>, Error> {
         self.check_places(data.points())?;
-        self.misses_by(self.posteriors.as_deref(), data, rows, watch)
+        let (band, tails) = ((self.model.level, band_multiplier(self.model.level)), self.mends.tails.as_ref());
+        let miss = |row: usize, belief: Belief| belief.scored_miss(row, data.y()[row], band, tails);
+        self.judged(self.posteriors.as_deref(), (data, rows), watch, miss)
     }
 
+    /// The same without scores, from the rows that `posteriors` know.
     pub(super) fn misses_by(
         &self,
         posteriors: Option<&Posteriors>,
@@ -25,18 +29,22 @@ impl Fit {
         rows: &[usize],
         watch: &Watch,
     ) -> Result<Vec<Miss>, Error> {
+        self.judged(posteriors, (data, rows), watch, |row, belief| {
+            belief.miss(row, data.y()[row], self.mends.tails.as_ref())
+        })
+    }
+
+    fn judged(
+        &self,
+        posteriors: Option<&Posteriors>,
+        (data, rows): (&Data, &[usize]),
+        watch: &Watch,
+        miss: impl Fn(usize, Belief) -> Option<Miss> + Sync,
+    ) -> Result<Vec<Miss>, Error> {
         let Some(posteriors) = posteriors.filter(|_| self.calibration.is_some()) else { return Ok(Vec::new()) };
-        let miss = |i: usize, belief: Belief| belief.miss(rows[i], data.y()[rows[i]], self.mends.tails.as_ref());
-        Ok(self
-            .with_beliefs(
-                posteriors,
-                (&self.data().facing(&data.points().select(rows)), Observed::Rows(data, rows)),
-                watch,
-                miss,
-            )?
-            .into_iter()
-            .flatten()
-            .collect())
+        let (at, observed) = (self.data().facing(&data.points().select(rows)), Observed::Rows(data, rows));
+        let misses = self.with_beliefs(posteriors, (&at, observed), watch, |i, belief| miss(rows[i], belief))?;
+        Ok(misses.into_iter().flatten().collect())
     }
 
     /// The misses of some rows of larger data under this fit's parameters, each predicted from all the others.

@@ -15,7 +15,7 @@ use crate::gp::model::{Mend, Transform};
 use crate::gp::solver::Predictions;
 use crate::gp::{Accuracy, Error, Points, Posterior, Response, Scale};
 use crate::numeric::largest_magnitude;
-use crate::numeric::stats::band_multiplier;
+use crate::numeric::stats::{band_multiplier, interval_score};
 use crate::numeric::watch::Watch;
 use crate::numeric::wide::Wide;
 
@@ -61,6 +61,19 @@ impl Belief<'_> {
         (1.0 - ratio * ratio).max(0.0)
     }
 
+    /// With the interval score of the band at this level, whose multiplier is given too.
+    pub fn scored_miss(
+        self,
+        row: usize,
+        y: f64,
+        (level, multiplier): (f64, f64),
+        tails: Option<&Tails>,
+    ) -> Option<Miss> {
+        let (miss, band) = (self.miss(row, y, tails)?, self.prediction(multiplier, tails));
+        let score = |(low, high): (f64, f64)| interval_score(high - low, (low - y).max(y - high).max(0.0), level);
+        Some(Miss { interval: band.lower.zip(band.upper).map_or(f64::NAN, score), ..miss })
+    }
+
     fn prediction(self, multiplier: f64, tails: Option<&Tails>) -> Prediction {
         let multiplier = tails.map_or(multiplier, |tails| tails.multiplier(multiplier, self.noise_share()));
         match self {
@@ -84,8 +97,8 @@ impl Belief<'_> {
         }
     }
 
-    pub fn miss(self, row: usize, y: f64, tails: Option<&Tails>) -> Option<Miss> {
-        let miss = match &self {
+    pub fn miss(&self, row: usize, y: f64, tails: Option<&Tails>) -> Option<Miss> {
+        let miss = match self {
             Self::Plain { mean, sd_y, .. } => Miss::new(row, y - mean, (*sd_y)?),
             Self::Mixed(_, mixture) => Some(Miss::under(row, y, mixture)).filter(|miss| !miss.sd.is_nan())?,
         };

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::by_place::{mean_z_squared, widen, widen_by_place};
+use super::calibration::MATERIAL;
 use super::folds::{Fold, Miss, place_folds};
 use super::measure::measure;
 use super::record::Fit;
@@ -13,6 +14,7 @@ use super::search::{Searched, search, search_again};
 use crate::gp::data::RowNoise;
 use crate::gp::error::within_reach;
 use crate::gp::estimate::Method;
+use crate::gp::model::Mend;
 use crate::gp::places::Sharing;
 use crate::gp::sizes::FEW_ROWS_OF_SEVERAL_INPUTS;
 use crate::gp::{Error, KernelChoice, Model};
@@ -21,6 +23,9 @@ use crate::numeric::watch::Watch;
 
 /// How far ahead, in log score summed over the runs, a λ for each input often gets by luck alone.
 const LUCK: f64 = 30.0;
+
+/// Few warped runs of a simulator are missed most in corners, which the folds seldom show. The sd is multiplied by this.
+const WARP_MARGIN: f64 = 1.15;
 
 /// In `f64`.
 const QUICK: Method = Method { refine: false, is_markov: false, tied_but: None };
@@ -45,7 +50,7 @@ fn misses_refitted(fit: &Fit, folds: &[Fold], watch: &Watch) -> Result<Vec<Vec<M
         let mut rest =
             with_band(search_again(fit, kept, &model, Method { tied_but: fit.tied_but(), ..QUICK }, watch)?, watch)?;
         widen(&mut rest, fit.calibration().and_then(|calibration| calibration.optimism));
-        rest.misses_of(&unseen, asked, &watch.silent())
+        rest.misses_by(rest.posteriors.as_deref(), &unseen, asked, &watch.silent())
     })
 }
 
@@ -61,6 +66,10 @@ fn cross_validate(fit: &mut Fit, watch: &Watch) -> Result<(), Error> {
     if let (Some(optimism), Some(calibration)) = (mean_z_squared(&misses), &mut fit.calibration) {
         (calibration.by_place, calibration.optimism) = (Some(misses), Some(optimism));
         widen(fit, Some(optimism));
+    }
+    let is_warped = fit.has_many_mends() && fit.mends.has(Mend::Warp);
+    if is_warped && rows <= FEW_ROWS_OF_SEVERAL_INPUTS && fit.noise_share() < MATERIAL {
+        widen(fit, Some(WARP_MARGIN.powi(2)));
     }
     Ok(())
 }

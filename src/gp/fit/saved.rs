@@ -277,12 +277,14 @@ impl Saved {
             calibration: None,
         };
         let mut fit = measure(Searched { fit, factored: None }, &watch.part(0.0, 0.6))?;
-        if let Some((own, folds)) = fit.calibration.as_mut().zip(self.folds) {
+        // Version 1 took the levels of a category for runs. What it found of new ones does not go with single rows.
+        let is_for_runs = |folds: &Folds| folds.at_new_places.is_some() && self.neighbours.is_none();
+        let are_single = fit.calibration().is_some_and(|own| own.places.sharing.is_none());
+        let folds = self.folds.filter(|folds| !(are_single && is_for_runs(folds)));
+        if let Some((own, folds)) = fit.calibration.as_mut().zip(folds) {
             let miss = |(row, numbers): &Missed| Miss {
-                row: *row,
-                miss: numbers[0].get(),
-                sd: numbers[1].get(),
                 z: numbers[2].get(),
+                ..Miss::new(*row, numbers[0].get(), numbers[1].get())
             };
             own.by_place = folds.misses.map(|all| all.iter().map(|fold| fold.iter().map(miss).collect()).collect());
             own.in_gaps = folds.in_gaps;

@@ -12,12 +12,14 @@ use crate::gp::places::Places;
 use crate::gp::ruler::Ruler;
 use crate::gp::sizes::{FEW_PLACES, FEW_ROWS, MOST_WARPED_ROWS};
 use crate::gp::{Data, Error, Geometry, Model, Response, Scale, series, solver};
+use crate::numeric::extent;
 use crate::numeric::stats::mean;
 
 /// With fewer rows than these, chance alone would often call for a mend.
 const FEWEST_ROWS: usize = 20;
 const ROWS_FOR_CURVES: usize = 40;
-const ROWS_FOR_EACH_WARPED_INPUT: usize = 25;
+/// With fewer, a warp of several inputs flatters even rows left out, and averaging over the lengthscales does better.
+const ROWS_FOR_EACH_WARPED_INPUT: usize = 40;
 const ROWS_FOR_TAILS: usize = 60;
 /// More than these tell the tails no better.
 const ENOUGH_ROWS: usize = 20_000;
@@ -51,10 +53,19 @@ fn earned(offer: Option<Offer>, from: &Attempt, is_wanted: bool) -> Option<(f64,
     (is_wanted || (gain > 0.0 && is_borne_out())).then_some((gain, attempt))
 }
 
+/// Whether many rows lie on a floor or a ceiling, as dry days do. A noise curve would gain without end by vanishing
+/// there, and would take all the other rows for noise.
+fn is_piled_up(y: &[f64]) -> bool {
+    let (low, high) = extent(y.iter().copied()).unwrap_or_default();
+    [low, high].iter().any(|end| 4 * y.iter().filter(|&own| own == end).count() > y.len())
+}
+
 fn curves_to_try(from: &Attempt, request: &Model, is_wanted: bool) -> Option<Curves> {
     let (data, has_structure) = (&from.response().data, from.has_structure(request));
     if is_wanted {
         Some(Curves::Wanted)
+    } else if is_piled_up(data.y()) {
+        None
     } else if has_structure && data.len() <= FEW_ROWS && data.y().iter().all(|&y| y >= 0.0) {
         // A short series of amounts forecasts worse with any curve, which takes weight from its peaks.
         None
@@ -126,22 +137,20 @@ impl Workshop<'_> {
                 let Some(curves) = is_wanted.and_then(|own| curves_to_try(from, request, own)) else { return Ok(None) };
                 earned(self.varying_noise(from, curves)?, from, is_wanted == Some(true))
             }
-            Mend::Warp => {
-                match enough(&parts.warp, (ROWS_FOR_EACH_WARPED_INPUT * inputs).max(ROWS_FOR_CURVES)).filter(is_whole) {
-                    Some(true) => earned(self.warped(from, true)?, from, true),
-                    Some(false)
-                        if is_bare
-                            && has_signal
-                            && request.takes_warp()
-                            && response.frame.is_none()
-                            && (rows - response.data.repeated_rows().len() <= MOST_WARPED_ROWS
-                                || solver::is_markov(response, &estimate.covariance)) =>
-                    {
-                        earned(self.warped(from, false)?, from, false)
-                    }
-                    _ => None,
+            Mend::Warp => match enough(&parts.warp, ROWS_FOR_EACH_WARPED_INPUT * inputs).filter(is_whole) {
+                Some(true) => earned(self.warped(from, true)?, from, true),
+                Some(false)
+                    if is_bare
+                        && has_signal
+                        && request.takes_warp()
+                        && response.frame.is_none()
+                        && (rows - response.data.repeated_rows().len() <= MOST_WARPED_ROWS
+                            || solver::is_markov(response, &estimate.covariance)) =>
+                {
+                    earned(self.warped(from, false)?, from, false)
                 }
-            }
+                _ => None,
+            },
             Mend::Rotation
                 if inputs == 2 && response.data.points().categories().is_empty() && response.warp.is_none() =>
             {

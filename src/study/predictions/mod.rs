@@ -97,7 +97,7 @@ impl Predictions {
         let blocks = roles.block.map(|column| labels(table, column));
         let row = |&row: &usize| {
             let ([mean, sd, z], block) = (bands[row], blocks.as_ref().map_or(row as u32, |all| all[row]));
-            Row { y: y[row], miss: y[row] - mean, sd, z, line: table.line(row) as u32, block }
+            Row { y: y[row], miss: y[row] - mean, sd, z, interval: f64::NAN, line: table.line(row) as u32, block }
         };
         let rows: Vec<Row> = kept.iter().map(row).collect();
         let (mut inputs, mut columns) = (Vec::new(), Vec::new());
