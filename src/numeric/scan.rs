@@ -53,8 +53,8 @@ pub struct Scan {
     /// The scan goes on outwards while the function falls, but not past these.
     pub limits: (f64, f64),
     pub bound: Option<f64>,
-    /// The function never comes back from this far above its lowest value so far.
-    pub hopeless: f64,
+    /// A place, and a rise past it from which the function never comes back.
+    pub hopeless: Option<(f64, f64)>,
     /// How many points cost about as much as one.
     pub batch: usize,
 }
@@ -79,8 +79,9 @@ impl Scan {
         {
             grid.extend(sample(points)?);
             // Precision only runs out further as the parameter grows, and nothing comes back from such a height.
-            let lowest = grid.iter().map(value).fold(f64::INFINITY, f64::min);
-            let ceiling = lowest + self.hopeless.min(1e12 * (1.0 + lowest.abs()));
+            let lowest = |from: f64| grid.iter().filter(|own| own.0 >= from).map(value).fold(f64::INFINITY, f64::min);
+            let ceiling = self.hopeless.map_or(f64::INFINITY, |(from, rise)| lowest(from) + rise);
+            let ceiling = ceiling.min(lowest(low) + 1e12 * (1.0 + lowest(low).abs()));
             if grid.iter().rev().take(2).all(|sample| value(sample) > ceiling) {
                 break;
             }
@@ -202,14 +203,8 @@ mod tests {
     use super::*;
 
     fn minimum(bound: Option<f64>, f: impl Fn(f64) -> Option<f64>) -> Minimum {
-        let scan = Scan {
-            range: (-3.0, 3.0),
-            points_a_decade: 4.0,
-            limits: (-200.0, 200.0),
-            bound,
-            hopeless: f64::INFINITY,
-            batch: 1,
-        };
+        let scan =
+            Scan { range: (-3.0, 3.0), points_a_decade: 4.0, limits: (-200.0, 200.0), bound, hopeless: None, batch: 1 };
         let heights =
             |at: &[f64]| Ok::<_, ()>(at.iter().map(|&t| f(t).map(|value| Height { value, error: 0.0 })).collect());
         scan.minimise(heights).unwrap().unwrap()
@@ -220,6 +215,19 @@ mod tests {
         let found = minimum(None, |t| Some((t * t).min((t - 90.0).powi(2) / 1000.0 - 1.0)));
         assert_eq!(found.place, Whereabouts::Inside);
         assert!((found.at - 90.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_hopeless_rise_ends_the_scan_only_past_its_place() {
+        let hill = |t: f64| if t < 1.0 { 50.0 * (t + 3.0) } else { (t - 2.0).powi(2) - 1.0 };
+        let heights =
+            |at: &[f64]| Ok::<_, ()>(at.iter().map(|&t| Some(Height { value: hill(t), error: 0.0 })).collect());
+        let found = |from: f64| {
+            let (range, hopeless) = ((-3.0, 3.0), Some((from, 40.0)));
+            let scan = Scan { range, points_a_decade: 4.0, limits: range, bound: None, hopeless, batch: 1 };
+            scan.minimise(heights).unwrap().unwrap().at
+        };
+        assert!(found(-3.0) == -3.0 && (found(1.0) - 2.0).abs() < 1e-3);
     }
 
     #[test]

@@ -2,18 +2,19 @@
 
 use std::f64::consts::LN_10;
 
+use super::moves::try_move;
 use super::noise::ALL_NOISE;
 use super::outcome::{Estimate, Noise, Status};
 use super::space::Space;
 use crate::gp::model::Parameter;
 use crate::gp::sizes::FEW_ROWS;
-use crate::gp::{Covariance, Error, solver};
+use crate::gp::{Covariance, Criterion, Error, solver};
 use crate::numeric::scan::{Minimum, Scan, Whereabouts};
 
 /// ln 10³⁰⁰: about as far as a double goes.
 const FARTHEST: f64 = 690.0;
 /// A kernel that falls by less than this across the data.
-const FLAT: f64 = 1e-50;
+const FLAT: f64 = 1e-80;
 
 fn minimise(
     space: &Space,
@@ -31,9 +32,11 @@ fn minimise(
         _ if is_very_smooth && space.rows() <= FEW_ROWS => 10.0,
         _ => 4.0,
     };
-    // Once a very smooth kernel has to pass through roughness that it cannot follow, a longer λ only makes that worse.
+    // Past the usual gap, a very smooth kernel that must pass through roughness only does worse as λ grows.
+    let is_profiled = space.objective.given_scale().is_none() && space.objective.model.criterion == Criterion::Ml;
     let interpolates = space.base.nugget == 0.0 && space.free != [Parameter::NUGGET] && space.spacings.len() == 1;
-    let hopeless = if interpolates && is_very_smooth { 1000.0 + 30.0 * space.rows() as f64 } else { f64::INFINITY };
+    let hopeless = (is_very_smooth && is_profiled && interpolates)
+        .then(|| (space.spacings[0].median.ln(), 1000.0 + 30.0 * space.rows() as f64));
     let scan = Scan { range: inside(range), points_a_decade, limits: inside(limits), bound, hopeless, batch };
     let heights =
         |at: &[f64]| space.objective.heights(&at.iter().map(|&t| space.covariance(&[t])).collect::<Vec<Covariance>>());
@@ -73,6 +76,18 @@ pub fn lengthscale(space: &Space, slot: usize) -> Result<Estimate, Error> {
     Ok(estimate)
 }
 
+/// Any nugget that a scan reaches drowns such a kernel. So y is noise about a constant or, if it is not rounded, may
+/// have no noise at all.
+fn under_a_flat_kernel(space: &Space) -> Result<Estimate, Error> {
+    let noisy = space.base.with_nugget(ALL_NOISE);
+    let height = space.objective.height(&noisy)?.ok_or(Error::BeyondPrecision)?;
+    let mut estimate = Estimate { noise: Noise::Everything, ..space.estimate(noisy, height) };
+    if space.objective.noise_floor.is_zero() && try_move(space, &mut estimate, space.base.with_nugget(0.0))? {
+        estimate.noise = Noise::Found;
+    }
+    Ok(estimate)
+}
+
 pub fn nugget(space: &Space) -> Result<Estimate, Error> {
     let (base, spacing) = (&space.base, space.spacings[0]);
     let power = 2.0 * base.main.kernel.smoothness().min(3.0);
@@ -81,11 +96,8 @@ pub fn nugget(space: &Space) -> Result<Estimate, Error> {
         Some(lengthscale) => ((power * (spacing.median / lengthscale).ln()).clamp(-80.0, 0.0), 0.0),
         None => (power * spacing.median.ln(), power * spacing.span.ln()),
     };
-    // No nugget that a scan reaches could show a kernel so flat, so y is noise about a constant.
     if base.main.kernel.is_stationary() && space.contrast(base) < FLAT && space.objective.given_scale().is_none() {
-        let noisy = base.with_nugget(ALL_NOISE);
-        let height = space.objective.height(&noisy)?.ok_or(Error::BeyondPrecision)?;
-        return Ok(Estimate { noise: Noise::Everything, ..space.estimate(noisy, height) });
+        return under_a_flat_kernel(space);
     }
     let least = space.float_nugget().max(space.rounding_nugget()).ln();
     let range = ((local - 8.0).max(least), (overall + 8.0).max(least + 3.0));

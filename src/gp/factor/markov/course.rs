@@ -48,16 +48,20 @@ impl<'a, const D: usize> Course<'a, D> {
         if n.is_multiple_of(8) {
             self.look_ahead(n);
         }
-        let (gap, before) = (self.gaps[n % 8], state.covariance);
-        if gap <= 0.0 {
+        if self.gaps[n % 8] <= 0.0 {
             return None;
         }
         let step = self.block.lane(n % 8);
-        if self.is_on_grid {
-            state.advance_to(&step, *self.spreads.get(gap, [&before], || step.spread(&before)));
-        } else {
-            state.advance(&step);
-        }
+        let after =
+            if self.is_on_grid { self.recalled(n % 8, state.covariance) } else { step.spread(&state.covariance) };
+        state.advance_to(&step, after);
         Some(step.transition)
+    }
+
+    /// Out of line, so that off a grid the state stays in registers.
+    #[cold]
+    #[inline(never)]
+    fn recalled(&mut self, lane: usize, before: Ldl<D, 1>) -> Ldl<D, 1> {
+        *self.spreads.get(self.gaps[lane], [&before], || self.block.lane(lane).spread(&before))
     }
 }
