@@ -10,6 +10,7 @@ use crate::gp::fit::Calibration;
 use crate::gp::fit::{Direction, FURTHEST_AHEAD, LADDER, Lead};
 use crate::gp::fit::{Fold, Miss};
 use crate::gp::{Data, Error, Fit};
+use crate::numeric::extent;
 use crate::numeric::stats::quantile;
 use crate::numeric::watch::Watch;
 
@@ -54,6 +55,26 @@ pub fn between(fit: &Fit, calibration: &Calibration, ends: bool) -> HeldOut {
     let dependence = if data.inputs() == 1 { serial_dependence(&held_out.each(|row| row.z)) } else { DEPENDENCE };
     held_out.independent = held_out.independent.min(held_out.len() as f64 / dependence);
     held_out
+}
+
+/// How often a curve turns back by a third of its range.
+fn turns(curve: &[f64]) -> usize {
+    let swing = extent(curve.iter().copied()).map_or(0.0, |(low, high)| (high - low) / 3.0);
+    let (mut low, mut high, mut legs) = (f64::INFINITY, f64::NEG_INFINITY, Vec::new());
+    for &value in curve {
+        (low, high) = (low.min(value), high.max(value));
+        if high - low > swing {
+            legs.push(value == high);
+            (low, high) = (value, value);
+        }
+        // A leg that goes on moves the point from which a turn counts.
+        match legs.last() {
+            Some(true) if value == high => low = value,
+            Some(false) if value == low => high = value,
+            _ => {}
+        }
+    }
+    legs.windows(2).filter(|pair| pair[0] != pair[1]).count()
 }
 
 impl Examiner<'_> {
@@ -193,7 +214,10 @@ impl Examiner<'_> {
                 .main
                 .lengthscales
                 .first()
-                .is_some_and(|&lengthscale| 2.0 * lengthscale > self.data().spacing(0).span);
+                .is_some_and(|&lengthscale| 2.0 * lengthscale > self.data().spacing(0).span)
+            && turns(
+                &self.fit.rows_left_out().iter().map(|own| self.data().y()[own.row] - own.miss).collect::<Vec<_>>(),
+            ) < 2;
         let symptom = if places < FEWEST_TO_GO_AHEAD {
             format!("{places} places are too few to vouch for a band outside them; that takes {FEWEST_TO_GO_AHEAD}.")
         } else {
@@ -233,5 +257,17 @@ impl Examiner<'_> {
         };
         let misses = self.fit.misses(&folds, watch)?;
         Ok([(misses.concat(), Vec::new())].into_iter().chain(misses.into_iter().zip(edges)).map(test).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_large_swings_count_as_turns() {
+        let count = |f: fn(f64) -> f64| turns(&(0..200).map(|k| f(f64::from(k) / 200.0)).collect::<Vec<_>>());
+        assert_eq!([count(|x| x + 0.05 * (90.0 * x).sin()), count(|x| (x - 0.45).powi(2)), count(|_| 1.0)], [0, 1, 0]);
+        assert_eq!([count(|x| (9.0 * x).cos()), count(|x| (15.0 * x).cos())], [2, 4]);
     }
 }
