@@ -86,15 +86,17 @@ fn the_smoothness_interval_holds_the_truth_on_even_and_on_random_points() {
     }
 }
 
+/// At λ = ∞ Matérn 1/2 is Brownian motion, which interpolates linearly.
 #[test]
 fn under_a_flat_kernel_exact_data_are_interpolated_and_rounded_ones_are_noise() {
-    let kernel = gpscope::KernelChoice::Given(Kernel::Matern(1.5));
+    let kernel = gpscope::KernelChoice::Given(Kernel::Matern(0.5));
     let (model, x) = (Model { kernel, lengthscales: Some(vec![1e300]), ..Model::default() }, even(12));
     let fit = |round: fn(f64) -> f64| {
         gpscope::Fit::new(series(x.clone(), x.iter().map(|x| round(50.0 * (3.0 * x).sin())).collect()), &model).unwrap()
     };
     let (exact, rounded) = (fit(|y| y), fit(f64::round));
     let between = exact.predict(&gpscope::Points::along(vec![0.54]).unwrap()).unwrap()[0].mean;
-    assert!((between - 50.0 * 1.62f64.sin()).abs() < 0.05 && exact.noise_variance() == Some(0.0));
+    let linear = 50.0 * (0.52 * 1.5f64.sin() + 0.48 * 1.75f64.sin());
+    assert!((between - linear).abs() < 1e-9 && exact.noise_variance() == Some(0.0));
     assert!(rounded.noise_variance().unwrap() > 100.0 && reported(&rounded)["band_set_by"] == "data");
 }
