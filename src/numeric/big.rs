@@ -188,7 +188,12 @@ mod tests {
                 _ => Big::new(f64::from(k * k + 1), bits).sqrt().times(f64::powi(-step, k % 11)),
             };
             let [a, b]: [Vec<Big>; 2] = [0, 3].map(|from| (from..from + 12).map(|k| entry(k, bits)).collect());
-            let terms = || a.iter().zip(&b).map(|(p, q)| p.with_bits(2 * bits + 64) * q);
+            // By the library, since a long `*` is itself a dot product.
+            let product = |(p, q): (&Big, &Big)| Big {
+                value: p.value.mul(&q.value, 2 * bits + 64, ROUNDING),
+                bits: 2 * bits + 64,
+            };
+            let terms = || a.iter().zip(&b).map(product);
             let (exact, size) = (terms().reduce(|sum, own| sum + &own).unwrap(), terms().map(|own| own.wide().abs()));
             let error = (exact - &a[0].dot(&a, &b)).wide().abs();
             assert!(error < size.fold(Wide::from(0.0), Wide::max) * a[0].epsilon(), "{bits} bits, step {step}");

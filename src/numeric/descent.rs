@@ -42,7 +42,7 @@ const MOST_STEPS: usize = 200;
 const NEAR: f64 = 0.3;
 
 /// Newton steps on the surface's curvature or else BFGS, with the parameters that press on a face of the box held there.
-/// It stops when a step promises, and the last has gained, less than `tolerance`.
+/// It stops when a step promises less than `tolerance` and, without a curvature, the last has gained as little.
 pub fn descend<S: Surface>(
     surface: &S,
     start: &[f64],
@@ -65,8 +65,13 @@ pub fn descend<S: Surface>(
         let held = |i: usize| leaves(i, -gradient[i]);
         let downhill = DVector::from_fn(n, |i, _| if held(i) { 0.0 } else { -gradient[i] });
         let direction = match is_informed {
-            true => damped(&hessian, &downhill, &held, longest)
-                .and_then(|first| damped(&hessian, &downhill, &|i| held(i) || leaves(i, first[i]), longest)),
+            true => damped(&hessian, &downhill, &held, longest).and_then(|first| {
+                if (0..n).any(|i| leaves(i, first[i])) {
+                    damped(&hessian, &downhill, &|i| held(i) || leaves(i, first[i]), longest)
+                } else {
+                    Some(first)
+                }
+            }),
             false => newton(&hessian, &downhill, &held, 0.0),
         };
         let Some(mut direction) = direction else {

@@ -22,8 +22,13 @@ pub struct Doubt {
 impl Doubt {
     /// What a test that passed leaves in doubt, among `all` those of its reach. Places as `near` the data as they are to
     /// each other need no test of an edge.
-    pub(super) fn of<'a>(test: &Test, all: impl Iterator<Item = &'a Test>, level: f64, near: f64) -> Option<Self> {
-        let held = test.held_out.coverage(level);
+    pub(super) fn of<'a>(
+        test: &Test,
+        held: f64,
+        all: impl Iterator<Item = &'a Test>,
+        level: f64,
+        near: f64,
+    ) -> Option<Self> {
         let beyond = if test.direction.is_some() {
             let nearer = all.filter(|other| other.direction == test.direction && other.distance < test.distance);
             nearer.map(|other| other.distance).reduce(f64::max).filter(|_| held < hopeless_coverage(level))

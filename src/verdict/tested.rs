@@ -57,7 +57,9 @@ impl Tested {
             scores: judgement.scores,
         };
         let tests: Vec<Rung> = judged.iter().map(rung).collect();
-        let doubt_of = |(test, _): &(Test, _)| Doubt::of(test, judged.iter().map(|own| &own.0), trial.level, near);
+        let doubt_of = |(test, judgement): &(Test, Judgement)| {
+            Doubt::of(test, judgement.coverage, judged.iter().map(|own| &own.0), trial.level, near)
+        };
         let doubts: Vec<Option<Doubt>> = judged.iter().map(doubt_of).collect();
         // A failure that is shown says more than one that is suspected, and too narrow is worse than too wide.
         // Most people predict forwards, so a failure that way is the one to name.

@@ -51,12 +51,16 @@ impl Surface for Posterior<'_> {
     type Error = Error;
 
     fn probe(&self, at: &[f64], ceiling: f64) -> Result<Option<Ground>, Error> {
+        self.ground(at, Wanted { curvature: true, ..Wanted::slopes(self.family.free()) }, ceiling)
+    }
+}
+
+impl Posterior<'_> {
+    fn ground(&self, at: &[f64], wanted: Wanted, ceiling: f64) -> Result<Option<Ground>, Error> {
         let mut objective = Objective::new(&self.response, self.model, Accuracy::FLOAT, self.watch);
         objective.noise_floor = self.response.in_own_unit(self.rounding);
         let prior = dot(at, at);
-        let (covariance, wanted) =
-            (self.family.covariance(at), Wanted { curvature: true, ..Wanted::slopes(self.family.free()) });
-        let found = objective.with_gradient(&covariance, wanted, ceiling - prior)?;
+        let found = objective.with_gradient(&self.family.covariance(at), wanted, ceiling - prior)?;
         let chained = |slopes: DVectorView<f64>| DVector::from_vec(self.family.chain(at, slopes.as_slice()));
         let along_columns =
             |matrix: DMatrix<f64>| DMatrix::from_columns(&matrix.column_iter().map(chained).collect::<Vec<_>>());
@@ -116,7 +120,8 @@ impl<'a> Guide<'a> {
         const STEP: f64 = 0.03;
         let size = at.len();
         let slope = |at: &DVector<f64>| {
-            Ok::<_, Error>(posterior.probe(at.as_slice(), f64::INFINITY)?.map(|own| DVector::from_vec(own.gradient)))
+            let ground = posterior.ground(at.as_slice(), Wanted::slopes(posterior.family.free()), f64::INFINITY)?;
+            Ok::<_, Error>(ground.map(|own| DVector::from_vec(own.gradient)))
         };
         let (mode, mut curvature) = (DVector::from_vec(at), DMatrix::identity(size, size));
         let Some(here) = slope(&mode)? else { return Ok(None) };

@@ -101,7 +101,7 @@ impl<const D: usize> Ldl<D, 1> {
         (self.pivots[0].get().to_bits() >> 12) ^ (self.pivots[D - 1].get().to_bits() >> 12 << 8)
     }
 
-    /// The same for a matrix that may be singular.
+    /// Like `absorb`, for a matrix that may be singular.
     #[inline(always)]
     pub fn absorb_into_singular(&mut self, mut column: Vector<D, 1>, mut weight: Pack<1>) {
         for j in 0..D {
